@@ -1,0 +1,5 @@
+workspace(name = "remir")
+
+load("//tools/build:repositories.bzl", "remir_repositories")
+
+remir_repositories()

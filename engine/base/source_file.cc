@@ -1,0 +1,84 @@
+#include "engine/base/source_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include "engine/base/diagnostic.h"
+
+namespace remir {
+namespace {
+
+constexpr size_t kPage = 4096;
+
+[[noreturn]] void cannot_read(const std::string& path) {
+  throw InputError(fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
+}
+
+struct Descriptor {
+  int number;
+  ~Descriptor() { close(number); }
+};
+
+}  // namespace
+
+std::unique_ptr<SourceFile> SourceFile::open(const std::string& path) {
+  const bool is_stdin = path == "-";
+  const Descriptor input{is_stdin ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  struct stat status{};
+  if (input.number < 0 || fstat(input.number, &status) != 0) cannot_read(path);
+
+  auto file = std::make_unique<SourceFile>(is_stdin ? "<stdin>" : path, "");
+  if (!is_stdin && S_ISREG(status.st_mode) && status.st_size > 0) {
+    void* bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, input.number, 0);
+    if (bytes == MAP_FAILED) cannot_read(path);
+    file->text_ = {static_cast<const char*>(bytes), static_cast<size_t>(status.st_size)};
+    file->mapped_ = true;
+    return file;
+  }
+  std::array<char, 16 * kPage> buffer{};
+  while (const ssize_t count = read(input.number, buffer.data(), buffer.size())) {
+    if (count < 0) cannot_read(path);
+    file->owned_.append(buffer.data(), count);
+  }
+  file->text_ = file->owned_;
+  return file;
+}
+
+SourceFile::SourceFile(std::string path, std::string text)
+    : path_(std::move(path)), owned_(std::move(text)), text_(owned_) {}
+
+SourceFile::~SourceFile() {
+  if (mapped_) munmap(const_cast<char*>(text_.data()), text_.size());
+}
+
+Position SourceFile::position(const char* at) const {
+  std::call_once(indexed_, [this] {
+    uint64_t lines = 0;
+    for (size_t start = 0; start <= text_.size(); start += kPage) {
+      lines_before_page_.push_back(lines);
+      lines += std::ranges::count(text_.substr(start, kPage), '\n');
+    }
+  });
+  const size_t page = (at - text_.data()) / kPage;
+  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  return {lines_before_page_[page] + std::count(text_.data() + page * kPage, at, '\n') + 1,
+          static_cast<uint64_t>(std::count_if(std::min(line_at(at).begin(), at), at, starts_character)) + 1};
+}
+
+std::string_view SourceFile::line_at(const char* at) const {
+  const size_t offset = at - text_.data();
+  const size_t start = offset == 0 ? 0 : text_.rfind('\n', offset - 1) + 1;
+  std::string_view line = text_.substr(start, text_.find('\n', offset) - start);
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (start == 0 && line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  return line;
+}
+
+}  // namespace remir

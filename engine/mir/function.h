@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/source_file.h"
+#include "engine/mir/instr.h"
+#include "engine/target/target.h"
+
+namespace remir {
+
+// A generic register's type: `s32`, `p1`, `<2 x s16>`.
+struct LowLevelType {
+  NameId text = 0;  // 0 if the register has none
+  uint16_t elements = 0;  // 0 if it is no vector
+  uint16_t element_bits = 0;  // a pointer's come from the data layout
+  int32_t address_space = -1;  // -1 if it is no pointer
+
+  unsigned bits() const { return (elements == 0 ? 1 : elements) * element_bits; }
+};
+
+// What may hold a virtual register.
+struct RegisterKind {
+  ClassId reg_class = kNoClass;
+  NameId name = 0;  // the class or bank as MIR spells it; `_` for neither
+  LowLevelType type;
+};
+
+struct StackObject {
+  int64_t index = 0;  // as in Operand::kFrameIndex
+  std::string_view name;
+  std::string_view type;  // `default`, `spill-slot`, `variable-sized`
+  std::string_view stack_id;
+  int64_t offset = 0;
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  std::optional<int64_t> local_offset;
+};
+
+// Told of every change to the instructions, also of those that a rollback makes.
+class FunctionObserver {
+ public:
+  virtual ~FunctionObserver() = default;
+  virtual void inserted(Instr& instr) = 0;
+  virtual void erasing(Instr& instr) = 0;
+  virtual void live_ins_changed(Block& /*block*/) {}
+};
+
+// One machine function: the unit of parallel work, of memory and of failure.
+class Function {
+ public:
+  std::string_view name() const;
+  const Subtarget& subtarget() const;
+  const Description& description() const;
+  const SourceFile& file() const;
+  // Its YAML document in that file.
+  std::string_view source() const;
+  std::span<Block* const> blocks() const;
+  Block* block_numbered(int64_t number) const;
+
+  // A YAML scalar, unquoted, by its path: "machineFunctionInfo.mode.ieee". Parsed when asked for.
+  std::optional<std::string_view> field(std::string_view path) const;
+  // The value of the IR function's attribute; empty for one that has none.
+  std::optional<std::string_view> attribute(std::string_view key) const;
+  // Such as "amdgpu_ps"; empty for the default one.
+  std::string_view calling_convention() const;
+  std::span<const StackObject> stack() const;
+  bool tracks_liveness() const;
+
+  NameId intern(std::string_view text);
+  std::string_view text(NameId id) const;
+  LowLevelType type_named(std::string_view text);
+
+  uint32_t register_count() const;
+  const RegisterKind& kind(Reg reg) const;
+  RegisterKind kind_of_class(ClassId reg_class);
+  // `%5`, `%sum`, `$vgpr0`.
+  std::string register_name(Reg reg) const;
+  // The width of a register operand, with its subregister; 0 if unknown.
+  unsigned bits(const Operand& operand) const;
+
+  // Of a virtual register. All are constant time, and an instruction is listed once.
+  Instr* only_def(Reg reg) const;  // null if there is none, or several
+  uint32_t def_count(Reg reg) const;
+  uint32_t user_count(Reg reg) const;  // without debug instructions
+  // These take time by the number of results.
+  std::vector<Instr*> defs(Reg reg) const;
+  std::vector<Instr*> users(Reg reg) const;  // without debug instructions
+  std::vector<Instr*> debug_users(Reg reg) const;
+  // False if no use of it has ever been marked `killed`, so there is no such flag to look for.
+  bool may_be_killed(Reg reg) const;
+
+  // A copy of `prototype` that is in no block, with its own copy of `operands`. Its `results` and
+  // `explicit_count` are counted from their flags.
+  Instr& make(const Instr& prototype, std::span<const Operand> operands);
+  std::span<const MemOperand> keep(std::span<const MemOperand> memory);
+
+  // Every change below can be rolled back.
+  void insert(Instr& instr, Block& block, Instr* before);  // at the end if `before` is null
+  void erase(Instr& instr);
+  // The new one takes the line, and keeps its comment.
+  void replace(Instr& old, Instr& with);
+  Reg new_register(const RegisterKind& kind);
+  void set_kind(Reg reg, const RegisterKind& kind);
+  void set_live_ins(Block& block, std::vector<LiveIn> live_ins);
+  // Adds the key, and the maps above it, if they are missing. `yaml` is one line.
+  void set_field(std::string_view path, std::string_view yaml);
+  // Adds the object, or changes the one with its index.
+  void set_stack_object(const StackObject& object);
+
+  struct Change {
+    Instr* instr;
+    bool inserted;  // or else erased
+  };
+  using Checkpoint = size_t;
+  Checkpoint checkpoint() const;
+  void roll_back(Checkpoint to);
+  // Oldest first.
+  std::vector<Change> changes_since(Checkpoint from) const;
+  bool is_changed() const { return checkpoint() != 0; }
+
+  void add_observer(FunctionObserver& observer);
+  void remove_observer(FunctionObserver& observer);
+};
+
+}  // namespace remir

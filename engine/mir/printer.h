@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "engine/mir/function.h"
+
+namespace remir {
+
+// As llc prints it, without indentation or line ending. `instr` may be in no block.
+std::string print_instr(const Function& function, const Instr& instr);
+// The value alone, without flags or class: `%5.sub0`, `@g + 4`.
+std::string print_operand(const Function& function, const Operand& operand);
+
+// Appends the function's document. What no change touched is copied byte for byte, unless `reprint` asks
+// for every instruction to be printed from the model.
+void print_function(const Function& function, bool reprint, std::string& out);
+
+}  // namespace remir

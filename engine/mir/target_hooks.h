@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/mir/function.h"
+
+namespace remir {
+
+// Why an instruction cannot stand.
+struct Illegal {
+  std::string_view label;  // `constant_bus`; a test names it as `RULE.legal.constant_bus`
+  std::string reason;
+  int operand = -1;  // one that would end the trouble if it were in a register of `repair_class`
+  ClassId repair_class = kNoClass;
+};
+
+// The floating-point mode on entry to a function. What is empty is unknown.
+struct FloatMode {
+  std::optional<bool> ieee;
+  std::optional<bool> dx10_clamp;
+  // Whether denormals are kept, not flushed.
+  std::optional<bool> f32_input_denormals, f32_output_denormals;
+  std::optional<bool> f64_f16_input_denormals, f64_f16_output_denormals;
+};
+
+// What a target tells the engine beyond its tables. The defaults suit a plain scalar machine.
+class TargetHooks {
+ public:
+  virtual ~TargetHooks() = default;
+
+  // Limits that span operands or depend on the CPU. The engine has checked what the tables say: the
+  // opcode's CPUs, operand kinds, classes, ties, ranges and settable flags. `instr` may be in no block.
+  virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const;
+
+  // A source as one value, for a machine that spreads it over operands: a constant comes back as an
+  // immediate, and a register that stands for a bank of constants carries its selector in `value`.
+  virtual Operand read_source(const Instr& instr, int index) const;
+  // The inverse, on an instruction being built.
+  virtual std::optional<Illegal> write_source(const OpcodeInfo& opcode, std::span<Operand> operands, int index,
+                                              const Operand& value) const;
+
+  virtual FloatMode float_mode(const Function& function) const;
+  // The register whose write makes that mode unknown, and the one that masks lanes; $noreg if none.
+  virtual Reg mode_register() const;
+  virtual Reg lane_mask_register(const Subtarget& subtarget) const;
+  // Whether each lane has a value of its own in this register. A COPY into one reads the lane mask, and a
+  // COPY from one to a register that is not per lane is never made.
+  virtual bool is_per_lane(const Function& function, Reg reg) const;
+
+  // Beyond RegisterInfo::is_reserved: the stack pointer, registers that the CPU lacks.
+  virtual bool is_reserved(const Function& function, PhysRegId reg) const;
+  // Whether the function may overwrite it without saving it for its caller.
+  virtual bool is_scratch(const Function& function, PhysRegId reg) const;
+  // Whether it must stay as it is, like a member of a scheduled group.
+  virtual bool is_pinned(const Function& function, const Instr& instr) const;
+  // Whether it writes its result only in part or only sometimes, as a predicated instruction does.
+  virtual bool writes_conditionally(const Instr& instr) const;
+
+  // The class for a generic register of this bank and type, or kNoClass.
+  virtual ClassId class_for(const Function& function, const RegisterKind& kind) const;
+  // The kMove opcode that puts a constant, a symbol or a frame index in a register of the class, or null.
+  virtual const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const;
+};
+
+}  // namespace remir

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "engine/target/table.h"
+
+// What a `.target` file and LLVM MC say about a machine, as plain tables made at build time.
+namespace remir {
+
+using OpcodeId = uint32_t;  // MC's number; the generic opcodes have the same one on every target
+using PhysRegId = uint16_t;  // MC's number; 0 is $noreg
+using ClassId = uint16_t;
+using SubRegId = uint16_t;  // 0 is the whole register
+using CpuMask = uint64_t;   // bit i stands for Description::cpus[i]
+
+inline constexpr ClassId kNoClass = 0xffff;
+inline constexpr int kMaxModes = 2;  // such as two wave sizes; mode 0 comes first in the description
+
+// A named fact about an opcode or a CPU: a word (`clamp_kind = f32`) or, if `word` is empty, a number.
+struct Attribute {
+  Text name;
+  Text word;
+  int64_t number;
+};
+
+const Attribute* find_attribute(const Table<Attribute>& attributes, std::string_view name);
+
+enum class OperandKind : uint8_t {
+  kRegister,   // a register; a memory address may also be a frame index
+  kSource,     // a register, or in its place a constant, a symbol or a frame index
+  kImmediate,  // a number in [min, max], or a symbol
+  kFlag,       // any number but 0 is set
+  kEnum,       // one of `values`
+  kAny,        // a block, a predicate, an intrinsic, an operand of COPY or of a generic opcode
+};
+
+// How an instruction reads or writes an operand's bits.
+struct ValueType {
+  enum Kind : uint8_t { kUntyped, kInt, kFloat, kLaneMask };
+  Kind kind = kUntyped;
+  uint8_t elements = 1;
+  uint16_t element_bits = 0;  // 0 if only the register knows, as for COPY or a lane mask
+
+  unsigned bits() const { return elements * element_bits; }
+};
+
+// The bits of another operand that negate a source or take its magnitude.
+struct ModifierBits {
+  int8_t operand = -1;
+  uint8_t mask = 0;
+
+  bool exists() const { return operand >= 0; }
+};
+
+struct EnumValue {
+  Text name;
+  int64_t value;
+};
+
+struct OperandInfo {
+  Text name;  // LLVM's name; empty if the description does not name this opcode's operands
+  OperandKind kind;
+  ValueType type;
+  std::array<ClassId, kMaxModes> classes;  // by mode; kNoClass takes any register
+  int8_t tied_to;                          // for a use, the result that shares its register, or -1
+  int8_t owner;                            // for `src0_modifiers` or `src0_sel`, the index of `src0`; or -1
+  ModifierBits neg, abs;
+  bool is_early_clobber;
+  bool is_part_of_value;  // TargetHooks::read_source accounts for it, so a pattern need not name it
+  bool has_neutral;       // a rule may leave it out
+  int64_t neutral;
+  PhysRegId neutral_register;  // the neutral value of a register operand
+  int64_t min, max;            // over all CPUs; TargetHooks::check_legal narrows them
+  CpuMask settable;            // where a value other than the neutral one reaches the encoding
+  Table<EnumValue> values;
+};
+
+enum OpcodeFlag : uint32_t {
+  kVariadic = 1U << 0,
+  kMayLoad = 1U << 1,
+  kMayStore = 1U << 2,
+  kHasSideEffects = 1U << 3,
+  kMayRaiseFpException = 1U << 4,
+  kTerminator = 1U << 5,
+  kBranch = 1U << 6,
+  kBarrier = 1U << 7,
+  kCall = 1U << 8,
+  kReturn = 1U << 9,
+  kConvergent = 1U << 10,    // reads or writes other lanes than its own
+  kDebug = 1U << 11,         // DBG_VALUE and its kin
+  kGeneric = 1U << 12,       // a G_ opcode
+  kMove = 1U << 13,          // its one result is exactly its one source: COPY and plain moves
+  kNamedOperands = 1U << 14, // the description names its operands
+  kPhi = 1U << 15,
+  kVariadicResults = 1U << 16,  // as G_UNMERGE_VALUES
+};
+
+struct OpcodeInfo {
+  Text name;
+  Text format;
+  OpcodeId id;
+  uint32_t flags;
+  CpuMask cpus;
+  uint8_t results;
+  Table<OperandInfo> operands;  // results first
+  // The operands that every instance lists as `implicit-def` and `implicit`, by mode.
+  std::array<Table<PhysRegId>, kMaxModes> implicit_defs, implicit_uses;
+  // Effects that MIR does not list.
+  Table<PhysRegId> hidden_defs, hidden_uses;
+  // Swapping these two sources, each with the operands it owns, and taking opcode `commuted` keeps the
+  // meaning. -1 if there is no such form. A commutative opcode is its own `commuted`.
+  std::array<int8_t, 2> commutes;
+  OpcodeId commuted;
+  Table<Attribute> attributes;
+
+  bool is(uint32_t any_of) const { return (flags & any_of) != 0; }
+  // -1 if it has none of that name.
+  int operand_index(std::string_view operand_name) const;
+};
+
+struct SubRegister {
+  SubRegId index;
+  PhysRegId reg;
+};
+
+struct RegisterInfo {
+  Text name;              // as MIR spells it, without the `$`
+  Table<uint16_t> units;  // sorted; two registers alias if they share one
+  Table<SubRegister> parts;
+  ClassId smallest_class;  // kNoClass if it is in none
+  uint16_t bits;
+  uint16_t encoding;
+  bool is_reserved;  // never allocated, and live everywhere
+  bool is_constant;
+};
+
+struct SubRegInfo {
+  Text name;
+  uint16_t offset, bits;
+};
+
+struct ClassInfo {
+  Text name;  // as MIR spells it
+  Text bank;  // the generic register bank of its members; empty if they are of several
+  uint16_t bits;
+  bool is_allocatable;
+  Table<PhysRegId> members;      // in allocation order
+  Table<uint8_t> member_bits;    // bit r is set for register r
+  Table<uint8_t> subclass_bits;  // bit c is set if every member of class c is one of this class
+
+  bool contains(PhysRegId reg) const;
+  bool contains_class(ClassId other) const;
+};
+
+// A name such as `lane_mask` for a class that depends on the mode.
+struct ClassAlias {
+  Text name;
+  std::array<ClassId, kMaxModes> classes;
+};
+
+struct CpuInfo {
+  Text name;
+  Table<Text> aliases;
+  Table<Attribute> attributes;  // every CPU of a target has the same names; rules read them as `cpu.NAME`
+  uint8_t default_mode;
+  uint8_t modes;  // bit m is set if it has mode m
+};
+
+struct ModeInfo {
+  Text name;
+  Text feature;  // the `-mattr` feature that selects it
+  Table<Attribute> attributes;  // read like a CPU's
+};
+
+// Open addressing over the names of one of the tables below.
+struct NameIndex {
+  Table<uint32_t> slots;
+};
+
+struct Description {
+  Text name;
+  Table<Text> architectures;  // the first parts of its triples
+  Table<CpuInfo> cpus;        // one, named "generic", if the description tells none apart
+  Table<ModeInfo> modes;      // at least one
+  Table<OpcodeInfo> opcodes;
+  Table<RegisterInfo> registers;
+  Table<SubRegInfo> subregs;
+  Table<ClassInfo> classes;
+  Table<ClassAlias> class_aliases;
+  Table<Text> banks;
+  Table<Text> attribute_names;  // of all opcodes
+  uint32_t unit_count;
+  NameIndex opcode_index, register_index, subreg_index, class_index;
+
+  const OpcodeInfo* find_opcode(std::string_view opcode_name) const;
+  std::optional<PhysRegId> find_register(std::string_view register_name) const;
+  std::optional<SubRegId> find_subreg(std::string_view subreg_name) const;
+  // kNoClass if there is none. Takes aliases too.
+  ClassId find_class(std::string_view class_name, int mode = 0) const;
+  // -1 if there is none.
+  int find_cpu(std::string_view cpu_name) const;
+
+  bool overlap(PhysRegId first, PhysRegId second) const;
+  bool covers(PhysRegId whole, PhysRegId part) const;
+  // 0 if `reg` has no such part.
+  PhysRegId part_of(PhysRegId reg, SubRegId index) const;
+  std::optional<SubRegId> subreg_at(unsigned offset, unsigned bits) const;
+  // `inner` of `outer`; either may be 0.
+  std::optional<SubRegId> compose(SubRegId outer, SubRegId inner) const;
+  // The largest allocatable class inside both, or kNoClass.
+  ClassId common_subclass(ClassId first, ClassId second) const;
+  // The smallest class that holds part `index` of every member of `whole`, or kNoClass if one lacks it.
+  ClassId class_of_part(ClassId whole, SubRegId index) const;
+};
+
+}  // namespace remir

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "engine/target/description.h"
+
+namespace remir {
+
+class TargetHooks;
+
+// A machine: its tables, and the little that tables cannot say.
+struct Target {
+  const Description& description;
+  const TargetHooks& hooks;
+
+  std::string_view name() const { return description.name.view(); }
+};
+
+// The machine that one function is compiled for.
+struct Subtarget {
+  const Target* target = nullptr;  // null if unknown: the function can be read and printed, no more
+  CpuMask cpus = 0;                // one CPU; all of them if none was named; none if it is not supported
+  uint8_t mode = 0;
+  std::string_view cpu_name;  // as it was asked for
+  std::string_view triple;
+  std::string_view features;
+
+  const Description& description() const { return target->description; }
+  bool is_supported() const { return target != nullptr && cpus != 0; }
+  bool on_all(CpuMask mask) const { return (cpus & ~mask) == 0; }
+  // The attribute of the mode or the CPU; null if the CPUs in `cpus` disagree on it.
+  const Attribute* attribute(std::string_view name) const;
+  // Whether that attribute is other than 0 on all of `cpus`.
+  bool has(std::string_view name) const;
+};
+
+}  // namespace remir
