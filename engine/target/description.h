@@ -11,7 +11,7 @@
 // What a `.target` file and LLVM MC say about a machine, as plain tables made at build time.
 namespace remir {
 
-using OpcodeId = uint32_t;  // MC's number; the generic opcodes have the same one on every target
+using OpcodeId = uint32_t;   // MC's number; the generic opcodes have the same one on every target
 using PhysRegId = uint16_t;  // MC's number; 0 is $noreg
 using ClassId = uint16_t;
 using SubRegId = uint16_t;  // 0 is the whole register
@@ -90,11 +90,11 @@ enum OpcodeFlag : uint32_t {
   kBarrier = 1U << 7,
   kCall = 1U << 8,
   kReturn = 1U << 9,
-  kConvergent = 1U << 10,    // reads or writes other lanes than its own
-  kDebug = 1U << 11,         // DBG_VALUE and its kin
-  kGeneric = 1U << 12,       // a G_ opcode
-  kMove = 1U << 13,          // its one result is exactly its one source: COPY and plain moves
-  kNamedOperands = 1U << 14, // the description names its operands
+  kConvergent = 1U << 10,     // reads or writes other lanes than its own
+  kDebug = 1U << 11,          // DBG_VALUE and its kin
+  kGeneric = 1U << 12,        // a G_ opcode
+  kMove = 1U << 13,           // its one result is exactly its one source: COPY and plain moves
+  kNamedOperands = 1U << 14,  // the description names its operands
   kPhi = 1U << 15,
   kVariadicResults = 1U << 16,  // as G_UNMERGE_VALUES
 };
@@ -143,6 +143,11 @@ struct SubRegInfo {
   uint16_t offset, bits;
 };
 
+struct ClassPart {
+  SubRegId index;
+  ClassId part_class;
+};
+
 struct ClassInfo {
   Text name;  // as MIR spells it
   Text bank;  // the generic register bank of its members; empty if they are of several
@@ -151,6 +156,7 @@ struct ClassInfo {
   Table<PhysRegId> members;      // in allocation order
   Table<uint8_t> member_bits;    // bit r is set for register r
   Table<uint8_t> subclass_bits;  // bit c is set if every member of class c is one of this class
+  Table<ClassPart> parts;        // the subregisters that all its members have
 
   bool contains(PhysRegId reg) const;
   bool contains_class(ClassId other) const;
@@ -172,7 +178,7 @@ struct CpuInfo {
 
 struct ModeInfo {
   Text name;
-  Text feature;  // the `-mattr` feature that selects it
+  Text feature;                 // the `-mattr` feature that selects it
   Table<Attribute> attributes;  // read like a CPU's
 };
 
