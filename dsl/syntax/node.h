@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace remir {
+
+// The syntax tree of every language of remir. Each grammar names its own kinds.
+struct Node {
+  std::string_view kind;
+  std::string_view source;  // in the file: the place that messages name
+  std::string text;         // of a leaf, with its family's `${…}` filled in
+  std::vector<Node> children;
+
+  bool is(std::string_view other) const { return kind == other; }
+  const Node& operator[](size_t index) const { return children[index]; }
+  // The first child of that kind, or null.
+  const Node* find(std::string_view child_kind) const;
+  std::vector<const Node*> all(std::string_view child_kind) const;
+};
+
+// A copy of `text` that lasts as long as the program.
+std::string_view lasting(std::string_view text);
+
+// A "string" leaf without its quotes and backslashes.
+std::string unquoted(const Node& string);
+
+// The `///` lines right above `item`, joined by newlines. `file_text` holds it.
+std::string doc_comment(std::string_view file_text, const Node& item);
+
+}  // namespace remir
