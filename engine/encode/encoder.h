@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/mir/module.h"
+
+namespace remir {
+
+enum class CodeFormat : uint8_t {
+  kAssembly,  // text, with each instruction's offset and bytes beside it
+  kBinary,    // the `.text` section
+  kObject,    // ELF
+};
+
+// Turns one target's allocated MIR into machine code.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+  // The name of the target it is for.
+  virtual std::string_view target() const = 0;
+  // Every function is of that target and has a supported CPU. Throws InputError.
+  virtual std::string encode(const Module& module, std::span<const Function* const> functions,
+                             CodeFormat format) const = 0;
+};
+
+// A global of this type makes the encoder known to `encode`.
+struct EncoderRegistration {
+  explicit EncoderRegistration(const Encoder& encoder);
+};
+
+// The whole output for these functions of `module`, laid out in this order. Throws InputError, with the
+// line, for a target or CPU that has no encoder and for an instruction that has no encoding.
+std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format);
+
+}  // namespace remir
