@@ -12,11 +12,15 @@ namespace remir {
 // An operator or a pure built-in. The evaluator calls `apply`, generated C++ calls the same function by
 // `name`, and the prover translates by `name`.
 struct Primitive {
-  std::string_view name;  // the function in namespace remir::ops, such as `add` or `is_pow2`
+  std::string_view name;       // the function in namespace remir::ops, such as `add` or `signed_`
+  std::string_view spelling;   // what users write, such as `signed`
+  std::string_view signature;  // a letter for each argument, then the result: b bool, n number, w word, a any
   uint8_t arity;
   Value (*apply)(const Value* arguments);
 };
 
+std::span<const Primitive> all_primitives();
+// By either of its names; null if there is none.
 const Primitive* find_primitive(std::string_view name);
 
 // A checked expression. Calls of a file's own `fn`s have been resolved to kLet and their bodies.
@@ -47,6 +51,7 @@ class Host {
   virtual Value call(const Expr& call, std::span<const Value> arguments) = 0;
 };
 
+// An undefined operand makes kAnd, kOr and kIf undefined too, unless it is not needed.
 Value evaluate(const Expr& expr, std::span<Value> slots, Host& host);
 
 }  // namespace remir
