@@ -1,0 +1,31 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "tools/cli/command_line.h"
+#include "tools/cli/console.h"
+
+namespace {
+
+// `bazel run` starts a program among its runfiles. A test's paths are meant to be relative to those.
+bool return_to_where_bazel_was_run() {
+  const char* folder = std::getenv("BUILD_WORKING_DIRECTORY");
+  if (folder == nullptr || std::getenv("TEST_SRCDIR") != nullptr) return true;
+  std::error_code ignored;
+  return std::filesystem::current_path(ignored).parent_path().extension() != ".runfiles" ||
+         chdir(folder) == 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (!return_to_where_bazel_was_run()) {
+    remir::report({remir::Severity::kError, "cannot enter the folder in which Bazel was run"});
+    return static_cast<int>(remir::Exit::kBadInput);
+  }
+  // Past a limit on file size, `write` then fails as it does on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(remir::run_command_line({argv + 1, argv + argc}));
+}
