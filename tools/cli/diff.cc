@@ -141,7 +141,8 @@ std::string diff_hunks(std::string_view before, std::span<const LineEdit> edits,
       hunk.add('-', edit->removed);
       hunk.add('+', edit->added);
       at = start_of(*edit) + edit->removed.size();
-    } while (++edit != edits.end() && start_of(*edit) <= lines_on(before, at, 2 * kContext));
+      ++edit;
+    } while (edit != edits.end() && start_of(*edit) <= lines_on(before, at, 2 * kContext));
     const size_t end = lines_on(before, at, kContext);
     hunk.add(' ', before.substr(at, end - at));
     at = end;

@@ -1,0 +1,87 @@
+#include "tools/rewrite/file_output.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "engine/encode/encoder.h"
+
+namespace remir {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kBufferSize = 64 * 1024;
+
+// `git apply` takes no link, no `.` or `..`, and no leading slash.
+std::string path_in_diff(const std::string& path) {
+  std::error_code error;
+  const fs::path relative = fs::relative(path, error);
+  if (path == "-" || relative.empty()) return "stdin";
+  return *relative.begin() == ".." ? fs::weakly_canonical(path, error).relative_path() : relative;
+}
+
+}  // namespace
+
+FileOutput::FileOutput(const Module& module, const InputFile& input, const RewriteOptions& options)
+    : module_(module),
+      input_(input),
+      options_(options),
+      destination_(options.destination(input)),
+      unwritten_(module.file().text()) {}
+
+void FileOutput::add(FunctionResult& result) {
+  if (options_.emits_code()) {
+    functions_.push_back(std::move(result.model));
+  } else if (result.is_changed) {
+    std::ranges::move(result.edits, std::back_inserter(edits_));
+    write({unwritten_.begin(), result.source.begin()});
+    write(result.text);
+    unwritten_ = {result.source.end(), unwritten_.end()};
+  }
+}
+
+void FileOutput::write(std::string_view text) {
+  if (destination_.empty()) return;
+  if (!file_) {
+    std::error_code reported_by_open;
+    if (!options_.out_dir.empty())
+      fs::create_directories(fs::path(destination_).parent_path(), reported_by_open);
+    file_.emplace(destination_);
+  }
+  if (buffer_.size() + text.size() > kBufferSize) {
+    file_->write(buffer_);
+    buffer_.clear();
+  }
+  if (text.size() > kBufferSize / 4 && buffer_.empty()) {
+    file_->write(text);
+  } else {
+    buffer_ += text;
+  }
+}
+
+void FileOutput::write_code() {
+  std::vector<const Function*> functions(functions_.size());
+  std::ranges::transform(functions_, functions.begin(), &std::unique_ptr<Function>::get);
+  const CodeFormat format = options_.emit == "asm"   ? CodeFormat::kAssembly
+                            : options_.emit == "bin" ? CodeFormat::kBinary
+                                                     : CodeFormat::kObject;
+  write(encode(module_, functions, format));
+}
+
+void FileOutput::commit() {
+  if (options_.emits_code()) {
+    write_code();
+  } else if (file_ || !options_.in_place) {
+    write(unwritten_);
+  }
+  if (!file_) return;
+  file_->write(buffer_);
+  file_->commit();
+}
+
+std::string FileOutput::diff(bool colour) const {
+  if (edits_.empty()) return "";
+  return diff_header(path_in_diff(input_.path), colour) + diff_hunks(module_.file().text(), edits_, colour);
+}
+
+}  // namespace remir

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/cli/output_file.h"
+#include "tools/rewrite/function_result.h"
+
+namespace remir {
+
+// Makes one input's MIR, code and diff from its functions' results. Its methods throw InputError.
+class FileOutput {
+ public:
+  FileOutput(const Module& module, const InputFile& input, const RewriteOptions& options);
+
+  // In the file's order.
+  void add(FunctionResult& result);
+  // Until then, the destination stays as it was.
+  void commit();
+  std::string diff(bool colour) const;
+
+ private:
+  void write(std::string_view text);
+  void write_code();
+
+  const Module& module_;
+  const InputFile& input_;
+  const RewriteOptions& options_;
+  std::string destination_;
+  std::optional<OutputFile> file_;  // opened by the first write
+  std::string buffer_;
+  std::string_view unwritten_;  // the rest of the input
+  std::vector<LineEdit> edits_;
+  std::vector<std::unique_ptr<Function>> functions_;
+};
+
+}  // namespace remir

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/cli/command.h"
+#include "tools/cli/diff.h"
+#include "tools/rewrite/options.h"
+
+namespace remir {
+
+// An instruction that no rule could look into. `opcode` is a view of the file.
+struct OpaqueInstr {
+  std::string_view opcode;
+  const Description* description;
+};
+
+// What came of one function. If it failed, it holds no change.
+struct FunctionResult {
+  std::string_view source;
+  std::string name;
+  Exit exit = Exit::kDone;
+  std::string why_skipped;  // empty unless the passes are not for its target or CPU
+  std::vector<Diagnostic> diagnostics;
+  std::vector<OpaqueInstr> opaque;  // the first of each opcode
+
+  std::map<std::string_view, uint64_t> fired;
+  std::string_view last_rule;
+  uint64_t rewrites = 0;
+
+  bool is_changed = false;
+  std::string text;                 // if it changed, and MIR is wanted
+  std::vector<LineEdit> edits;      // for --diff
+  std::unique_ptr<Function> model;  // if code is wanted
+};
+
+// Why none of the passes can run on that machine; empty if one can.
+std::string why_unfit(const Subtarget& subtarget, const RewriteOptions& options);
+
+// Reads, rewrites, verifies and prints one function, with at most `budget` rewrites. Bad input is part of
+// the result.
+FunctionResult rewrite_function(const Module& module, size_t index, const RewriteOptions& options,
+                                uint64_t budget);
+
+}  // namespace remir

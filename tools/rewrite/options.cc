@@ -1,0 +1,99 @@
+#include "tools/rewrite/options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "tools/cli/console.h"
+#include "tools/inputs/target_flags.h"
+
+namespace remir {
+namespace {
+
+namespace fs = std::filesystem;
+
+void refuse_if(bool is_wrong, const char* message) {
+  if (is_wrong) throw InputError(message);
+}
+
+void check_combination(const RewriteOptions& options) {
+  const int destinations =
+      (options.output.empty() ? 0 : 1) + (options.out_dir.empty() ? 0 : 1) + (options.in_place ? 1 : 0);
+  const bool writes_each = options.in_place || !options.out_dir.empty();
+  const bool to_stdout = options.destination({}) == "-";
+  refuse_if(destinations > 1, "give only one of -o, --out-dir and --in-place");
+  refuse_if(options.check && destinations > 0,
+            "--check writes nothing: leave out -o, --out-dir and --in-place");
+  refuse_if(options.emits_code() && (options.in_place || options.diff || options.check || options.reprint),
+            "--in-place, --diff, --check and --reprint work on MIR: leave out --emit");
+  refuse_if(
+      options.is_batch() && (!options.output.empty() || !(writes_each || options.diff || options.check)),
+      options.emits_code() ? "several inputs need --out-dir"
+                           : "several inputs need --out-dir, --in-place, --diff or --check, and no -o");
+  refuse_if(writes_each && std::ranges::count(options.inputs, "-") > 0,
+            "the standard input has no name for --out-dir or --in-place: use -o");
+  refuse_if(to_stdout && (options.diff || options.json),
+            "--diff and --json take the standard output: give -o a file");
+  refuse_if(to_stdout && (options.emit == "bin" || options.emit == "obj") && is_terminal(Stream::kResults),
+            "bytes are not written to a terminal: give -o, or --emit asm");
+}
+
+}  // namespace
+
+std::vector<Flag> RewriteOptions::common_flags(std::vector<std::string> formats, std::string_view emit_help) {
+  return with_target_flags({{.names = "INPUT",
+                             .variable = &inputs,
+                             .help = "MIR files, folders of them, or - for stdin",
+                             .required = true},
+                            {"-o,--output", "FILE", &output, "Write the result to this file, not to stdout"},
+                            {"--out-dir", "FOLDER", &out_dir, "Write each result below this folder"},
+                            {.names = "--emit",
+                             .value_name = "FORMAT",
+                             .variable = &emit,
+                             .help = emit_help,
+                             .choices = std::move(formats)},
+                            {"-j,--jobs", "N", &jobs, "Threads; one for each core by default"}},
+                           target);
+}
+
+bool RewriteOptions::is_batch() const {
+  std::error_code ignored;
+  return inputs.size() > 1 || (inputs.front() != "-" && fs::is_directory(inputs.front(), ignored));
+}
+
+std::string RewriteOptions::destination(const InputFile& input) const {
+  if (in_place) return input.path;
+  if (!out_dir.empty()) {
+    fs::path path = fs::path(out_dir) / input.name;
+    if (emits_code()) path.replace_extension(emit == "asm" ? "s" : emit == "obj" ? "o" : "bin");
+    return path;
+  }
+  return !output.empty() || diff || check || json ? output : "-";
+}
+
+std::vector<InputFile> RewriteOptions::plan() const {
+  check_combination(*this);
+  std::vector<InputFile> files = find_input_files(inputs, ".mir", !out_dir.empty());
+  if (files.empty()) throw InputError(fmt::format("found no .mir file in {}", inputs.front()));
+
+  std::map<std::string, const InputFile*> sources;
+  for (const InputFile& file : files) {
+    std::error_code ignored;
+    if (in_place && fs::is_other(file.path, ignored)) {
+      throw InputError(fmt::format("--in-place needs a regular file, and {} is none", file.path));
+    }
+    const std::string path = destination(file);
+    if (emits_code() && fs::equivalent(path, file.path, ignored)) {
+      throw InputError(fmt::format("the code would overwrite its input, {}", file.path));
+    }
+    if (const auto [first, is_new] = sources.emplace(path, &file); !is_new && !path.empty()) {
+      throw InputError(fmt::format("{} and {} would both be written to {}; name a folder above them instead",
+                                   first->second->path, file.path, path));
+    }
+  }
+  return files;
+}
+
+}  // namespace remir

@@ -1,0 +1,157 @@
+#include "tools/rewrite/tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "tools/cli/console.h"
+
+namespace remir {
+namespace {
+
+constexpr std::array<std::string_view, 4> kStatuses{"changed", "unchanged", "skipped", "failed"};
+// Each suggestion is a search through all opcodes.
+constexpr size_t kMostSuggestions = 20;
+
+std::string describe(const OpaqueInstr& instr, bool suggest) {
+  const Description& description = *instr.description;
+  if (const OpcodeInfo* info = description.find_opcode(instr.opcode)) {
+    return fmt::format("{} has other operands here than its {} in LLVM 22; such instructions are left alone",
+                       instr.opcode, info->operands.size());
+  }
+  std::vector<std::string_view> names;
+  if (suggest) {
+    for (const OpcodeInfo& opcode : description.opcodes) names.push_back(opcode.name.view());
+  }
+  return fmt::format("unknown {} opcode {} is left alone{}", description.name.view(), instr.opcode,
+                     did_you_mean(instr.opcode, names));
+}
+
+}  // namespace
+
+std::string_view FileRecord::status() const {
+  if (has_failed) return "failed";
+  if (is_skipped()) return "skipped";
+  return changed > 0 ? "changed" : "unchanged";
+}
+
+Tally::Tally(const RewriteOptions& options)
+    : options_(options), unseen_functions_(options.functions.begin(), options.functions.end()) {
+  for (const std::string_view status : kStatuses) files_by_status_[status] = 0;
+}
+
+void Tally::note(const Diagnostic& diagnostic) {
+  if (diagnostic.severity == Severity::kWarning && !warned_.insert(diagnostic.message).second) return;
+  report(diagnostic);
+  if (options_.json) json_diagnostics_.push_back(diagnostic);
+}
+
+void Tally::add(const SourceFile& file, const FunctionResult& result, FileRecord& record) {
+  for (const Diagnostic& diagnostic : result.diagnostics) note(diagnostic);
+  for (const OpaqueInstr& instr : result.opaque) {
+    if (!warned_.emplace(instr.opcode).second) continue;
+    note({Severity::kWarning, file, instr.opcode, describe(instr, warned_.size() < kMostSuggestions)});
+  }
+  exit_ = worse(exit_, result.exit);
+  record.has_failed |= result.exit == Exit::kBadInput || result.exit == Exit::kCheckFailed;
+  ++record.functions;
+  record.changed += result.is_changed ? 1 : 0;
+  record.rewrites += result.rewrites;
+  if (!result.why_skipped.empty() && record.skipped++ == 0) record.why_skipped = result.why_skipped;
+
+  unseen_functions_.erase(result.name);
+  rewrites_ += result.rewrites;
+  for (const auto& [rule, count] : result.fired) fired_[rule] += count;
+  if (result.rewrites > 0 && rewrites_ == options_.max_rewrites) {
+    last_rewrite_ = fmt::format("{} in function {} of {}", result.last_rule, result.name, file.path());
+  }
+}
+
+void Tally::fail(std::span<const Diagnostic> errors, FileRecord& record) {
+  for (const Diagnostic& error : errors) note(error);
+  record.has_failed = true;
+  exit_ = Exit::kBadInput;
+}
+
+void Tally::add(const FileRecord& record) {
+  ++files_by_status_[record.status()];
+  if (record.is_skipped()) {
+    ++files_by_why_skipped_[record.why_skipped];
+  } else {
+    functions_ += record.functions;
+    changed_functions_ += record.changed;
+    skipped_functions_ += record.skipped;
+  }
+  if (options_.check && record.changed > 0) exit_ = worse(exit_, Exit::kCheckFailed);
+
+  if (options_.json) {
+    Json file = Json::object({{"path", record.path},
+                              {"status", record.status()},
+                              {"functions", record.functions},
+                              {"changed_functions", record.changed},
+                              {"skipped_functions", record.skipped},
+                              {"rewrites", record.rewrites}});
+    if (!record.why_skipped.empty()) file.set("why_skipped", record.why_skipped);
+    if (options_.diff) file.set("diff", record.diff);
+    json_files_.push_back(file);
+  } else if (options_.diff) {
+    print_result(record.diff);
+  } else if (options_.check && record.changed > 0) {
+    print_result(fmt::format("{}\n", record.path));
+  }
+}
+
+void Tally::print_summary() const {
+  std::string text = fmt::format("remir: {} in {} of {}", count_of(rewrites_, "rewrite"), changed_functions_,
+                                 count_of(functions_, "function"));
+  if (skipped_functions_ > 0) text += fmt::format(" ({} skipped for their CPU)", skipped_functions_);
+  if (options_.is_batch()) {
+    text += "; files:";
+    for (const std::string_view status : kStatuses) {
+      text += fmt::format(" {} {},", files_by_status_.at(status), status);
+    }
+    text.pop_back();
+  }
+  text += '\n';
+  for (const auto& [why, count] : files_by_why_skipped_) {
+    text += fmt::format("remir: skipped {}: {}\n", count_of(count, "file"), why);
+  }
+  if (!last_rewrite_.empty()) text += fmt::format("remir: the last rewrite was {}\n", last_rewrite_);
+  print_message(text);
+}
+
+void Tally::print_stats() const {
+  std::vector<std::pair<std::string_view, uint64_t>> rules(fired_.begin(), fired_.end());
+  std::ranges::stable_sort(rules, std::greater(), [](const auto& rule) { return rule.second; });
+  for (const auto& [rule, count] : rules) print_message(fmt::format("{:>9}  {}\n", count, rule));
+}
+
+void Tally::print_json() const {
+  Json totals = Json::object(
+      {{"functions", functions_}, {"changed_functions", changed_functions_}, {"rewrites", rewrites_}});
+  for (const std::string_view status : kStatuses) {
+    totals.set(fmt::format("{}_files", status), files_by_status_.at(status));
+  }
+  Json rules = Json::object();
+  for (const auto& [rule, count] : fired_) rules.set(rule, count);
+  print_result(
+      Json::object(
+          {{"totals", totals}, {"rules", rules}, {"files", json_files_}, {"diagnostics", json_diagnostics_}})
+          .dump());
+}
+
+Exit Tally::conclude() {
+  clear_progress();
+  for (const std::string& name : unseen_functions_) {
+    note({Severity::kError, fmt::format("--function: found no function '{}'", name)});
+    exit_ = Exit::kBadInput;
+  }
+  if (options_.stats) print_stats();
+  if (options_.is_batch() || options_.stats || (!options_.passes.empty() && functions_ > 0)) print_summary();
+  if (options_.json) print_json();
+  return exit_;
+}
+
+}  // namespace remir
