@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/run/machine.h"
+#include "engine/run/meaning.h"
+
+namespace remir {
+
+// Those of the target's Machine, read when first asked for. Throws Undecided if it has none.
+const Meanings& meanings_of(const Target& target);
+
+// Throws InputError for a syntax error. A meaning is checked when it is compiled.
+std::unique_ptr<Meanings> read_meanings(std::span<const MeaningFile> files);
+
+// For a target's test: compiles the meaning of every opcode that has one, on every CPU, and gives the faults.
+std::vector<std::string> check_meanings(const Target& target);
+
+}  // namespace remir
