@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "dsl/rules/program.h"
+#include "engine/rewrite/shipped_files.h"
+
+namespace remir {
+
+struct LoadOptions {
+  std::span<const Target* const> targets;
+  std::span<const ShippedFile> library =
+      shipped_files();  // where an import looks after the file's own folder
+  bool allows_unused_bindings = false;
+};
+
+// Parses and checks `file` and its imports. Throws InputError with all the errors found.
+std::unique_ptr<Program> load_rules(std::unique_ptr<SourceFile> file, const LoadOptions& options);
+
+// The same for a file of `options.library`. Messages call it `<shipped>/PATH`.
+std::unique_ptr<Program> load_shipped_rules(const ShippedFile& file, const LoadOptions& options);
+
+}  // namespace remir

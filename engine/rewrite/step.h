@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// A pass of rules as plain tables, which the generator prints and the interpreter builds in memory.
+namespace remir {
+
+class Match;
+class Pass;
+
+enum class Strategy : uint8_t { kOnce, kBottomUp, kFixpoint, kSpread, kRun, kFinishSelection };
+
+struct StepOptions {
+  bool commutes = false;
+  bool repairs = false;
+};
+
+struct RuleEntry {
+  std::string_view name;
+  // One attempt: whether it committed a rewrite.
+  bool (*attempt)(Match& match);
+  const void* context = nullptr;  // for the interpreter, the Rule
+  bool refuses = false;
+};
+
+// Something that is true of an instruction: its kind in the top byte, and which one below.
+using Fact = uint32_t;
+inline constexpr Fact kOpcodeFact = 0;           // it has this opcode
+inline constexpr Fact kProducerFact = 1U << 24;  // an operand comes from this opcode
+inline constexpr Fact kConstantFact = 2U << 24;  // an operand is a constant with this constant_fact
+inline constexpr Fact kNameFact = 3U << 24;  // an operand is an intrinsic or a predicate with this name_fact
+
+// Of the low bits only, so that it does not depend on the operand's width or sign.
+constexpr uint32_t constant_fact(uint64_t pattern) { return pattern & 0xffff; }
+
+constexpr uint32_t name_fact(std::string_view name) {
+  uint32_t hash = 0;
+  for (const char c : name) hash = hash * 31 + c;
+  return hash & 0xffffff;
+}
+
+// A trie over sorted facts. The rules of every node that an instruction's facts reach may match it; no others
+// can.
+struct DecisionTree {
+  struct Node {
+    uint32_t first_edge, edge_count;
+    uint32_t first_rule, rule_count;
+  };
+  struct Edge {
+    Fact fact;
+    uint32_t node;
+  };
+
+  std::span<const Node> nodes;  // the first is the root
+  std::span<const Edge> edges;  // sorted within a node
+  std::span<const uint32_t> rules;
+};
+
+struct Step {
+  Strategy strategy;
+  StepOptions options;
+  std::span<const RuleEntry> rules;  // in the order in which they are tried
+  DecisionTree tree;
+  std::string_view pass_name;  // for kRun: `pass`, or else the registered one of this name
+  const Pass* pass = nullptr;
+};
+
+}  // namespace remir
