@@ -1,0 +1,163 @@
+#include "engine/encode/encoder.h"
+
+#include <fmt/core.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "targets/gcn/mc/cpu.h"
+#include "targets/gcn/mc/lowering.h"
+#include "targets/mc/code_writer.h"
+
+namespace remir::gcn {
+namespace {
+
+constexpr size_t kMaxErrors = 20;
+
+uint64_t leading_number(std::string_view text) {
+  uint64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::string_view cpu_name(const Subtarget& subtarget, const SourceFile& file, std::string_view where) {
+  if (!std::has_single_bit(subtarget.cpus))
+    throw InputError(file, where, "the encoding differs between CPUs; name one with --mcpu");
+  return subtarget.description().cpus[std::countr_zero(subtarget.cpus)].name.view();
+}
+
+// MC wants exactly one wave size, whatever the features say.
+std::string features_of(const Subtarget& subtarget) {
+  const std::string_view wave = subtarget.description().modes[subtarget.mode].feature.view();
+  return fmt::format("{},-wavefrontsize32,-wavefrontsize64,+{}", subtarget.features,
+                     wave.substr(wave.find('w')));
+}
+
+uint64_t alignment_of(const Function& function) {
+  const uint64_t least = function.field("machineFunctionInfo.isEntryFunction") == "true" ? 256 : 4;
+  return std::max(least, leading_number(function.field("alignment").value_or("1")));
+}
+
+// What the features ask of `xnack` or `sramecc`, numbered as in the flags of an amdhsa object.
+enum Setting : uint8_t { kUnsupported, kAny, kOff, kOn };
+
+Setting setting_of(std::string_view feature, std::string_view features, const Cpu& cpu) {
+  if (!mc::has_feature(cpu.subtarget, fmt::format("{}-support", feature))) return kUnsupported;
+  const size_t at = features.rfind(feature);
+  if (at == std::string_view::npos || at == 0) return kAny;
+  return features[at - 1] == '+' ? kOn : kOff;
+}
+
+mc::ElfHeader elf_header(const Module& module, const Cpu& cpu, std::string_view features) {
+  namespace elf = llvm::ELF;
+  const Setting xnack = setting_of("xnack", features, cpu);
+  const Setting sramecc = setting_of("sramecc", features, cpu);
+  mc::ElfHeader header{.flags = mc::elf_processor(cpu.name)};
+  if (cpu.machine.triple().getOS() != llvm::Triple::AMDHSA) {
+    if (xnack == kAny || xnack == kOn) header.flags |= elf::EF_AMDGPU_FEATURE_XNACK_V3;
+    if (sramecc == kAny || sramecc == kOn) header.flags |= elf::EF_AMDGPU_FEATURE_SRAMECC_V3;
+    return header;
+  }
+  header.flags |= (uint32_t{xnack} * elf::EF_AMDGPU_FEATURE_XNACK_ANY_V4) |
+                  (uint32_t{sramecc} * elf::EF_AMDGPU_FEATURE_SRAMECC_ANY_V4);
+  if (cpu.name.ends_with("-generic")) header.flags |= 1U << elf::EF_AMDGPU_GENERIC_VERSION_OFFSET;
+  constexpr std::string_view kVersionFlag = "!\"amdhsa_code_object_version\", i32 ";
+  const size_t at = module.ir().rfind(kVersionFlag);
+  const uint64_t version =
+      at == std::string_view::npos ? 600 : leading_number(module.ir().substr(at + kVersionFlag.size()));
+  header.abi_version = version >= 600   ? elf::ELFABIVERSION_AMDGPU_HSA_V6
+                       : version >= 500 ? elf::ELFABIVERSION_AMDGPU_HSA_V5
+                                        : elf::ELFABIVERSION_AMDGPU_HSA_V4;
+  return header;
+}
+
+// One output. Its functions may each be for another CPU.
+class Program {
+ public:
+  Program(const Module& module, const Subtarget& subtarget, std::string_view where, CodeFormat format)
+      : module_(module),
+        subtarget_(subtarget),
+        machine_(subtarget.triple.starts_with("amdgcn") ? subtarget.triple : "amdgcn--",
+                 cpu_name(subtarget, module.file(), where), features_of(subtarget)),
+        writer_(machine_, module, format) {}
+
+  void add(const Function& function) {
+    Backend& backend = backend_for(function.subtarget(), function.name());
+    writer_.begin_function(function, backend.cpu.subtarget, alignment_of(function));
+    try {
+      for (const Block* block : function.blocks()) {
+        writer_.begin_block(*block);
+        for (const Instr* instr = block->first; instr != nullptr; instr = instr->next)
+          backend.lowering.write(function, *instr);
+      }
+    } catch (const InputError& error) {
+      errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
+      if (errors_.size() >= kMaxErrors) throw InputError(std::move(errors_));
+    }
+    writer_.end_function();
+  }
+
+  std::string finish() {
+    if (!errors_.empty()) throw InputError(std::move(errors_));
+    const Cpu& cpu = backend_for(subtarget_, {}).cpu;
+    const llvm::Triple::OSType system = machine_.triple().getOS();
+    // gfx10 prefetches up to three cache lines past the last instruction.
+    constexpr uint32_t kCodeEnd = 0xbf9f0000;
+    constexpr uint64_t kCacheLine = 64;
+    if (cpu.generation == 10 && (system == llvm::Triple::AMDHSA || system == llvm::Triple::AMDPAL))
+      writer_.fill(kCodeEnd, kCacheLine, 3 * kCacheLine / sizeof kCodeEnd);
+    return writer_.finish(elf_header(module_, cpu, subtarget_.features));
+  }
+
+ private:
+  struct Backend {
+    Backend(Cpu chosen, const Description& description, mc::CodeWriter& writer)
+        : cpu(std::move(chosen)), lowering(cpu, description, writer) {}
+    Cpu cpu;
+    Lowering lowering;
+  };
+
+  Backend& backend_for(const Subtarget& subtarget, std::string_view where) {
+    const std::string_view name = cpu_name(subtarget, module_.file(), where);
+    const llvm::MCSubtargetInfo& mc_subtarget = machine_.subtarget(name, features_of(subtarget));
+    std::unique_ptr<Backend>& backend = backends_[&mc_subtarget];
+    if (backend == nullptr)
+      backend =
+          std::make_unique<Backend>(Cpu(machine_, mc_subtarget, name), subtarget.description(), writer_);
+    return *backend;
+  }
+
+  const Module& module_;
+  const Subtarget& subtarget_;
+  mc::Machine machine_;
+  mc::CodeWriter writer_;
+  std::map<const llvm::MCSubtargetInfo*, std::unique_ptr<Backend>> backends_;
+  std::vector<Diagnostic> errors_;
+};
+
+class GcnEncoder final : public Encoder {
+ public:
+  std::string_view target() const override { return "gcn"; }
+
+  std::string encode(const Module& module, std::span<const Function* const> functions,
+                     CodeFormat format) const override {
+    const Function* first = functions.empty() ? nullptr : functions.front();
+    Program program(module, first != nullptr ? first->subtarget() : module.subtarget(),
+                    first != nullptr ? first->name() : "", format);
+    for (const Function* function : functions) program.add(*function);
+    return program.finish();
+  }
+};
+
+const GcnEncoder kEncoder;
+const EncoderRegistration kRegistration(kEncoder);
+
+}  // namespace
+}  // namespace remir::gcn
