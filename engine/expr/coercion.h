@@ -9,30 +9,30 @@
 // How values of different kinds meet. The prover follows the same rules.
 namespace remir {
 
-struct ValueType {
+struct ValueShape {
   Value::Kind kind = Value::kUndefined;
   unsigned width = 0;
-  bool operator==(const ValueType&) const = default;
+  bool operator==(const ValueShape&) const = default;
 };
 
-inline ValueType type_of(const Value& value) { return {value.kind(), value.width()}; }
+inline ValueShape type_of(const Value& value) { return {value.kind(), value.width()}; }
 
 inline bool is_integer(Value::Kind kind) { return kind == Value::kInt || kind == Value::kBool; }
 inline bool is_number(Value::Kind kind) { return kind >= Value::kBool && kind <= Value::kFloat; }
 
 // The type in which an operator works on both; undefined if there is none.
-inline ValueType common_type(ValueType a, ValueType b) {
+inline ValueShape common_type(ValueShape a, ValueShape b) {
   if (!is_number(a.kind) || !is_number(b.kind)) return {};
   if (is_integer(a.kind)) a = {Value::kInt, 0};
   if (is_integer(b.kind)) b = {Value::kInt, 0};
   if (a.width != 0 && b.width != 0 && a.width != b.width) return {};
-  const ValueType type = {a.kind > b.kind ? a.kind : b.kind, a.width | b.width};
-  return type.kind == Value::kFloat && type.width != 0 && !FloatFormat::exists(type.width) ? ValueType{}
+  const ValueShape type = {a.kind > b.kind ? a.kind : b.kind, a.width | b.width};
+  return type.kind == Value::kFloat && type.width != 0 && !FloatFormat::exists(type.width) ? ValueShape{}
                                                                                            : type;
 }
 
 // `type` is a common type of `value` and another.
-inline Value coerce(const Value& value, ValueType type) {
+inline Value coerce(const Value& value, ValueShape type) {
   if (type_of(value) == type) return value;
   switch (type.kind) {
     case Value::kInt: return Value::integer(value.as_signed());
@@ -48,7 +48,7 @@ inline Value coerce(const Value& value, ValueType type) {
 // Brings both to their common type and gives its kind.
 inline Value::Kind unify(Value& a, Value& b) {
   if (a.kind() > Value::kBool && a.kind() <= Value::kFloat && type_of(a) == type_of(b)) return a.kind();
-  const ValueType type = common_type(type_of(a), type_of(b));
+  const ValueShape type = common_type(type_of(a), type_of(b));
   a = coerce(a, type);
   b = coerce(b, type);
   return type.kind;

@@ -79,7 +79,7 @@ Value to_signed(Value value, Value width) { return saturate(value, to_width(widt
 Value to_unsigned(Value value, Value width) { return saturate(value, to_width(width), false); }
 
 Value fma(Value a, Value b, Value c) {
-  const ValueType type =
+  const ValueShape type =
       common_type(common_type(common_type({Value::kFloat, 0}, type_of(a)), type_of(b)), type_of(c));
   if (type.kind == Value::kUndefined) return {};
   const double x = to_double(coerce(a, type));

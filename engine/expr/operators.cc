@@ -48,7 +48,7 @@ bool is_negative_integer(const Value& value) { return value.kind() == Value::kIn
 
 template <class Holds>
 Value compare(Value a, Value b, Holds holds) {
-  const ValueType type = common_type(type_of(a), type_of(b));
+  const ValueShape type = common_type(type_of(a), type_of(b));
   if (type.kind == Value::kUndefined) return {};
   if (type.kind == Value::kFloat)
     return Value::boolean(holds(to_double(coerce(a, type)), to_double(coerce(b, type))));
@@ -136,7 +136,7 @@ Value logical_not(Value value) {
 Value eq(Value a, Value b) {
   if (a.kind() == b.kind() && a.kind() == Value::kWord) return Value::boolean(a.as_word() == b.as_word());
   if (a.kind() == b.kind() && a.kind() == Value::kHandle) return Value::boolean(a.low() == b.low());
-  const ValueType type = common_type(type_of(a), type_of(b));
+  const ValueShape type = common_type(type_of(a), type_of(b));
   if (type.kind == Value::kUndefined) return {};
   if (type.kind == Value::kBits && !(is_pattern(a, type.width) && is_pattern(b, type.width))) {
     return Value::boolean(false);
