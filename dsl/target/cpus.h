@@ -1,0 +1,19 @@
+#pragma once
+
+#include "dsl/target/model.h"
+#include "dsl/target/script.h"
+
+namespace remir::describe {
+
+// The `cpu` and `mode` statements, which say what to ask MC.
+void declare_cpus(const Script& script, TargetModel& model);
+// The `cpus` statements, which may use its answers.
+void describe_cpus(const Script& script, TargetModel& model);
+
+CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patterns);
+// A number, a word, `true` or `false`.
+AttributeValue attribute_value(const Script& script, const Node& term);
+// The one term right of the `=` in `NAME = VALUE`.
+const Node& assigned_term(const Script& script, const Statement& statement);
+
+}  // namespace remir::describe

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/target/description.h"
+
+// A target while it is being described: the structs of engine/target/description.h, free to change. LLVM MC
+// fills in what it knows, and the `.target` files do the rest.
+namespace remir::describe {
+
+using ModeClasses = std::array<ClassId, kMaxModes>;
+
+struct AttributeValue {
+  std::string word;
+  int64_t number = 0;
+};
+using Attributes = std::map<std::string, AttributeValue>;
+
+struct OperandModel {
+  // From MC.
+  ModeClasses classes = {kNoClass, kNoClass};
+  int8_t tied_to = -1;
+  bool is_early_clobber = false;
+  uint8_t mc_type = 0;
+
+  std::string name;
+  OperandKind kind = OperandKind::kAny;
+  ValueType type;
+  int8_t owner = -1;
+  ModifierBits neg, abs;
+  bool is_part_of_value = false;
+  bool has_neutral = false;
+  int64_t neutral = 0;
+  PhysRegId neutral_register = 0;
+  int64_t min = std::numeric_limits<int64_t>::min();
+  int64_t max = std::numeric_limits<int64_t>::max();
+  CpuMask settable = 0;
+  std::vector<std::pair<std::string, int64_t>> values;
+};
+
+struct OpcodeModel {
+  // From MC.
+  std::string name;
+  uint32_t flags = 0;
+  uint64_t target_flags = 0;
+  bool is_pseudo = false;
+  bool is_commutable = false;
+  uint8_t results = 0;
+  std::vector<OperandModel> operands;
+  std::vector<PhysRegId> implicit_defs, implicit_uses;
+
+  std::string format;
+  CpuMask cpus = 0;
+  std::vector<PhysRegId> hidden_defs, hidden_uses;
+  std::array<int8_t, 2> commutes = {-1, -1};
+  OpcodeId commuted = 0;
+  Attributes attributes;
+
+  // -1 if it has none of that name.
+  int8_t operand_index(std::string_view operand_name) const {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].name == operand_name) return static_cast<int8_t>(i);
+    }
+    return -1;
+  }
+};
+
+struct RegisterModel {
+  // From MC.
+  std::string name;
+  std::vector<uint16_t> units;
+  std::vector<SubRegister> parts;  // each before its own parts, low ones first
+  uint16_t encoding = 0;
+  bool is_constant = false;
+
+  ClassId smallest_class = kNoClass;
+  uint16_t bits = 0;
+  bool is_reserved = false;
+};
+
+struct SubRegModel {
+  std::string name;
+  uint16_t offset = 0, bits = 0;
+};
+
+struct ClassModel {
+  // From MC.
+  std::string name;
+  uint16_t bits = 0;
+  bool is_allocatable = false;
+  std::vector<PhysRegId> members;
+
+  std::string bank;
+  std::vector<uint8_t> member_bits, subclass_bits;
+  std::vector<ClassPart> parts;
+};
+
+struct ClassAliasModel {
+  std::string name;
+  ModeClasses classes;
+};
+
+struct CpuModel {
+  std::string name;
+  std::vector<std::string> aliases;
+  std::set<std::string> features;  // from MC
+  Attributes attributes;
+  uint8_t default_mode = 0;
+  uint8_t modes = 0;
+};
+
+struct ModeModel {
+  std::string name;
+  std::string feature;
+  Attributes attributes;
+};
+
+struct TargetModel {
+  std::string name;
+  std::vector<std::string> architectures;
+  std::vector<CpuModel> cpus;
+  std::vector<ModeModel> modes;
+
+  std::set<std::string> cpu_names, feature_names;  // all that MC knows
+  std::vector<OpcodeModel> opcodes;
+  std::vector<RegisterModel> registers;
+  std::vector<SubRegModel> subregs;
+  std::vector<ClassModel> classes;
+  uint32_t unit_count = 0;
+
+  std::vector<ClassAliasModel> class_aliases;
+  std::vector<std::string> banks;
+
+  CpuMask all_cpus() const { return ~CpuMask{0} >> (64 - cpus.size()); }
+};
+
+// What a description is checked against.
+class MachineFacts {
+ public:
+  virtual ~MachineFacts() = default;
+
+  // Fills in what is marked as MC's, given the architectures, the CPUs and the modes.
+  virtual void read(TargetModel& model) = 0;
+  // Whether that CPU can encode the opcode.
+  virtual bool encodes(size_t cpu, OpcodeId opcode) = 0;
+  // Whether the bytes change when the operand goes from `neutral` to `value`.
+  virtual bool reaches_encoding(size_t cpu, OpcodeId opcode, size_t operand, int64_t value,
+                                int64_t neutral) = 0;
+};
+
+}  // namespace remir::describe

@@ -1,0 +1,266 @@
+#include "dsl/target/tables.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <set>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/base/diagnostic.h"
+#include "engine/target/name_hash.h"
+
+namespace remir::describe {
+namespace {
+
+// Only the pages that are written take memory.
+constexpr size_t kMaxBytes = size_t{256} << 20;
+
+// Zeroed memory in which nothing moves. Equal arrays are stored once.
+class Layout {
+ public:
+  Layout() : bytes_(static_cast<char*>(std::calloc(kMaxBytes, 1)), std::free) {
+    if (bytes_ == nullptr) throw std::bad_alloc();
+  }
+
+  std::string_view used() const { return {bytes_.get(), size_}; }
+
+  template <class T>
+  T* allocate(size_t count) {
+    const size_t start = (size_ + alignof(T) - 1) / alignof(T) * alignof(T);
+    size_ = start + count * sizeof(T);
+    if (size_ > kMaxBytes) throw InputError("the target's tables are larger than the limit of 256 MiB");
+    return reinterpret_cast<T*>(bytes_.get() + start);
+  }
+
+  // For elements that hold no table and no padding.
+  template <class T>
+  void copy(Table<T>& table, const auto& values) {
+    std::string key(1, static_cast<char>(alignof(T)));
+    key.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+    share(table, std::move(key), values, [](T& to, const T& from) { to = from; });
+  }
+
+  // `fill` makes one element from one of `models`.
+  template <class T>
+  void build(Table<T>& table, const auto& models, auto fill) {
+    if (models.empty()) return;
+    T* element = allocate<T>(models.size());
+    point(table, element, models.size());
+    for (const auto& model : models) fill(*element++, model);
+  }
+
+  // The same, unless a table with this key has been built.
+  template <class T>
+  void share(Table<T>& table, std::string key, const auto& models, auto fill) {
+    if (models.empty()) return;
+    const void*& known = shared_[std::move(key)];
+    if (known != nullptr) return point(table, known, models.size());
+    build(table, models, fill);
+    known = table.begin();
+  }
+
+ private:
+  template <class T>
+  static void point(Table<T>& table, const void* first, size_t count) {
+    table.distance =
+        static_cast<int32_t>(static_cast<const char*>(first) - reinterpret_cast<const char*>(&table));
+    table.count = static_cast<uint32_t>(count);
+  }
+
+  std::unique_ptr<char, void (*)(void*)> bytes_;
+  size_t size_ = 0;
+  std::unordered_map<std::string, const void*> shared_;
+};
+
+void append(std::string& key, const auto&... values) {
+  (key.append(reinterpret_cast<const char*>(&values), sizeof(values)), ...);
+}
+
+std::string key_of(const Attributes& attributes) {
+  std::string key = "attributes";
+  for (const auto& [name, value] : attributes) {
+    key.append(name).append(1, '=').append(value.word).append(1, ';');
+    append(key, value.number);
+  }
+  return key;
+}
+
+std::string key_of(const std::vector<OperandModel>& operands) {
+  std::string key = "operands";
+  for (const OperandModel& each : operands) {
+    key.append(each.name).append(1, ';');
+    append(key, each.kind, each.type, each.classes, each.tied_to, each.owner, each.neg, each.abs,
+           each.is_early_clobber, each.is_part_of_value, each.has_neutral, each.neutral,
+           each.neutral_register, each.min, each.max, each.settable, each.values.size());
+    for (const auto& [name, value] : each.values) append(key.append(name).append(1, ';'), value);
+  }
+  return key;
+}
+
+class TableWriter {
+ public:
+  std::string write(const TargetModel& model) {
+    Description& out = *layout_.allocate<Description>(1);
+    put(out.name, model.name);
+    put(out.architectures, model.architectures);
+    put(out.cpus, model.cpus);
+    put(out.modes, model.modes);
+    put(out.class_aliases, model.class_aliases);
+    put(out.banks, model.banks);
+    put(out.subregs, model.subregs);
+    put(out.classes, model.classes);
+    put(out.opcodes, model.opcodes);
+    put(out.registers, model.registers);
+    std::set<std::string> attribute_names;
+    for (const OpcodeModel& opcode : model.opcodes) {
+      for (const auto& attribute : opcode.attributes) attribute_names.insert(attribute.first);
+    }
+    put(out.attribute_names, attribute_names);
+    out.unit_count = model.unit_count;
+    index(out.opcode_index, model.opcodes);
+    index(out.register_index, model.registers);
+    index(out.subreg_index, model.subregs);
+    index(out.class_index, model.classes);
+    return std::string(layout_.used());
+  }
+
+ private:
+  struct Putter {
+    TableWriter& writer;
+    void operator()(auto& out, const auto& model) const { writer.put(out, model); }
+  };
+
+  template <class T, class Models>
+  void put(Table<T>& out, const Models& models) {
+    layout_.build(out, models, Putter{*this});
+  }
+
+  void put(Text& out, const std::string& text) { layout_.copy(out, text); }
+
+  void put(Table<Attribute>& out, const Attributes& attributes) {
+    layout_.share(out, key_of(attributes), attributes, Putter{*this});
+  }
+
+  void put(Attribute& out, const Attributes::value_type& attribute) {
+    put(out.name, attribute.first);
+    put(out.word, attribute.second.word);
+    out.number = attribute.second.number;
+  }
+
+  void put(CpuInfo& out, const CpuModel& cpu) {
+    put(out.name, cpu.name);
+    put(out.aliases, cpu.aliases);
+    put(out.attributes, cpu.attributes);
+    out.default_mode = cpu.default_mode;
+    out.modes = cpu.modes;
+  }
+
+  void put(ModeInfo& out, const ModeModel& mode) {
+    put(out.name, mode.name);
+    put(out.feature, mode.feature);
+    put(out.attributes, mode.attributes);
+  }
+
+  void put(ClassAlias& out, const ClassAliasModel& alias) {
+    put(out.name, alias.name);
+    out.classes = alias.classes;
+  }
+
+  void put(SubRegInfo& out, const SubRegModel& subreg) {
+    put(out.name, subreg.name);
+    out.offset = subreg.offset;
+    out.bits = subreg.bits;
+  }
+
+  void put(ClassInfo& out, const ClassModel& each) {
+    put(out.name, each.name);
+    put(out.bank, each.bank);
+    out.bits = each.bits;
+    out.is_allocatable = each.is_allocatable;
+    layout_.copy(out.members, each.members);
+    layout_.copy(out.member_bits, each.member_bits);
+    layout_.copy(out.subclass_bits, each.subclass_bits);
+    layout_.copy(out.parts, each.parts);
+  }
+
+  void put(RegisterInfo& out, const RegisterModel& reg) {
+    put(out.name, reg.name);
+    layout_.copy(out.units, reg.units);
+    layout_.copy(out.parts, reg.parts);
+    out.smallest_class = reg.smallest_class;
+    out.bits = reg.bits;
+    out.encoding = reg.encoding;
+    out.is_reserved = reg.is_reserved;
+    out.is_constant = reg.is_constant;
+  }
+
+  void put(EnumValue& out, const std::pair<std::string, int64_t>& value) {
+    put(out.name, value.first);
+    out.value = value.second;
+  }
+
+  void put(OperandInfo& out, const OperandModel& operand) {
+    put(out.name, operand.name);
+    out.kind = operand.kind;
+    out.type = operand.type;
+    out.classes = operand.classes;
+    out.tied_to = operand.tied_to;
+    out.owner = operand.owner;
+    out.neg = operand.neg;
+    out.abs = operand.abs;
+    out.is_early_clobber = operand.is_early_clobber;
+    out.is_part_of_value = operand.is_part_of_value;
+    out.has_neutral = operand.has_neutral;
+    out.neutral = operand.neutral;
+    out.neutral_register = operand.neutral_register;
+    out.min = operand.min;
+    out.max = operand.max;
+    out.settable = operand.settable;
+    put(out.values, operand.values);
+  }
+
+  void put(OpcodeInfo& out, const OpcodeModel& opcode) {
+    put(out.name, opcode.name);
+    put(out.format, opcode.format);
+    out.id = next_opcode_++;
+    out.flags = opcode.flags;
+    out.cpus = opcode.cpus;
+    out.results = opcode.results;
+    layout_.share(out.operands, key_of(opcode.operands), opcode.operands, Putter{*this});
+    for (size_t mode = 0; mode < kMaxModes; ++mode) {
+      layout_.copy(out.implicit_defs[mode], opcode.implicit_defs);
+      layout_.copy(out.implicit_uses[mode], opcode.implicit_uses);
+    }
+    layout_.copy(out.hidden_defs, opcode.hidden_defs);
+    layout_.copy(out.hidden_uses, opcode.hidden_uses);
+    out.commutes = opcode.commutes;
+    out.commuted = opcode.commuted;
+    put(out.attributes, opcode.attributes);
+  }
+
+  void index(NameIndex& out, const auto& entries) {
+    std::vector<uint32_t> slots(std::bit_ceil(2 * entries.size() + 1), kEmptySlot);
+    const size_t mask = slots.size() - 1;
+    for (uint32_t number = 0; number < entries.size(); ++number) {
+      if (entries[number].name.empty()) continue;
+      size_t slot = name_hash(entries[number].name) & mask;
+      while (slots[slot] != kEmptySlot) slot = (slot + 1) & mask;
+      slots[slot] = number + 1;
+    }
+    layout_.copy(out.slots, slots);
+  }
+
+  Layout layout_;
+  OpcodeId next_opcode_ = 0;
+};
+
+}  // namespace
+
+std::string lay_out_tables(const TargetModel& model) { return TableWriter().write(model); }
+
+}  // namespace remir::describe

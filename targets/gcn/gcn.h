@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/target/target.h"
+
+namespace remir::gcn {
+
+const Target& target();
+
+}  // namespace remir::gcn

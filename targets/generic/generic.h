@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/target/target.h"
+
+namespace remir::generic {
+
+const Target& target();
+
+}  // namespace remir::generic
