@@ -38,8 +38,12 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 Diagnostic::Diagnostic(Severity severity, std::string message)
     : severity(severity), message(std::move(message)) {}
 
-Diagnostic::Diagnostic(Severity severity, const SourceFile& file, std::string_view where, std::string message)
-    : severity(severity), message(std::move(message)), path(file.path()) {
+Diagnostic::Diagnostic(Severity severity, const SourceFile& source, std::string_view view,
+                       std::string message)
+    : severity(severity), message(std::move(message)) {
+  const auto [origin, where] = source.original(view);
+  const SourceFile& file = *origin;
+  path = file.path();
   if (!file.contains(where.data())) return;
   position = file.position(where.data());
   const std::string_view line = file.line_at(where.data());
@@ -69,12 +73,14 @@ std::string Diagnostic::render(bool colour) const {
   std::string place = path.empty() ? "remir" : path;
   if (position.line != 0) place += fmt::format(":{}:{}", position.line, position.column);
   const auto level = static_cast<size_t>(severity);
-  std::string text = fmt::format("{}: {}: {}\n", paint("1", place), paint(kColours[level], kNames[level]), message);
+  std::string text =
+      fmt::format("{}: {}: {}\n", paint("1", place), paint(kColours[level], kNames[level]), message);
   if (position.line != 0) text += fmt::format("{}\n{}\n", excerpt, paint("1;32", marker));
   return text;
 }
 
-InputError::InputError(std::string message) : InputError({Diagnostic(Severity::kError, std::move(message))}) {}
+InputError::InputError(std::string message)
+    : InputError({Diagnostic(Severity::kError, std::move(message))}) {}
 
 InputError::InputError(const SourceFile& file, std::string_view where, std::string message)
     : InputError({Diagnostic(Severity::kError, file, where, std::move(message))}) {}
@@ -87,7 +93,8 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string_vi
   std::string_view closest;
   size_t least = std::max<size_t>(word.size() / 3, 2) + 1;
   for (const std::string_view candidate : candidates) {
-    if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) > least + 4) continue;
+    if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) > least + 4)
+      continue;
     // A forgotten suffix, such as an encoding's, is as near as one slip.
     const bool completes = candidate.starts_with(word) && candidate.substr(word.size()).starts_with('_');
     const size_t distance = completes ? 1 : edit_distance(word, candidate);

@@ -36,26 +36,32 @@ std::unique_ptr<SourceFile> SourceFile::open(const std::string& path) {
 
   auto file = std::make_unique<SourceFile>(is_stdin ? "<stdin>" : path, "");
   if (!is_stdin && S_ISREG(status.st_mode) && status.st_size > 0) {
-    void* bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, input.number, 0);
+    // The file is mapped over zeros, so the padding is there even if it fills its last page.
+    void* bytes = mmap(nullptr, status.st_size + kPadding, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED) cannot_read(path);
     file->text_ = {static_cast<const char*>(bytes), static_cast<size_t>(status.st_size)};
     file->mapped_ = true;
+    if (mmap(bytes, status.st_size, PROT_READ, MAP_PRIVATE | MAP_FIXED, input.number, 0) == MAP_FAILED) {
+      cannot_read(path);
+    }
     return file;
   }
+  std::string text;
   std::array<char, 16 * kPage> buffer{};
   while (const ssize_t count = read(input.number, buffer.data(), buffer.size())) {
     if (count < 0) cannot_read(path);
-    file->owned_.append(buffer.data(), count);
+    text.append(buffer.data(), count);
   }
-  file->text_ = file->owned_;
-  return file;
+  return std::make_unique<SourceFile>(file->path(), std::move(text));
 }
 
-SourceFile::SourceFile(std::string path, std::string text)
-    : path_(std::move(path)), owned_(std::move(text)), text_(owned_) {}
+SourceFile::SourceFile(std::string path, std::string text) : path_(std::move(path)), owned_(std::move(text)) {
+  owned_.append(kPadding, '\0');
+  text_ = std::string_view(owned_).substr(0, owned_.size() - kPadding);
+}
 
 SourceFile::~SourceFile() {
-  if (mapped_) munmap(const_cast<char*>(text_.data()), text_.size());
+  if (mapped_) munmap(const_cast<char*>(text_.data()), text_.size() + kPadding);
 }
 
 Position SourceFile::position(const char* at) const {
@@ -79,6 +85,21 @@ std::string_view SourceFile::line_at(const char* at) const {
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (start == 0 && line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
   return line;
+}
+
+void SourceFile::set_origin(const SourceFile& origin, std::vector<Piece> pieces) {
+  origin_ = &origin;
+  pieces_ = std::move(pieces);
+}
+
+SourceFile::Place SourceFile::original(std::string_view where) const {
+  if (pieces_.empty() || !contains(where.data())) return {this, where};
+  const size_t offset = where.data() - text_.data();
+  const auto after = std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset);
+  if (after == pieces_.begin()) return {origin_, after->original.substr(0, 0)};
+  const Piece& piece = after[-1];
+  return {origin_,
+          piece.original.substr(std::min(offset - piece.offset, piece.original.size()), where.size())};
 }
 
 }  // namespace remir

@@ -17,6 +17,9 @@ struct Position {
 // Text that stays in place, so that any view into it also names a place in it.
 class SourceFile {
  public:
+  // So many zero bytes follow the text, which lets a scanner look ahead without a bounds check.
+  static constexpr size_t kPadding = 64;
+
   // Maps `path`, or reads it if it is a pipe or "-". Throws InputError.
   static std::unique_ptr<SourceFile> open(const std::string& path);
 
@@ -32,11 +35,26 @@ class SourceFile {
   // The whole line around `at`, without its ending.
   std::string_view line_at(const char* at) const;
 
+  // For text that was put together from pieces of another file, which messages should name instead.
+  struct Piece {
+    size_t offset;              // where it starts here; what follows it up to the next piece was made up
+    std::string_view original;  // in that file
+  };
+  void set_origin(const SourceFile& origin, std::vector<Piece> pieces);
+  struct Place {
+    const SourceFile* file;
+    std::string_view where;
+  };
+  // `where` in the file that the user wrote.
+  Place original(std::string_view where) const;
+
  private:
   std::string path_;
   std::string owned_;
   std::string_view text_;
   bool mapped_ = false;
+  const SourceFile* origin_ = nullptr;
+  std::vector<Piece> pieces_;
   mutable std::once_flag indexed_;
   mutable std::vector<uint64_t> lines_before_page_;
 };

@@ -16,12 +16,13 @@ namespace remir {
 
 // A generic register's type: `s32`, `p1`, `<2 x s16>`.
 struct LowLevelType {
-  NameId text = 0;  // 0 if the register has none
-  uint16_t elements = 0;  // 0 if it is no vector
-  uint16_t element_bits = 0;  // a pointer's come from the data layout
+  NameId text = 0;             // 0 if the register has none
+  uint16_t elements = 0;       // 0 if it is no vector
+  uint16_t element_bits = 0;   // a pointer's come from the data layout
   int32_t address_space = -1;  // -1 if it is no pointer
 
   unsigned bits() const { return (elements == 0 ? 1 : elements) * element_bits; }
+  bool operator==(const LowLevelType&) const = default;
 };
 
 // What may hold a virtual register.
@@ -29,6 +30,8 @@ struct RegisterKind {
   ClassId reg_class = kNoClass;
   NameId name = 0;  // the class or bank as MIR spells it; `_` for neither
   LowLevelType type;
+
+  bool operator==(const RegisterKind&) const = default;
 };
 
 struct StackObject {
@@ -40,6 +43,8 @@ struct StackObject {
   uint64_t size = 0;
   uint64_t alignment = 1;
   std::optional<int64_t> local_offset;
+
+  bool operator==(const StackObject&) const = default;
 };
 
 // Told of every change to the instructions, also of those that a rollback makes.
@@ -54,6 +59,12 @@ class FunctionObserver {
 // One machine function: the unit of parallel work, of memory and of failure.
 class Function {
  public:
+  // What the reader and the printer share with it; see function_state.h.
+  struct State;
+  explicit Function(std::unique_ptr<State> state);
+  ~Function();
+  State& state() const { return *state_; }
+
   std::string_view name() const;
   const Subtarget& subtarget() const;
   const Description& description() const;
@@ -62,6 +73,8 @@ class Function {
   std::string_view source() const;
   std::span<Block* const> blocks() const;
   Block* block_numbered(int64_t number) const;
+  // The first instruction as read of each opcode that is opaque; see opaque.h for the warning.
+  std::span<const Instr* const> opaque_instrs() const;
 
   // A YAML scalar, unquoted, by its path: "machineFunctionInfo.mode.ieee". Parsed when asked for.
   std::optional<std::string_view> field(std::string_view path) const;
@@ -69,7 +82,8 @@ class Function {
   std::optional<std::string_view> attribute(std::string_view key) const;
   // Such as "amdgpu_ps"; empty for the default one.
   std::string_view calling_convention() const;
-  std::span<const StackObject> stack() const;
+  std::span<const StackObject> stack() const;  // by index
+  const StackObject* stack_object(int64_t index) const;
   bool tracks_liveness() const;
 
   NameId intern(std::string_view text);
@@ -123,9 +137,14 @@ class Function {
   // Oldest first.
   std::vector<Change> changes_since(Checkpoint from) const;
   bool is_changed() const { return checkpoint() != 0; }
+  // Makes the function as it stands the one that `is_changed` and `roll_back` start from.
+  void forget_changes();
 
   void add_observer(FunctionObserver& observer);
   void remove_observer(FunctionObserver& observer);
+
+ private:
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace remir

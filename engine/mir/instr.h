@@ -11,10 +11,18 @@
 namespace remir {
 
 struct Block;
+struct Mention;
 
 // One `:: (load (s32) from %ir.p + 4, align 8, addrspace 1)`.
 struct MemOperand {
-  enum Flag : uint8_t { kLoad = 1, kStore = 2, kVolatile = 4, kAtomic = 8, kInvariant = 16, kNonTemporal = 32 };
+  enum Flag : uint8_t {
+    kLoad = 1,
+    kStore = 2,
+    kVolatile = 4,
+    kAtomic = 8,
+    kInvariant = 16,
+    kNonTemporal = 32
+  };
   uint8_t flags = 0;
   uint32_t address_space = 0;
   uint64_t bits = 0;       // 0 if unknown
@@ -65,7 +73,7 @@ struct Instr {
   bool in_bundle = false;       // a bundle's head too
   bool bundled_with_previous = false;
   bool is_debug = false;
-  bool is_from_source = false;  // `source` is this very instruction's text
+  bool is_from_source = false;      // `source` is this very instruction's text
   std::string_view annotations;     // `pre-instr-symbol`, `pcsections`, `mmra` and the like, as written
   std::string_view debug_number;    // the N of `debug-instr-number N`
   std::string_view debug_location;  // what follows `debug-location`
@@ -76,7 +84,9 @@ struct Instr {
   Block* block = nullptr;
   Instr* previous = nullptr;
   Instr* next = nullptr;
-  uint64_t order = 0;  // grows along its block
+  uint64_t order = 0;           // grows along its block
+  std::span<Mention> mentions;  // its entries in the use lists
+  const Instr* line = nullptr;  // the instruction as read whose line it has; null if it needs a new one
 
   std::span<Operand> explicit_operands() const { return operands.first(explicit_count); }
   std::span<Operand> implicit_operands() const { return operands.subspan(explicit_count); }

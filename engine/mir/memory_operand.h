@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "engine/mir/function.h"
 
 namespace remir {
+
+// `text` is what stands inside the brackets, and must outlive the function. Throws InputError.
+MemOperand read_memory_operand(Function& function, std::string_view text);
 
 // The access to `bytes` bytes at `offset` within `whole`, with the alignment that is left.
 MemOperand slice_memory(Function& function, const MemOperand& whole, uint64_t offset, uint64_t bytes);

@@ -24,6 +24,7 @@ class Module {
  public:
   // Throws InputError if the file is not MIR. `file` outlives the module.
   Module(const SourceFile& file, TargetOptions options);
+  ~Module();
 
   const SourceFile& file() const;
   // The text of the IR block; empty if there is none.
@@ -35,8 +36,12 @@ class Module {
   // The file is `prologue()` followed by each function's source.
   std::string_view prologue() const;
   std::string_view function_source(size_t index) const;
-  // Throws InputError. Warnings are appended, and the caller drops repeats.
+  // The module outlives the function. Throws InputError. Warnings are appended, and the caller drops repeats.
   std::unique_ptr<Function> parse_function(size_t index, std::vector<Diagnostic>& warnings) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace remir

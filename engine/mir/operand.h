@@ -25,13 +25,13 @@ using NameId = uint32_t;
 struct Operand {
   enum Kind : uint8_t {
     kRegister,
-    kImmediate,       // `value`
-    kTypedInteger,    // `i32 5`: `value`, sign-extended, of `bits` bits; wider than 64 is kOther
-    kTypedFloat,      // `float 1.0`: the bit pattern in `value`, of `bits` bits; other formats are kOther
-    kBlock,           // `value` is the block's number
-    kFrameIndex,      // `%stack.N`: `value` is N; `%fixed-stack.N`: `value` is -1 - N
-    kSubRegIndex,     // `%subreg.sub0`: `subreg`
-    kGlobal,          // these six: `name` as written (`@g`, `&memcpy`, `%const.0`) plus the offset `value`
+    kImmediate,     // `value`; `name` is a /* comment */ after it
+    kTypedInteger,  // `i32 5`: `value`, sign-extended, of `bits` bits; wider than 64 is kOther
+    kTypedFloat,    // `float 1.0`: the bit pattern in `value`, of `bits` bits; other formats are kOther
+    kBlock,         // `value` is the block's number
+    kFrameIndex,    // `%stack.N`: `value` is N; `%fixed-stack.N`: `value` is -1 - N
+    kSubRegIndex,   // `%subreg.sub0`: `subreg`
+    kGlobal,        // these six: `name` as written (`@g`, `&memcpy`, `%const.0`) plus the offset `value`
     kExternalSymbol,
     kConstantPool,
     kBlockAddress,
@@ -56,7 +56,7 @@ struct Operand {
   };
 
   Kind kind = kImmediate;
-  int8_t tied_to = -1;  // a `(tied-def N)` that the opcode does not imply
+  int16_t tied_to = -1;  // a `(tied-def N)` that the opcode does not imply
   uint16_t flags = 0;
   SubRegId subreg = 0;
   uint16_t bits = 0;
@@ -65,7 +65,9 @@ struct Operand {
   NameId target_flags = 0;  // the text inside `target-flags(...)`
   int64_t value = 0;
 
-  static Operand use(Reg reg, SubRegId subreg = 0) { return {.kind = kRegister, .subreg = subreg, .reg = reg}; }
+  static Operand use(Reg reg, SubRegId subreg = 0) {
+    return {.kind = kRegister, .subreg = subreg, .reg = reg};
+  }
   static Operand def(Reg reg) { return {.kind = kRegister, .flags = kDef, .reg = reg}; }
   static Operand immediate(int64_t value) { return {.value = value}; }
 
@@ -81,7 +83,7 @@ struct Operand {
   bool same_value(const Operand& other) const {
     return kind == other.kind && reg == other.reg && subreg == other.subreg && value == other.value &&
            bits == other.bits && target_flags == other.target_flags &&
-           (name == other.name || kind == kBlock || kind == kFrameIndex);
+           (name == other.name || kind == kImmediate || kind == kBlock || kind == kFrameIndex);
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 
 #include "engine/mir/function.h"
@@ -8,6 +10,9 @@ namespace remir {
 
 // As llc prints it, without indentation or line ending. `instr` may be in no block.
 std::string print_instr(const Function& function, const Instr& instr);
+// The same, with `numbers[i]` for the name of virtual register i and with every type spelled out.
+std::string print_instr_renamed(const Function& function, const Instr& instr,
+                                std::span<const uint32_t> numbers);
 // The value alone, without flags or class: `%5.sub0`, `@g + 4`.
 std::string print_operand(const Function& function, const Operand& operand);
 

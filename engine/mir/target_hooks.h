@@ -39,8 +39,8 @@ class TargetHooks {
   // immediate, and a register that stands for a bank of constants carries its selector in `value`.
   virtual Operand read_source(const Instr& instr, int index) const;
   // The inverse, on an instruction being built.
-  virtual std::optional<Illegal> write_source(const OpcodeInfo& opcode, std::span<Operand> operands, int index,
-                                              const Operand& value) const;
+  virtual std::optional<Illegal> write_source(const OpcodeInfo& opcode, std::span<Operand> operands,
+                                              int index, const Operand& value) const;
 
   virtual FloatMode float_mode(const Function& function) const;
   // The register whose write makes that mode unknown, and the one that masks lanes; $noreg if none.
@@ -59,6 +59,8 @@ class TargetHooks {
   // Whether it writes its result only in part or only sometimes, as a predicated instruction does.
   virtual bool writes_conditionally(const Instr& instr) const;
 
+  // The width of a pointer, for a file that has no data layout.
+  virtual unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const;
   // The class for a generic register of this bank and type, or kNoClass.
   virtual ClassId class_for(const Function& function, const RegisterKind& kind) const;
   // The kMove opcode that puts a constant, a symbol or a frame index in a register of the class, or null.

@@ -1,0 +1,208 @@
+// The members of Function that change it, and the journal that takes changes back.
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/diagnostic.h"
+#include "engine/mir/declarations.h"
+#include "engine/mir/function_state.h"
+#include "engine/mir/opaque.h"
+
+namespace remir {
+namespace {
+
+constexpr uint64_t kOrderGap = uint64_t{1} << 32;
+
+// Where there is no room, the fewest following instructions are spread out that leave each of n a gap of n
+// (Dietz and Sleator), which costs a logarithm per insertion on average.
+void assign_order(Instr& instr) {
+  const uint64_t floor = instr.previous == nullptr ? 0 : instr.previous->order;
+  uint64_t count = 1;
+  Instr* stop = instr.next;
+  while (stop != nullptr && stop->order - floor <= count * count) {
+    stop = stop->next;
+    ++count;
+  }
+  const uint64_t gap = stop == nullptr ? kOrderGap : (stop->order - floor) / (count + 1);
+  uint64_t order = floor;
+  for (Instr* moved = &instr; moved != stop; moved = moved->next) moved->order = order += gap;
+}
+
+void attach(Function::State& state, Instr& instr, Block& block, Instr* before) {
+  state.link(instr, block, before);
+  for (FunctionObserver* observer : state.observers) observer->inserted(instr);
+}
+
+void detach(Function::State& state, Instr& instr) {
+  for (FunctionObserver* observer : state.observers) observer->erasing(instr);
+  state.unlink(instr);
+}
+
+}  // namespace
+
+void Function::State::link(Instr& instr, Block& block, Instr* before) {
+  instr.block = &block;
+  instr.next = before;
+  instr.previous = before == nullptr ? block.last : before->previous;
+  (instr.previous == nullptr ? block.first : instr.previous->next) = &instr;
+  (before == nullptr ? block.last : before->previous) = &instr;
+  assign_order(instr);
+
+  const std::span<Mention> mentions =
+      allocate<Mention>(std::ranges::count_if(instr.operands, &Operand::is_virtual));
+  size_t used = 0;
+  for (const Operand& operand : instr.operands) {
+    if (!operand.is_virtual()) continue;
+    VirtualRegister& entry = (*this)[operand.reg];
+    entry.may_be_killed |= operand.has(Operand::kKilled);
+    MentionList& list = operand.is_def() ? entry.defs : instr.is_debug ? entry.debug_users : entry.users;
+    if (!list.ends_with(instr)) list.append(mentions[used++], instr);
+  }
+  instr.mentions = mentions.first(used);
+}
+
+void Function::State::unlink(Instr& instr) {
+  (instr.previous == nullptr ? instr.block->first : instr.previous->next) = instr.next;
+  (instr.next == nullptr ? instr.block->last : instr.next->previous) = instr.previous;
+  instr.block = nullptr;
+  instr.previous = instr.next = nullptr;
+  for (Mention& mention : instr.mentions) mention.list->remove(mention);
+  for (const Operand& operand : instr.operands) {
+    if (operand.is_virtual()) (*this)[operand.reg].has_lost_mention = true;
+  }
+}
+
+Instr& Function::make(const Instr& prototype, std::span<const Operand> operands) {
+  Instr& instr = *new (state_->allocate<Instr>(1).data()) Instr(prototype);
+  instr.operands = state_->copy(operands);
+  if (instr.info != nullptr) instr.opcode = instr.info->name.view();
+  instr.is_debug = instr.opcode.starts_with("DBG_");
+  instr.is_from_source = false;
+  instr.block = nullptr;
+  instr.previous = instr.next = nullptr;
+  instr.mentions = {};
+  instr.line = nullptr;
+  count_operands(instr);
+  return instr;
+}
+
+std::span<const MemOperand> Function::keep(std::span<const MemOperand> memory) {
+  const std::span<MemOperand> kept = state_->copy(memory);
+  for (MemOperand& access : kept) access.text = state_->keep(access.text);
+  return kept;
+}
+
+void Function::insert(Instr& instr, Block& block, Instr* before) {
+  instr.line = nullptr;
+  instr.in_bundle = instr.bundled_with_previous = before != nullptr && before->bundled_with_previous;
+  state_->journal.push_back({&instr});
+  attach(*state_, instr, block, before);
+}
+
+void Function::erase(Instr& instr) {
+  state_->journal.push_back({&instr, instr.block, instr.next, instr.line});
+  detach(*state_, instr);
+}
+
+void Function::replace(Instr& old, Instr& with) {
+  Block& block = *old.block;
+  Instr* before = old.next;
+  erase(old);
+  with.line = old.line;
+  with.in_bundle = old.in_bundle;
+  with.bundled_with_previous = old.bundled_with_previous;
+  state_->journal.push_back({&with});
+  attach(*state_, with, block, before);
+}
+
+Reg Function::new_register(const RegisterKind& kind) {
+  State& state = *state_;
+  read_declarations(*this);
+  if (state.next_register_number > UINT32_MAX) throw InputError(file(), name(), "no register number is left");
+  const Reg reg = state.add_register();
+  state[reg].kind = kind;
+  state[reg].number = state.next_register_number++;
+  state[reg].is_new = true;
+  state.journal.push_back({.restore = [&state] {
+    state.registers.pop_back();
+    --state.next_register_number;
+  }});
+  return reg;
+}
+
+void Function::set_kind(Reg reg, const RegisterKind& kind) {
+  VirtualRegister& entry = (*state_)[reg];
+  if (entry.kind == kind) return;
+  state_->journal.push_back({.restore = [&entry, old = entry.kind] { entry.kind = old; }});
+  entry.kind = kind;
+}
+
+void Function::set_live_ins(Block& block, std::vector<LiveIn> live_ins) {
+  const auto assign = [&state = *state_, &block](std::vector<LiveIn> list, int step) {
+    block.live_ins = std::move(list);
+    state.block_texts[block.index]->live_in_changes += step;
+    for (FunctionObserver* observer : state.observers) observer->live_ins_changed(block);
+  };
+  state_->journal.push_back({.restore = [assign, old = block.live_ins] { assign(old, -1); }});
+  assign(std::move(live_ins), 1);
+}
+
+void Function::set_field(std::string_view path, std::string_view yaml) {
+  State& state = *state_;
+  state.journal.push_back({.restore = [&state, old = state.header] {
+    state.header = old;
+    state.last_map_path.clear();
+  }});
+  state.last_map_path.clear();
+  state.header.set(path, yaml);
+}
+
+void Function::set_stack_object(const StackObject& object) {
+  StackObject kept = object;
+  for (std::string_view* text : {&kept.name, &kept.type, &kept.stack_id}) *text = state_->keep(*text);
+  const StackObject* known = stack_object(kept.index);
+  std::vector<StackObject>& objects = *state_->stack;
+  const auto place = std::ranges::lower_bound(objects, kept.index, {}, &StackObject::index) - objects.begin();
+  state_->has_changed_stack = true;
+  if (known != nullptr) {
+    state_->journal.push_back({.restore = [&objects, place, old = *known] { objects[place] = old; }});
+    objects[place] = kept;
+  } else {
+    state_->journal.push_back({.restore = [&objects, place] { objects.erase(objects.begin() + place); }});
+    objects.insert(objects.begin() + place, kept);
+  }
+}
+
+Function::Checkpoint Function::checkpoint() const { return state_->journal.size(); }
+
+void Function::roll_back(Checkpoint to) {
+  while (state_->journal.size() > to) {
+    const State::Undo undo = std::move(state_->journal.back());
+    state_->journal.pop_back();
+    if (undo.instr == nullptr) {
+      undo.restore();
+    } else if (undo.erased_from == nullptr) {
+      detach(*state_, *undo.instr);
+    } else {
+      undo.instr->line = undo.line;
+      attach(*state_, *undo.instr, *undo.erased_from, undo.before);
+    }
+  }
+}
+
+std::vector<Function::Change> Function::changes_since(Checkpoint from) const {
+  std::vector<Change> changes;
+  for (const State::Undo& undo : std::span(state_->journal).subspan(from)) {
+    if (undo.instr != nullptr) changes.push_back({undo.instr, undo.erased_from == nullptr});
+  }
+  return changes;
+}
+
+void Function::forget_changes() {
+  state_->has_forgotten_changes |= is_changed();
+  state_->journal.clear();
+}
+
+void Function::add_observer(FunctionObserver& observer) { state_->observers.push_back(&observer); }
+void Function::remove_observer(FunctionObserver& observer) { std::erase(state_->observers, &observer); }
+
+}  // namespace remir

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/mir/function.h"
+#include "engine/mir/header.h"
+#include "engine/mir/ir_index.h"
+#include "engine/mir/name_table.h"
+#include "engine/mir/virtual_register.h"
+
+// The inside of a Function, for the files of this folder only.
+namespace remir {
+
+// A block, and where its parts stand in the file.
+struct BlockText {
+  Block block;
+  std::vector<std::string_view> live_in_lines;  // each from `liveins:` to its last register
+  std::string_view last_heading;                // the label, or the successors if they are listed
+  std::string_view last_line;                   // the last thing in the block that is no comment
+  uint32_t first_instr = 0;                     // in `instrs_as_read`
+  uint32_t instr_count = 0;
+  uint32_t live_in_changes = 0;
+  bool lists_successors = false;
+};
+
+// Names that the description lacks, numbered from the end of its table.
+struct UnknownNames {
+  std::vector<NameId> names;
+  std::unordered_map<NameId, uint32_t> indexes;
+};
+
+struct Function::State {
+  State(const SourceFile& file, std::string_view source, const IrIndex& ir);
+
+  // Not initialised.
+  template <class T>
+  std::span<T> allocate(size_t count) {
+    return {count == 0 ? nullptr : static_cast<T*>(arena.allocate(count * sizeof(T), alignof(T))), count};
+  }
+  template <class T>
+  std::span<T> copy(std::span<const T> items) {
+    const std::span<T> copies = allocate<T>(items.size());
+    std::uninitialized_copy(items.begin(), items.end(), copies.begin());
+    return copies;
+  }
+  // The same text, lasting as long as the function.
+  std::string_view keep(std::string_view text);
+  std::string_view keep_unquoted(std::string_view scalar);
+  VirtualRegister& operator[](Reg reg) const { return *registers[reg.index()]; }
+  Reg add_register();
+  // $noreg if the text has no such virtual register.
+  Reg register_spelled(std::string_view name_or_number) const;
+  // Puts it in the block and in the use lists, unseen by the journal and the observers.
+  void link(Instr& instr, Block& block, Instr* before);
+  void unlink(Instr& instr);
+
+  std::pmr::monotonic_buffer_resource arena;
+  const SourceFile& file;
+  std::string_view source;
+  const IrIndex& ir;
+  Header header;
+  std::string_view name;
+  IrFunction ir_function;
+  Subtarget subtarget;
+  NameTable names;
+
+  std::vector<std::unique_ptr<BlockText>> block_texts;
+  std::vector<Block*> blocks;
+  std::unordered_map<int64_t, Block*> misnumbered_blocks;  // those whose number is not their index
+  std::pmr::vector<const Instr*> instrs_as_read;
+  std::vector<const Instr*> opaque_instrs;
+
+  std::pmr::vector<VirtualRegister*> registers;
+  std::pmr::vector<Reg> registers_by_number;          // for numbers that are dense enough
+  std::unordered_map<uint64_t, Reg> other_registers;  // by a large number, or by a NameId shifted left by 32
+  uint64_t next_register_number = 0;
+  bool has_read_declarations = false;
+  UnknownNames unknown_registers, unknown_subregs;
+
+  std::optional<std::vector<StackObject>> stack;
+  bool has_changed_stack = false;
+  // Fields are mostly asked for in runs from one map, such as the mode's.
+  std::string last_map_path;
+  std::optional<YamlNode> last_map;
+
+  // One change to an instruction or, if `instr` is null, any other.
+  struct Undo {
+    Instr* instr = nullptr;
+    Block* erased_from = nullptr;  // null if it was inserted
+    Instr* before = nullptr;
+    const Instr* line = nullptr;
+    std::function<void()> restore;
+  };
+  std::vector<Undo> journal;
+  bool has_forgotten_changes = false;
+  std::vector<FunctionObserver*> observers;
+};
+
+}  // namespace remir

@@ -1,0 +1,173 @@
+#include "engine/mir/instr_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "engine/mir/keywords.h"
+#include "engine/mir/limits.h"
+#include "engine/mir/memory_operand.h"
+#include "engine/mir/opaque.h"
+
+namespace remir {
+
+uint32_t instr_flag_named(std::string_view word) { return flags_named(kInstrFlagWords, word); }
+
+InstrReader::InstrReader(Function& function, Scanner& scanner)
+    : function_(function),
+      state_(function.state()),
+      in_(scanner),
+      operand_reader_(function, scanner),
+      operands_(&state_.arena),
+      memory_(&state_.arena) {
+  operands_.reserve(32);
+}
+
+void InstrReader::count_operands_read(size_t count) {
+  if ((operands_read_ += count) > limits::kOperandsPerFunction) {
+    in_.fail({in_.at, 0},
+             fmt::format("a function may have at most {} operands", limits::kOperandsPerFunction));
+  }
+}
+
+Operand& InstrReader::add_operand() {
+  if (operands_.size() == limits::kOperandsPerInstr) {
+    in_.fail({in_.at, 0},
+             fmt::format("an instruction may have at most {} operands", limits::kOperandsPerInstr));
+  }
+  return operands_.emplace_back();
+}
+
+void InstrReader::read_results() {
+  uint16_t flags = operand_reader_.register_flags();
+  if (flags == 0 && !operand_reader_.at_register()) return;
+  while (true) {
+    Operand& result = add_operand();
+    result.flags = flags | Operand::kDef;
+    operand_reader_.read_register(result);
+    if (!in_.take(',')) break;
+    in_.skip_space();
+    flags = operand_reader_.register_flags();
+  }
+  in_.expect('=');
+  in_.skip_space();
+}
+
+void InstrReader::read_opcode(Instr& instr) {
+  while (true) {
+    if (is_digit(*in_.at) || *in_.at == '$' || *in_.at == '-' || !is_word_letter(*in_.at))
+      in_.expected("an opcode");
+    instr.opcode = in_.word();
+    in_.skip_space();
+    const uint32_t flag = instr.opcode[0] >= 'a' ? instr_flag_named(instr.opcode) : 0;
+    if (flag == 0) return;
+    instr.flags |= flag;
+  }
+}
+
+// Such as `offset $rbp, -16`: one operand, though it has commas.
+void InstrReader::read_frame_directive() {
+  const char* start = in_.at;
+  while (true) {
+    in_.balanced(true);
+    Scanner ahead = in_;
+    if (!ahead.take(',')) break;
+    ahead.skip_space();
+    if (*ahead.at >= 'a' && *ahead.at <= 'z') break;
+    in_.at = ahead.at;
+  }
+  add_operand() = {.kind = Operand::kOther, .name = function_.intern(in_.since(start))};
+}
+
+void InstrReader::read_annotation(Instr& instr) {
+  const std::string_view word = in_.word();
+  in_.skip_space();
+  const std::string_view value = in_.balanced(true);
+  if (value.empty()) in_.expected(fmt::format("a value after '{}'", word));
+  if (word == "debug-location") {
+    instr.debug_location = value;
+  } else if (word == "debug-instr-number") {
+    instr.debug_number = value;
+  } else {
+    instr.annotations = {instr.annotations.empty() ? word.begin() : instr.annotations.begin(), value.end()};
+  }
+}
+
+void InstrReader::read_operands(Instr& instr) {
+  bool is_directive = instr.opcode == "CFI_INSTRUCTION";
+  // llc takes a comma after the last operand too.
+  while (!in_.at_operands_end()) {
+    if (std::exchange(is_directive, false)) {
+      read_frame_directive();
+    } else if (!operand_reader_.read(add_operand())) {
+      operands_.pop_back();
+      read_annotation(instr);
+    }
+    if (*in_.at != ',') {
+      in_.skip_space();
+      if (in_.at_operands_end()) return;
+      if (*in_.at != ',') in_.expected("',' before the next operand");
+    }
+    ++in_.at;
+    in_.skip_space();
+    if (in_.at == state_.file.text().end()) in_.expected("an operand");
+  }
+}
+
+void InstrReader::read_memory(Instr& instr) {
+  memory_.clear();
+  do {
+    in_.skip_space();
+    if (*in_.at != '(') in_.expected("a memory operand in brackets");
+    count_operands_read(1);
+    memory_.push_back(read_memory_operand(function_, in_.brackets()));
+    in_.skip_space();
+  } while (in_.take(',') && (in_.skip_space(), !in_.at_line_end()));
+  instr.memory = state_.copy<MemOperand>(memory_);
+}
+
+void InstrReader::describe(Instr& instr) {
+  if (state_.subtarget.target == nullptr) return;
+  const OpcodeInfo* opcode = state_.subtarget.description().find_opcode(instr.opcode);
+  if (opcode != nullptr && !operand_reader_.met_unknown_name && has_layout_of(instr, *opcode)) {
+    instr.info = opcode;
+    return;
+  }
+  const NameId id = function_.intern(instr.opcode);
+  if (id >= is_listed_as_opaque_.size()) is_listed_as_opaque_.resize(2 * id);
+  if (!is_listed_as_opaque_[id]) state_.opaque_instrs.push_back(&instr);
+  is_listed_as_opaque_[id] = true;
+}
+
+Instr& InstrReader::read() {
+  Instr& instr = *new (state_.allocate<Instr>(1).data()) Instr;
+  const char* start = in_.at;
+  operands_.clear();
+  operand_reader_.met_unknown_name = false;
+  read_results();
+  read_opcode(instr);
+  read_operands(instr);
+  if (in_.take("::")) read_memory(instr);
+  count_operands_read(operands_.size());
+
+  // As llc does, except for inline assembly, whose operands come in groups.
+  const auto is_explicit = [](const Operand& operand) { return !operand.has(Operand::kImplicit); };
+  if (!std::ranges::is_partitioned(operands_, is_explicit) && !instr.opcode.starts_with("INLINEASM")) {
+    std::vector<Operand> implicit(operands_.begin(), operands_.end());
+    std::erase_if(implicit, is_explicit);
+    std::erase_if(operands_, std::not_fn(is_explicit));
+    operands_.insert(operands_.end(), implicit.begin(), implicit.end());
+  }
+  instr.operands = state_.copy<Operand>(operands_);
+  count_operands(instr);
+  instr.source = in_.since(start);
+  instr.is_from_source = true;
+  instr.line = &instr;
+  instr.is_debug = instr.opcode.starts_with("DBG_");
+  describe(instr);
+  return instr;
+}
+
+}  // namespace remir

@@ -1,0 +1,304 @@
+#include "engine/mir/operand_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "engine/mir/declarations.h"
+#include "engine/mir/float_literal.h"
+#include "engine/mir/keywords.h"
+#include "engine/mir/limits.h"
+
+namespace remir {
+namespace {
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_annotation(std::string_view word) {
+  return is_one_of(word, {"debug-location", "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
+                          "heap-alloc-marker", "pcsections", "mmra", "cfi-type", "deactivation-symbol"});
+}
+
+}  // namespace
+
+OperandReader::OperandReader(Function& function, Scanner& scanner)
+    : function_(function),
+      state_(function.state()),
+      in_(scanner),
+      description_(function.subtarget().target == nullptr ? nullptr : &function.description()) {}
+
+uint16_t OperandReader::register_flags() {
+  uint16_t flags = 0;
+  while (*in_.at >= 'a' && *in_.at <= 'z') {
+    const char* start = in_.at;
+    const uint32_t flag = in_.take("implicit ") ? Operand::kImplicit
+                          : in_.take("killed ") ? Operand::kKilled
+                                                : flags_named(kOperandFlagWords, in_.word());
+    if (flag == 0) {
+      in_.at = start;
+      break;
+    }
+    flags |= flag;
+    in_.skip_space();
+  }
+  return flags;
+}
+
+bool OperandReader::at_register() const {
+  return *in_.at == '%' || *in_.at == '$' || (*in_.at == '_' && !is_word_letter(in_.at[1]));
+}
+
+uint32_t OperandReader::unknown_name(UnknownNames& unknown, std::string_view name) {
+  if (name.empty()) in_.expected("a name");
+  met_unknown_name = true;
+  const NameId id = function_.intern(name);
+  const auto [found, is_new] = unknown.indexes.try_emplace(id, unknown.names.size());
+  if (is_new) unknown.names.push_back(id);
+  if (unknown.names.size() > limits::kUnknownNamesPerFunction) {
+    in_.fail(name, fmt::format("a function may have at most {} unknown registers",
+                               limits::kUnknownNamesPerFunction));
+  }
+  return found->second;
+}
+
+Reg OperandReader::physical_register() {
+  if (!in_.take('$')) in_.expected("a physical register");
+  const std::string_view name = in_.register_name();
+  if (name == "noreg") return {};
+  if (description_ == nullptr) return {1 + unknown_name(state_.unknown_registers, name)};
+  if (const auto id = description_->find_register(name)) return {*id};
+  return {description_->registers.count + unknown_name(state_.unknown_registers, name)};
+}
+
+SubRegId OperandReader::subregister() {
+  const std::string_view name = in_.word();
+  if (description_ == nullptr) return 1 + unknown_name(state_.unknown_subregs, name);
+  if (const auto id = description_->find_subreg(name); id && *id != 0) return *id;
+  return std::max(description_->subregs.count, 1U) + unknown_name(state_.unknown_subregs, name);
+}
+
+Reg OperandReader::add_register() {
+  if (state_.registers.size() == limits::kRegistersPerFunction) {
+    in_.fail({in_.at, 0},
+             fmt::format("a function may have at most {} virtual registers", limits::kRegistersPerFunction));
+  }
+  return state_.add_register();
+}
+
+Reg OperandReader::other_register(uint64_t key) {
+  Reg& reg = state_.other_registers[key];
+  if (!reg.is_virtual()) reg = add_register();
+  return reg;
+}
+
+Reg OperandReader::virtual_register() {
+  if (!is_digit(*in_.at)) {
+    const NameId name = function_.intern(in_.register_name());
+    if (name == 0) in_.expected("a register's number or name");
+    const Reg reg = other_register(uint64_t{name} << 32);
+    state_[reg].name = name;
+    return reg;
+  }
+  const uint32_t number = in_.small_number();
+  Reg reg;
+  if (number < state_.registers_by_number.size()) {
+    Reg& known = state_.registers_by_number[number];
+    if (known.is_virtual()) return known;
+    reg = known = add_register();
+  } else {
+    reg = other_register(number);
+  }
+  state_[reg].number = number;
+  state_.next_register_number = std::max(state_.next_register_number, uint64_t{number} + 1);
+  return reg;
+}
+
+void OperandReader::read_class(VirtualRegister& entry) {
+  in_.skip_space();
+  const std::string_view name = in_.word();
+  if (name.empty()) in_.expected("a register class or bank");
+  const RegisterKind kind = kind_named(function_, name);
+  if (entry.kind.name != 0 && entry.kind.name != kind.name) {
+    in_.fail(name, fmt::format("this register is a '{}' elsewhere", function_.text(entry.kind.name)));
+  }
+  entry.kind.name = kind.name;
+  entry.kind.reg_class = kind.reg_class;
+}
+
+void OperandReader::read_tie_or_type(Operand& operand) {
+  const std::string_view inside = in_.brackets();
+  if (inside.starts_with("tied-def")) {
+    operand.tied_to = parse_number<int16_t>(trim(inside.substr(8))).value_or(-1);
+    if (operand.tied_to < 0) in_.fail(inside, "expected 'tied-def' and an operand's number");
+    return;
+  }
+  const LowLevelType type = function_.type_named(inside);
+  if (type.text == 0) in_.fail(inside, "expected a type such as s32, p1 or <2 x s16>");
+  if (!operand.reg.is_virtual()) in_.fail(inside, "only a virtual register has a type");
+  LowLevelType& known = state_[operand.reg].kind.type;
+  if (known.text != 0 && known.text != type.text) {
+    in_.fail(inside, fmt::format("this register has the type {} elsewhere", function_.text(known.text)));
+  }
+  known = type;
+}
+
+void OperandReader::read_register(Operand& operand) {
+  operand.kind = Operand::kRegister;
+  if (in_.take('%')) {
+    operand.reg = virtual_register();
+    if (in_.take('.')) operand.subreg = subregister();
+    VirtualRegister& entry = state_[operand.reg];
+    in_.skip_space();
+    if (*in_.at == ':' && in_.at[1] != ':') {
+      ++in_.at;
+      read_class(entry);
+      entry.has_class_on_use |= !operand.is_def();
+    } else {
+      entry.has_def_without_class |= operand.is_def();
+    }
+  } else if (!at_register()) {
+    in_.expected("a register");
+  } else if (!in_.take('_')) {
+    operand.reg = physical_register();
+  }
+  for (in_.skip_space(); *in_.at == '('; in_.skip_space()) read_tie_or_type(operand);
+}
+
+void OperandReader::read_immediate(Operand& operand) {
+  if (is_digit(*in_.at) && in_.at[1] == ',') {
+    operand.value = *in_.at++ - '0';
+    return;
+  }
+  operand.value = in_.integer();
+  const char* after = in_.at;
+  in_.skip_space();
+  if (in_.at - after > 1) operand.name = function_.intern(trim({after, in_.at}));
+}
+
+// Ends an operand that is kept as written from `start` on, and takes a symbol's offset.
+void OperandReader::set_named(Operand& operand, Operand::Kind kind, const char* start) {
+  operand.kind = kind;
+  operand.name = function_.intern(in_.since(start));
+  in_.skip_space();
+  const char sign = *in_.at;
+  if (!operand.is_symbol() || (sign != '+' && sign != '-')) return;
+  ++in_.at;
+  in_.skip_space();
+  const auto offset = static_cast<uint64_t>(in_.integer());
+  operand.value = static_cast<int64_t>(sign == '-' ? -offset : offset);
+}
+
+// What starts with `%` and is no register.
+bool OperandReader::read_reference(Operand& operand) {
+  const char* start = in_.at;
+  if (in_.take("%subreg.")) {
+    operand.kind = Operand::kSubRegIndex;
+    operand.subreg = subregister();
+  } else if (in_.take("%bb.") || in_.take("%stack.") || in_.take("%fixed-stack.")) {
+    operand.kind = start[1] == 'b' ? Operand::kBlock : Operand::kFrameIndex;
+    operand.value = in_.small_number();
+    if (start[1] == 'f') operand.value = -1 - operand.value;
+    if (*in_.at == '.') in_.word();
+  } else if (in_.take("%const.") || in_.take("%jump-table.")) {
+    in_.small_number();
+    set_named(operand, start[1] == 'c' ? Operand::kConstantPool : Operand::kOther, start);
+  }
+  return in_.at != start;
+}
+
+void OperandReader::read_call_form(Operand& operand, std::string_view word) {
+  std::string_view inside = in_.brackets();
+  if (word == "target-flags") {
+    if (operand.target_flags != 0) in_.fail(word, "the operand has target flags already");
+    operand.target_flags = function_.intern(inside);
+    if (inside.empty()) in_.fail(word, "expected a target flag in the brackets");
+    in_.skip_space();
+    if (!read(operand)) in_.expected("an operand");
+  } else if (is_one_of(word, {"intrinsic", "intpred", "floatpred"})) {
+    operand.kind = word == "intrinsic" ? Operand::kIntrinsic
+                   : word == "intpred" ? Operand::kIntPredicate
+                                       : Operand::kFloatPredicate;
+    if (inside.starts_with('@')) inside.remove_prefix(1);
+    operand.name = function_.intern(inside);
+  } else {
+    set_named(operand,
+              word == "blockaddress"    ? Operand::kBlockAddress
+              : word == "target-index"  ? Operand::kTargetIndex
+              : word == "CustomRegMask" ? Operand::kRegisterMask
+                                        : Operand::kOther,
+              word.data());
+  }
+}
+
+void OperandReader::read_typed_constant(Operand& operand, std::string_view type) {
+  const std::string_view text = in_.balanced(false);
+  if (text.empty()) in_.expected("a number");
+  const unsigned float_bits = type == "half" ? 16 : type == "float" ? 32 : type == "double" ? 64 : 0;
+  const unsigned int_bits = type[0] == 'i' ? parse_number<unsigned>(type.substr(1)).value_or(0) : 0;
+  std::optional<uint64_t> value;
+  if (float_bits != 0) {
+    value = parse_float_literal(text, float_bits);
+  } else if (int_bits != 0 && int_bits <= 64) {
+    value = text == "true" ? 1 : text == "false" ? 0 : parse_number<int64_t>(text);
+    if (!value) value = parse_number<uint64_t>(text);
+    if (!value) in_.fail(text, "expected an integer");
+    value = static_cast<int64_t>(*value << (64 - int_bits)) >> (64 - int_bits);
+  }
+  if (!value) return set_named(operand, Operand::kOther, type.data());
+  operand.kind = float_bits != 0 ? Operand::kTypedFloat : Operand::kTypedInteger;
+  operand.bits = float_bits + int_bits;
+  operand.value = static_cast<int64_t>(*value);
+}
+
+bool OperandReader::read_keyword(Operand& operand) {
+  const char* start = in_.at;
+  const std::string_view word = in_.word();
+  if (word.empty()) in_.expected("an operand");
+  in_.skip_space();
+  const bool is_sized = word.size() > 1 && (word[0] == 'i' || word[0] == 's' || word[0] == 'p') &&
+                        std::ranges::all_of(word.substr(1), is_digit);
+  if (*in_.at == '(') {
+    read_call_form(operand, word);
+  } else if (is_annotation(word)) {
+    in_.at = start;
+    return false;
+  } else if (is_sized ||
+             is_one_of(word, {"half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"})) {
+    read_typed_constant(operand, word);
+  } else if (word == "distinct") {
+    in_.balanced(false);
+    set_named(operand, Operand::kOther, start);
+  } else {
+    // A target's own spelling of an immediate starts with a dot.
+    set_named(operand, word[0] == '.' ? Operand::kOther : Operand::kRegisterMask, start);
+  }
+  return true;
+}
+
+bool OperandReader::read(Operand& operand) {
+  const char* start = in_.at;
+  const char first = *start;
+  if (is_digit(first) || first == '-') {
+    read_immediate(operand);
+  } else if (first == '%') {
+    if (is_digit(start[1]) || !read_reference(operand)) read_register(operand);
+  } else if ((operand.flags = register_flags()) != 0 || at_register()) {
+    read_register(operand);
+  } else if (in_.take('@') || in_.take('&')) {
+    in_.name();
+    set_named(operand, first == '@' ? Operand::kGlobal : Operand::kExternalSymbol, start);
+  } else if (first == '<') {
+    set_named(operand, in_.brackets().starts_with("mcsymbol") ? Operand::kMcSymbol : Operand::kOther, start);
+  } else if (first == '!' || first == '"') {
+    in_.balanced(false);
+    set_named(operand, Operand::kOther, start);
+  } else {
+    return read_keyword(operand);
+  }
+  return true;
+}
+
+}  // namespace remir

@@ -1,0 +1,121 @@
+#include "engine/mir/scanner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "engine/base/diagnostic.h"
+
+namespace remir {
+namespace {
+
+bool stops(char letter) { return letter == '\n' || letter == '\0'; }
+
+}  // namespace
+
+void Scanner::skip_more_space() {
+  while (true) {
+    while (is_blank(*at)) ++at;
+    const char* start = at;
+    if (!take("/*")) return;
+    for (; !take("*/"); ++at) {
+      if (stops(*at)) fail({start, 2}, "this comment is never closed");
+    }
+  }
+}
+
+void Scanner::skip_string() {
+  const char* start = at;
+  for (++at; !take('"'); ++at) {
+    if (stops(*at)) fail({start, 1}, "this string is never closed");
+  }
+}
+
+std::string_view Scanner::name() {
+  const char* start = at;
+  if (*at == '"') {
+    skip_string();
+  } else if (word().empty()) {
+    expected("a name");
+  }
+  return {start, at};
+}
+
+int64_t Scanner::integer() {
+  const char* start = at;
+  const bool is_negative = take('-');
+  const int base = take("0x") ? 16 : 10;
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(at, file_.text().end(), value, base);
+  if (end == at) expected("a number");
+  at = end;
+  if (error != std::errc() || (is_negative && value > uint64_t{1} << 63))
+    fail({start, at}, "this number needs more than 64 bits");
+  return static_cast<int64_t>(is_negative ? -value : value);
+}
+
+uint32_t Scanner::small_number() {
+  const char* start = at;
+  const char* end = at;
+  uint64_t value = 0;
+  for (; is_digit(*end); ++end) {
+    value = value * 10 + (*end - '0');
+    if (value > UINT32_MAX) fail({start, end + 1}, "this number needs more than 32 bits");
+  }
+  if (end == start) expected("a number");
+  at = end;
+  return value;
+}
+
+void Scanner::expect(char letter) {
+  skip_space();
+  if (!take(letter)) expected(fmt::format("'{}'", letter));
+}
+
+std::string_view Scanner::brackets() {
+  const char* start = at;
+  size_t depth = 0;
+  do {
+    if (stops(*at)) fail({start, 1}, "this bracket is never closed");
+    if (*at == '"') {
+      skip_string();
+      continue;
+    }
+    if (*at == '(' || *at == '<' || *at == '{') ++depth;
+    if (*at == ')' || *at == '>' || *at == '}') --depth;
+    ++at;
+  } while (depth != 0);
+  return trim({start + 1, at - 1});
+}
+
+std::string_view Scanner::balanced(bool with_spaces) {
+  const char* start = at;
+  while (*at != ',' && *at != '\0' && !at_operands_end() && (with_spaces || !is_blank(*at))) {
+    if (*at == '"') {
+      skip_string();
+    } else if (*at == '(' || *at == '<' || (take('!') && *at == '{')) {
+      brackets();
+    } else if (!stops(*at) && *at != '"' && *at != ',') {
+      ++at;
+    }
+  }
+  return since(start);
+}
+
+void Scanner::fail(std::string_view where, std::string message) const {
+  const char* end = file_.text().end();
+  if (file_.contains(where.data()) && line_end(where.data(), end) == end) {
+    message += "; the file ends within this line, so it may be cut off";
+  }
+  throw InputError(file_, where, std::move(message));
+}
+
+void Scanner::expected(std::string_view what) const {
+  const char* end = at;
+  while (is_word_letter(*end) || *end == '%') ++end;
+  const bool is_odd = end == at && (*at & 0x80) != 0;
+  fail({at, end}, fmt::format("expected {}{}", what, is_odd ? ", not a character outside ASCII" : ""));
+}
+
+}  // namespace remir

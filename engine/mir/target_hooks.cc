@@ -1,0 +1,27 @@
+#include "engine/mir/target_hooks.h"
+
+namespace remir {
+
+std::optional<Illegal> TargetHooks::check_legal(const Function&, const Instr&) const { return std::nullopt; }
+
+Operand TargetHooks::read_source(const Instr& instr, int index) const { return instr.operands[index]; }
+
+std::optional<Illegal> TargetHooks::write_source(const OpcodeInfo&, std::span<Operand> operands, int index,
+                                                 const Operand& value) const {
+  operands[index] = value;
+  return std::nullopt;
+}
+
+FloatMode TargetHooks::float_mode(const Function&) const { return {}; }
+Reg TargetHooks::mode_register() const { return {}; }
+Reg TargetHooks::lane_mask_register(const Subtarget&) const { return {}; }
+bool TargetHooks::is_per_lane(const Function&, Reg) const { return false; }
+bool TargetHooks::is_reserved(const Function&, PhysRegId) const { return false; }
+bool TargetHooks::is_scratch(const Function&, PhysRegId) const { return false; }
+bool TargetHooks::is_pinned(const Function&, const Instr&) const { return false; }
+bool TargetHooks::writes_conditionally(const Instr&) const { return false; }
+unsigned TargetHooks::pointer_bits(const Subtarget&, unsigned) const { return 64; }
+ClassId TargetHooks::class_for(const Function&, const RegisterKind&) const { return kNoClass; }
+const OpcodeInfo* TargetHooks::move_into(const Subtarget&, ClassId) const { return nullptr; }
+
+}  // namespace remir

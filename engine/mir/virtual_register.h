@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "engine/mir/function.h"
+
+namespace remir {
+
+class MentionList;
+
+// An instruction's entry in one of a register's lists.
+struct Mention {
+  Instr* instr;
+  MentionList* list;
+  Mention* previous;
+  Mention* next;
+};
+
+// A ring, so that appending and removing take constant time however long it is.
+class MentionList {
+ public:
+  uint32_t size() const { return size_; }
+  Instr* front() const { return first_->instr; }
+  bool ends_with(const Instr& instr) const { return size_ != 0 && first_->previous->instr == &instr; }
+
+  void append(Mention& mention, Instr& instr) {
+    if (size_++ == 0) first_ = mention.previous = &mention;
+    mention = {&instr, this, first_->previous, first_};
+    mention.previous->next = first_->previous = &mention;
+  }
+  void remove(Mention& mention) {
+    --size_;
+    mention.previous->next = mention.next;
+    mention.next->previous = mention.previous;
+    if (first_ == &mention) first_ = mention.next;
+  }
+  std::vector<Instr*> instrs() const {
+    std::vector<Instr*> instrs(size_);
+    const Mention* mention = first_;
+    for (Instr*& instr : instrs) instr = std::exchange(mention, mention->next)->instr;
+    return instrs;
+  }
+
+ private:
+  Mention* first_ = nullptr;
+  uint32_t size_ = 0;
+};
+
+struct VirtualRegister {
+  RegisterKind kind;
+  RegisterKind kind_as_read;  // empty for a new register
+  NameId name = 0;            // if it has one instead of a number
+  uint32_t number = 0;
+  MentionList defs, users, debug_users;
+  bool may_be_killed = false;
+  bool is_new = false;
+  bool is_declared = false;  // `registers:` lists it; see read_declarations
+  // Where the text spells its class, which tells the printer what lines a change makes untrue.
+  bool has_class_on_use = false;
+  bool has_def_without_class = false;
+  bool has_lost_mention = false;
+
+  bool is_mentioned() const { return defs.size() + users.size() + debug_users.size() != 0; }
+};
+
+}  // namespace remir
