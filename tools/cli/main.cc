@@ -1,11 +1,9 @@
-#include <fmt/core.h>
 #include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
-#include <string>
 
 #include "tools/cli/command_line.h"
 #include "tools/cli/console.h"
@@ -19,17 +17,6 @@ bool return_to_where_bazel_was_run() {
   std::error_code ignored;
   return std::filesystem::current_path(ignored).parent_path().extension() != ".runfiles" ||
          chdir(folder) == 0;
-}
-
-// Lets an `import` find the shipped rules: where an install puts them, or among Bazel's runfiles.
-void add_shipped_rules_to_path() {
-  std::error_code ignored;
-  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  const char* own = std::getenv("REMIR_PATH");
-  const std::string path =
-      fmt::format("{}{}:{}.runfiles/remir/passes", own == nullptr ? "" : own + std::string(":"),
-                  (program.parent_path().parent_path() / "share/remir/passes").native(), program.native());
-  setenv("REMIR_PATH", path.c_str(), 1);
 }
 
 // Each function's memory is freed before the next is read. Keeping it saves the page faults.
@@ -46,7 +33,6 @@ int main(int argc, char** argv) {
     remir::report({remir::Severity::kError, "cannot enter the folder in which Bazel was run"});
     return static_cast<int>(remir::Exit::kBadInput);
   }
-  add_shipped_rules_to_path();
   keep_freed_memory();
   // Past a limit on file size, `write` then fails as it does on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);

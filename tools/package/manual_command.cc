@@ -58,9 +58,6 @@ Results go to the standard output; diagnostics, counts and progress go to the st
 .SH COMMANDS
 {}.SH ENVIRONMENT
 .TP
-.B REMIR_PATH
-Folders, separated by colons, in which an import is looked for before the shipped rules.
-.TP
 .B NO_COLOR
 If not empty, a terminal gets no colour.
 .SH EXIT STATUS

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
+#include <utility>
 
 #include "tools/cli/console.h"
 
@@ -124,7 +124,8 @@ void Tally::print_summary() const {
 
 void Tally::print_stats() const {
   std::vector<std::pair<std::string_view, uint64_t>> rules(fired_.begin(), fired_.end());
-  std::ranges::stable_sort(rules, std::greater(), [](const auto& rule) { return rule.second; });
+  std::ranges::sort(rules, {},
+                    [](const auto& rule) { return std::pair(~rule.second, rule.first); });  // most first
   for (const auto& [rule, count] : rules) print_message(fmt::format("{:>9}  {}\n", count, rule));
 }
 
