@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 namespace remir::describe {
@@ -20,11 +20,15 @@ bool holds_all(const ClassModel& outer, const std::vector<PhysRegId>& registers)
   });
 }
 
-// For each register, the classes that hold it, smallest first.
+// For each register, the classes that hold it, the widest and of those the smallest first.
 std::vector<std::vector<ClassId>> classes_by_register(const TargetModel& model) {
   std::vector<ClassId> order(model.classes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](ClassId id) { return std::pair(model.classes[id].members.size(), id); });
+  std::ranges::sort(order, {}, [&](ClassId id) {
+    const ClassModel& each = model.classes[id];
+    // MC also makes up classes, with long names, and puts wide registers in narrow classes.
+    return std::tuple(-each.bits, each.members.size(), !each.is_allocatable, each.name.size(), id);
+  });
   std::vector<std::vector<ClassId>> holders(model.registers.size());
   for (const ClassId id : order) {
     for (const PhysRegId reg : model.classes[id].members) holders[reg].push_back(id);
@@ -60,9 +64,7 @@ void relate_classes(TargetModel& model) {
   for (size_t reg = 0; reg < holders.size(); ++reg) {
     if (holders[reg].empty()) continue;
     model.registers[reg].smallest_class = holders[reg][0];
-    for (const ClassId id : holders[reg]) {
-      model.registers[reg].bits = std::max(model.registers[reg].bits, model.classes[id].bits);
-    }
+    model.registers[reg].bits = model.classes[holders[reg][0]].bits;
   }
   for (size_t id = 0; id < model.classes.size(); ++id) {
     ClassModel& inner = model.classes[id];

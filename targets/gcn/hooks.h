@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/mir/target_hooks.h"
+
+namespace remir::gcn {
+
+// Its parts are in legality.cc, float_mode.cc and registers.cc.
+class Hooks final : public TargetHooks {
+ public:
+  std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override;
+  bool is_pinned(const Function& function, const Instr& instr) const override;
+  bool writes_conditionally(const Instr& instr) const override;
+
+  FloatMode float_mode(const Function& function) const override;
+
+  Reg mode_register() const override;
+  Reg lane_mask_register(const Subtarget& subtarget) const override;
+  bool is_per_lane(const Function& function, Reg reg) const override;
+  bool is_reserved(const Function& function, PhysRegId reg) const override;
+  bool is_scratch(const Function& function, PhysRegId reg) const override;
+  ClassId class_for(const Function& function, const RegisterKind& kind) const override;
+  const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const override;
+};
+
+}  // namespace remir::gcn

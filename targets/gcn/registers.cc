@@ -1,0 +1,139 @@
+#include "targets/gcn/registers.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+
+#include "targets/gcn/attributes.h"
+#include "targets/gcn/calling_convention.h"
+#include "targets/gcn/hooks.h"
+#include "targets/gcn/tables.h"
+
+namespace remir::gcn {
+namespace {
+
+constexpr unsigned kVgprCount = 256;
+
+Reg named(std::string_view name) { return {description().find_register(name).value_or(0)}; }
+
+ClassId class_of(const Function& function, Reg reg) {
+  if (reg.is_virtual()) return function.kind(reg).reg_class;
+  return reg.id < description().registers.size() ? description().registers[reg.id].smallest_class : kNoClass;
+}
+
+// Empty for a class of several banks.
+std::string_view bank_of(const Function& function, Reg reg) {
+  const ClassId id = class_of(function, reg);
+  if (id != kNoClass) return description().classes[id].bank.view();
+  return reg.is_virtual() ? function.text(function.kind(reg).name) : "_";
+}
+
+// The numbers that a register such as `$vgpr4_vgpr5` covers in its file.
+struct Span {
+  unsigned first, last;
+};
+
+std::optional<Span> span_in(std::string_view file, PhysRegId reg) {
+  const RegisterInfo& info = description().registers[reg];
+  const std::string_view name = info.name.view();
+  unsigned first = 0;
+  if (!name.starts_with(file) ||
+      std::from_chars(name.begin() + file.size(), name.end(), first).ec != std::errc()) {
+    return std::nullopt;
+  }
+  return Span{first, first + std::max(info.bits / 32U, 1U) - 1};
+}
+
+// Whether the YAML text, a register or a list of them, names one that overlaps `reg`.
+bool names_overlapping(std::string_view yaml, PhysRegId reg) {
+  for (size_t at = yaml.find('$'); at != std::string_view::npos; at = yaml.find('$')) {
+    yaml.remove_prefix(at + 1);
+    const Reg other = named(yaml.substr(0, yaml.find_first_of("'\",] \t\r\n")));
+    if (description().overlap(static_cast<PhysRegId>(other.id), reg)) return true;
+  }
+  return false;
+}
+
+// Of the VGPRs from 40 on, a callee saves every other eight.
+bool is_callee_saved_vgpr(unsigned number) { return number >= 40 && (number - 40) / 8 % 2 == 0; }
+
+}  // namespace
+
+bool is_scalar(const Function& function, Reg reg) {
+  const std::string_view bank = bank_of(function, reg);
+  return bank == "sgpr" || bank == "vcc";
+}
+
+ClassId class_in_bank(std::string_view bank, unsigned bits) {
+  if (bits == 0 || (bank != "sgpr" && bank != "vgpr" && bank != "agpr")) return kNoClass;
+  unsigned width = (bits + 31) / 32 * 32;
+  if (width > 384) width = width <= 512 ? 512 : std::max(width, 1024U);
+  const bool is_reg = bank == "sgpr" ? width <= 64 : width > 32;
+  return description().find_class(bank[0] + std::string(is_reg ? "reg_" : "gpr_") + std::to_string(width));
+}
+
+Reg Hooks::mode_register() const { return named("mode"); }
+
+Reg Hooks::lane_mask_register(const Subtarget& /*subtarget*/) const { return named("exec"); }
+
+bool Hooks::is_per_lane(const Function& function, Reg reg) const {
+  const std::string_view bank = bank_of(function, reg);
+  // `vreg_1` has a bit for each lane, and `av_32` is in either vector file.
+  return class_of(function, reg) != kNoClass ? bank != "sgpr" : bank == "vgpr" || bank == "agpr";
+}
+
+bool Hooks::is_reserved(const Function& function, PhysRegId reg) const {
+  if (reg >= description().registers.size()) return false;
+  const auto is_named_by = [&](std::string_view path) {
+    return names_overlapping(function.field(path).value_or(""), reg);
+  };
+  if (const auto vgprs = span_in("vgpr", reg)) {
+    return vgprs->last >= kVgprCount || is_named_by("machineFunctionInfo.wwmReservedRegs");
+  }
+  const auto sgprs = span_in("sgpr", reg);
+  if (!sgprs) return span_in("agpr", reg).has_value();
+  constexpr std::array<std::string_view, 5> kFields = {
+      "machineFunctionInfo.scratchRSrcReg", "machineFunctionInfo.stackPtrOffsetReg",
+      "machineFunctionInfo.frameOffsetReg", "machineFunctionInfo.sgprForEXECCopy",
+      "machineFunctionInfo.longBranchReservedReg"};
+  return sgprs->last >= least_of(function.subtarget(), "sgpr_count") ||
+         std::ranges::any_of(kFields, is_named_by);
+}
+
+bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
+  if (reg >= description().registers.size() || description().registers[reg].is_reserved ||
+      is_reserved(function, reg))
+    return false;
+  if (is_entry(function)) return true;
+  if (function.calling_convention() == "amdgpu_cs_chain_preserve" && span_in("vgpr", reg)) return false;
+  if (const auto vgprs = span_in("vgpr", reg)) {
+    for (unsigned number = vgprs->first; number <= vgprs->last; ++number) {
+      if (is_callee_saved_vgpr(number)) return false;
+    }
+    return true;
+  }
+  // Those that no version of LLVM makes a callee save.
+  const Span scratch = function.calling_convention().starts_with("amdgpu_gfx") ? Span{35, 63} : Span{4, 29};
+  const auto sgprs = span_in("sgpr", reg);
+  return !sgprs || (sgprs->first >= scratch.first && sgprs->last <= scratch.last);
+}
+
+ClassId Hooks::class_for(const Function& function, const RegisterKind& kind) const {
+  if (kind.reg_class != kNoClass) return kind.reg_class;
+  const std::string_view bank = function.text(kind.name);
+  return bank == "vcc" ? description().find_class("lane_mask", function.subtarget().mode)
+                       : class_in_bank(bank, kind.type.bits());
+}
+
+const OpcodeInfo* Hooks::move_into(const Subtarget& /*subtarget*/, ClassId reg_class) const {
+  if (reg_class == kNoClass) return nullptr;
+  const ClassInfo& info = description().classes[reg_class];
+  if ((info.bank != "sgpr" && info.bank != "vgpr") || (info.bits != 32 && info.bits != 64)) return nullptr;
+  if (info.bank == "sgpr")
+    return description().find_opcode(info.bits == 32 ? "S_MOV_B32" : "S_MOV_B64_IMM_PSEUDO");
+  return description().find_opcode(info.bits == 32 ? "V_MOV_B32_e32" : "V_MOV_B64_PSEUDO");
+}
+
+}  // namespace remir::gcn

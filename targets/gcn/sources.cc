@@ -1,0 +1,180 @@
+#include "targets/gcn/sources.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "targets/gcn/attributes.h"
+#include "targets/gcn/constants.h"
+#include "targets/gcn/registers.h"
+
+namespace remir::gcn {
+namespace {
+
+constexpr int64_t kReadsHighHalf = 4;
+constexpr int64_t kMixReadsF16 = 8;
+constexpr ValueType kF16 = {.kind = ValueType::kFloat, .element_bits = 16};
+constexpr ValueType kI16 = {.kind = ValueType::kInt, .element_bits = 16};
+
+class SourceCheck {
+ public:
+  SourceCheck(const Function& function, const Instr& instr)
+      : function_(function),
+        instr_(instr),
+        opcode_(*instr.info),
+        description_(function.description()),
+        constants_(word_of(opcode_, "constants")) {}
+
+  std::optional<Illegal> run() {
+    if (constants_ == "any") return std::nullopt;
+    if (word_of(opcode_, "unit") == "valu") {
+      bus_limit_ = number_of(opcode_, "constant_bus_limit");
+      if (bus_limit_ == 0) bus_limit_ = least_of(function_.subtarget(), "constant_bus_limit");
+    }
+    // What cannot move to a VGPR takes its place first, so that the blame falls on what can.
+    for (const bool movable : {false, true}) {
+      for (size_t i = opcode_.results; i < opcode_.operands.size(); ++i) {
+        if (takes_vgpr(i) != movable) continue;
+        if (auto illegal = instr_.operands[i].is_reg() ? add_register(i) : add_constant(i)) return illegal;
+      }
+      if (!movable) add_implicit_reads();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  ClassId class_of(size_t index) const { return opcode_.operands[index].classes[function_.subtarget().mode]; }
+
+  bool takes_vgpr(size_t index) const {
+    return class_of(index) != kNoClass && description_.classes[class_of(index)].bank != "sgpr";
+  }
+
+  Illegal refuse(std::string_view label, size_t index, const std::string& why) const {
+    Illegal illegal{.label = label, .reason = std::string(opcode_.operands[index].name.view()) + " " + why};
+    if (class_of(index) == kNoClass) return illegal;
+    illegal.operand = static_cast<int>(index);
+    illegal.repair_class = takes_vgpr(index)
+                               ? class_in_bank("vgpr", description_.classes[class_of(index)].bits)
+                               : class_of(index);
+    return illegal;
+  }
+
+  int64_t owned(size_t index, std::string_view suffix, int64_t otherwise) const {
+    for (size_t i = 0; i < opcode_.operands.size(); ++i) {
+      const OperandInfo& info = opcode_.operands[i];
+      if (std::cmp_equal(info.owner, index) && info.name.view().ends_with(suffix))
+        return instr_.operands[i].value;
+    }
+    return otherwise;
+  }
+
+  // A 16-bit constant has no high half that all CPUs and LLVM agree on.
+  bool reads_above_16_bits(size_t index) const {
+    constexpr int64_t kDword = 6;
+    constexpr std::array<int64_t, 3> kHighSelectors = {2, 3, 5};
+    return (owned(index, "_modifiers", 0) & kReadsHighHalf) != 0 ||
+           std::ranges::count(kHighSelectors, owned(index, "_sel", kDword)) != 0;
+  }
+
+  bool takes_only_vgprs() const {
+    return word_of(opcode_, "encoding") == "sdwa" && !function_.subtarget().has("has_sdwa_scalar");
+  }
+
+  std::optional<Illegal> add_constant(size_t index) {
+    const OperandInfo& info = opcode_.operands[index];
+    const Operand& operand = instr_.operands[index];
+    const bool is_own_literal = info.kind == OperandKind::kImmediate && info.type.kind == ValueType::kFloat;
+    if (info.kind != OperandKind::kSource && !is_own_literal) return std::nullopt;
+    if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
+
+    const bool mixes = number_of(opcode_, "mixes_precision") != 0;
+    ValueType type = info.type;
+    if (mixes) type = (owned(index, "_modifiers", 0) & kMixReadsF16) != 0 ? kF16 : kI16;
+    if (operand.is_imm()) {
+      if (type.bits() == 16 && operand.value != 0 && reads_above_16_bits(index)) {
+        return refuse("literal", index, "is a 16-bit constant, and its high half is read");
+      }
+      if (!is_own_literal &&
+          is_inline_constant(operand.value, type, function_.subtarget().has("has_inv2pi"))) {
+        return std::nullopt;
+      }
+    }
+    const bool takes_literal =
+        constants_ == "vop3_literal" ? function_.subtarget().has("has_vop3_literal") : constants_ != "inline";
+    if (mixes || !takes_literal)
+      return refuse("literal", index, "is no inline constant, and there is no room for a literal");
+    if (operand.is_imm() ? !fits_literal(operand.value, type, constants_ == "unsigned_literal")
+                         : type.bits() != 32) {
+      return refuse("literal", index, "does not fit a 32-bit literal");
+    }
+    return add_literal(index);
+  }
+
+  std::optional<Illegal> add_literal(size_t index) {
+    if (literal_ < 0) {
+      literal_ = static_cast<int>(index);
+      return take_bus(index);
+    }
+    const ValueType first = opcode_.operands[literal_].type;
+    const bool is_shared = instr_.operands[literal_].same_value(instr_.operands[index]) &&
+                           first.bits() == opcode_.operands[index].type.bits();
+    if (is_shared) return std::nullopt;
+    return refuse("literal", index, "would be a second literal");
+  }
+
+  std::optional<Illegal> add_register(size_t index) {
+    const Operand& operand = instr_.operands[index];
+    if (bus_limit_ == 0 || !is_scalar(function_, operand.reg)) return std::nullopt;
+    if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
+    if (operand.is_physical()) {
+      const std::string_view name = description_.registers[operand.reg.id].name.view();
+      if (name.starts_with("sgpr_null") || (name == "m0" && number_of(opcode_, "m0_is_free") != 0))
+        return std::nullopt;
+    }
+    return is_new_scalar(operand) ? take_bus(index) : std::nullopt;
+  }
+
+  void add_implicit_reads() {
+    if (bus_limit_ == 0) return;
+    for (const PhysRegId reg : opcode_.implicit_uses[function_.subtarget().mode]) {
+      const Text& name = description_.registers[reg].name;
+      if ((name == "vcc" || name == "m0") && is_new_scalar(Operand::use({reg}))) ++bus_uses_;
+    }
+  }
+
+  bool is_new_scalar(const Operand& operand) {
+    const auto read = std::pair(operand.reg, operand.subreg);
+    if (std::count(scalars_.begin(), scalars_.begin() + scalar_count_, read) != 0) return false;
+    if (scalar_count_ < scalars_.size()) scalars_[scalar_count_++] = read;
+    return true;
+  }
+
+  std::optional<Illegal> take_bus(size_t index) {
+    if (bus_limit_ == 0 || ++bus_uses_ <= bus_limit_) return std::nullopt;
+    Illegal illegal = refuse("constant_bus", index,
+                             "would be scalar value " + std::to_string(bus_uses_) +
+                                 ", and the constant bus carries " + std::to_string(bus_limit_));
+    if (!takes_vgpr(index) && instr_.operands[index].is_reg()) illegal.operand = -1;
+    return illegal;
+  }
+
+  const Function& function_;
+  const Instr& instr_;
+  const OpcodeInfo& opcode_;
+  const Description& description_;
+  std::string_view constants_;
+  int64_t bus_limit_ = 0;  // 0 if it does not use the constant bus
+  int64_t bus_uses_ = 0;
+  int literal_ = -1;
+  std::array<std::pair<Reg, SubRegId>, 4> scalars_;
+  size_t scalar_count_ = 0;
+};
+
+}  // namespace
+
+std::optional<Illegal> check_sources(const Function& function, const Instr& instr) {
+  return SourceCheck(function, instr).run();
+}
+
+}  // namespace remir::gcn
