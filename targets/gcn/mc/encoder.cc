@@ -33,11 +33,11 @@ std::string_view cpu_name(const Subtarget& subtarget, const SourceFile& file, st
   return subtarget.description().cpus[std::countr_zero(subtarget.cpus)].name.view();
 }
 
-// MC wants exactly one wave size, whatever the features say.
-std::string features_of(const Subtarget& subtarget) {
-  const std::string_view wave = subtarget.description().modes[subtarget.mode].feature.view();
-  return fmt::format("{},-wavefrontsize32,-wavefrontsize64,+{}", subtarget.features,
-                     wave.substr(wave.find('w')));
+// Only the wave size is passed on: turning another feature off would also turn off the generation that
+// implies it.
+std::string_view features_of(const Subtarget& subtarget) {
+  const bool is_wave32 = subtarget.description().modes[subtarget.mode].feature == "wavefrontsize32";
+  return is_wave32 ? "+wavefrontsize32" : "-wavefrontsize32,+wavefrontsize64";
 }
 
 uint64_t alignment_of(const Function& function) {
