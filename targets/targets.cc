@@ -4,12 +4,16 @@
 
 #include "targets/gcn/gcn.h"
 #include "targets/generic/generic.h"
+#include "targets/hexagon/hexagon.h"
+#include "targets/x86/x86.h"
 
 namespace remir {
 
 std::span<const Target* const> all_targets() {
   static const std::array targets = {
       &gcn::target(),
+      &x86::target(),
+      &hexagon::target(),
       &generic::target(),
   };
   return targets;

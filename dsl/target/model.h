@@ -29,6 +29,7 @@ struct OperandModel {
   int8_t tied_to = -1;
   bool is_early_clobber = false;
   uint8_t mc_type = 0;
+  int8_t type_index = -1;
 
   std::string name;
   OperandKind kind = OperandKind::kAny;

@@ -94,8 +94,8 @@ std::string key_of(const std::vector<OperandModel>& operands) {
   std::string key = "operands";
   for (const OperandModel& each : operands) {
     key.append(each.name).append(1, ';');
-    append(key, each.kind, each.type, each.classes, each.tied_to, each.owner, each.neg, each.abs,
-           each.is_early_clobber, each.is_part_of_value, each.has_neutral, each.neutral,
+    append(key, each.kind, each.type, each.classes, each.tied_to, each.owner, each.type_index, each.neg,
+           each.abs, each.is_early_clobber, each.is_part_of_value, each.has_neutral, each.neutral,
            each.neutral_register, each.min, each.max, each.settable, each.values.size());
     for (const auto& [name, value] : each.values) append(key.append(name).append(1, ';'), value);
   }
@@ -211,6 +211,7 @@ class TableWriter {
     out.classes = operand.classes;
     out.tied_to = operand.tied_to;
     out.owner = operand.owner;
+    out.type_index = operand.type_index;
     out.neg = operand.neg;
     out.abs = operand.abs;
     out.is_early_clobber = operand.is_early_clobber;

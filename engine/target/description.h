@@ -68,6 +68,7 @@ struct OperandInfo {
   std::array<ClassId, kMaxModes> classes;  // by mode; kNoClass takes any register
   int8_t tied_to;                          // for a use, the result that shares its register, or -1
   int8_t owner;                            // for `src0_modifiers` or `src0_sel`, the index of `src0`; or -1
+  int8_t type_index;  // operands of a generic opcode with the same one have the same type; -1 if it has none
   ModifierBits neg, abs;
   bool is_early_clobber;
   bool is_part_of_value;  // TargetHooks::read_source accounts for it, so a pattern need not name it

@@ -20,6 +20,7 @@ class Hooks final : public TargetHooks {
   bool is_per_lane(const Function& function, Reg reg) const override;
   bool is_reserved(const Function& function, PhysRegId reg) const override;
   bool is_scratch(const Function& function, PhysRegId reg) const override;
+  unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const override;
   ClassId class_for(const Function& function, const RegisterKind& kind) const override;
   const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const override;
 };

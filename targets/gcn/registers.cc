@@ -120,6 +120,11 @@ bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
   return !sgprs || (sgprs->first >= scratch.first && sgprs->last <= scratch.last);
 }
 
+unsigned Hooks::pointer_bits(const Subtarget& /*subtarget*/, unsigned address_space) const {
+  constexpr std::array<unsigned, 10> kBits = {64, 64, 32, 32, 64, 32, 32, 160, 128, 192};
+  return address_space < kBits.size() ? kBits[address_space] : 64;
+}
+
 ClassId Hooks::class_for(const Function& function, const RegisterKind& kind) const {
   if (kind.reg_class != kNoClass) return kind.reg_class;
   const std::string_view bank = function.text(kind.name);

@@ -70,6 +70,8 @@ describe::OpcodeModel read_opcode(const llvm::MCInstrInfo& info, unsigned id, co
     operand.tied_to = static_cast<int8_t>(desc.getOperandConstraint(i, llvm::MCOI::TIED_TO));
     operand.is_early_clobber = desc.getOperandConstraint(i, llvm::MCOI::EARLY_CLOBBER) != -1;
     operand.mc_type = desc.operands()[i].OperandType;
+    if (desc.operands()[i].isGenericType())
+      operand.type_index = static_cast<int8_t>(desc.operands()[i].getGenericTypeIndex());
   }
   return opcode;
 }

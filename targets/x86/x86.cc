@@ -1,0 +1,49 @@
+#include "targets/x86/x86.h"
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "engine/mir/target_hooks.h"
+#include "targets/x86/tables.h"
+
+namespace remir::x86 {
+namespace {
+
+class Hooks final : public TargetHooks {
+ public:
+  std::optional<Illegal> check_legal(const Function& /*function*/, const Instr& instr) const override {
+    const int displacement = instr.info != nullptr ? instr.info->operand_index("disp") : -1;
+    if (displacement < 0) return std::nullopt;
+    // The tables bound a number, but not the offset of a symbol.
+    if (!std::in_range<int32_t>(instr.operands[displacement].value)) {
+      return Illegal{"range", "the displacement does not fit 32 bits"};
+    }
+    if (!std::has_single_bit(
+            static_cast<uint64_t>(instr.operands[instr.info->operand_index("scale")].value))) {
+      return Illegal{"range", "the scale must be 1, 2, 4 or 8"};
+    }
+    return std::nullopt;
+  }
+
+  // What the System V and the Windows convention both leave to the callee; the others may save anything.
+  bool is_scratch(const Function& function, PhysRegId reg) const override {
+    if (!function.calling_convention().empty() || function.attribute("no_caller_saved_registers"))
+      return false;
+    for (const char* name : {"rax", "rcx", "rdx", "r8", "r9", "r10", "r11", "eflags"}) {
+      if (description().covers(description().find_register(name).value_or(0), reg)) return true;
+    }
+    return false;
+  }
+};
+
+}  // namespace
+
+const Target& target() {
+  static const Hooks hooks;
+  static const Target instance{description(), hooks};
+  return instance;
+}
+
+}  // namespace remir::x86
