@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "engine/mir/function.h"
@@ -9,10 +10,11 @@ namespace remir {
 // Who reads and writes physical registers and memory, with aliases, register masks and hidden effects. A
 // `dead` definition is a write; `killed` and `dead` flags are not trusted; debug instructions do not count;
 // an opaque instruction or a call may write memory and any reserved register. It follows the function's
-// changes, and no query takes time by the length of a block.
+// changes, and no query takes time by the length of a block. It costs nothing until it is asked.
 class PhysicalRegisters {
  public:
   explicit PhysicalRegisters(Function& function);
+  ~PhysicalRegisters();
 
   // The last instruction before `at` in its block that writes any part of `reg`, or null.
   Instr* last_write_before(const Instr& at, Reg reg);
@@ -35,6 +37,10 @@ class PhysicalRegisters {
   Instr* load_between(const Instr& from, const Instr& to);
   // A write that some path from the function's entry passes on its way to `at`, or null.
   Instr* write_since_entry(const Instr& at, Reg reg);
+
+ private:
+  class Indexes;
+  std::unique_ptr<Indexes> indexes_;
 };
 
 }  // namespace remir
