@@ -108,7 +108,7 @@ class Batch {
 
   void collect(OpenFile& file, std::vector<FunctionResult>& results) {
     for (FunctionResult& result : results) {
-      tally_.add(*file.source, result, file.record);
+      tally_.add(result, file.record);
       file.attempt([&] { file.output->add(result); });
     }
   }

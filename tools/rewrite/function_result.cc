@@ -4,30 +4,18 @@
 
 #include <algorithm>
 #include <new>
-#include <unordered_set>
 
+#include "engine/mir/opaque.h"
 #include "engine/mir/printer.h"
 #include "tools/inputs/pass_selection.h"
 
 namespace remir {
 namespace {
 
-std::vector<OpaqueInstr> find_opaque(const Function& function) {
-  std::vector<OpaqueInstr> opaque;
-  std::unordered_set<std::string_view> seen;
-  for (const Block* block : function.blocks()) {
-    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
-      if (instr->info != nullptr || !seen.insert(instr->opcode).second) continue;
-      const size_t at = instr->source.find(instr->opcode);
-      if (at == std::string_view::npos) continue;
-      opaque.push_back({instr->source.substr(at, instr->opcode.size()), &function.description()});
-    }
-  }
-  return opaque;
-}
-
 void run_passes(Function& function, const RewriteOptions& options, uint64_t budget, FunctionResult& result) {
-  result.opaque = find_opaque(function);
+  for (const Instr* instr : function.opaque_instrs()) {
+    result.opaque.emplace_back(instr->opcode, opaque_warning(function, *instr));
+  }
   PassRun run{.disabled_rules = options.disabled_rules, .rewrites_left = budget};
   for (const Pass* pass : options.passes) {
     if (is_for(*pass, *function.subtarget().target)) pass->run(function, run);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tools/cli/command.h"
@@ -14,12 +15,6 @@
 
 namespace remir {
 
-// An instruction that no rule could look into. `opcode` is a view of the file.
-struct OpaqueInstr {
-  std::string_view opcode;
-  const Description* description;
-};
-
 // What came of one function. If it failed, it holds no change.
 struct FunctionResult {
   std::string_view source;
@@ -27,7 +22,7 @@ struct FunctionResult {
   Exit exit = Exit::kDone;
   std::string why_skipped;  // empty unless the passes are not for its target or CPU
   std::vector<Diagnostic> diagnostics;
-  std::vector<OpaqueInstr> opaque;  // the first of each opcode
+  std::vector<std::pair<std::string, Diagnostic>> opaque;  // opcodes that no rule could look into
 
   std::map<std::string_view, uint64_t> fired;
   std::string_view last_rule;

@@ -12,22 +12,6 @@ namespace remir {
 namespace {
 
 constexpr std::array<std::string_view, 4> kStatuses{"changed", "unchanged", "skipped", "failed"};
-// Each suggestion is a search through all opcodes.
-constexpr size_t kMostSuggestions = 20;
-
-std::string describe(const OpaqueInstr& instr, bool suggest) {
-  const Description& description = *instr.description;
-  if (const OpcodeInfo* info = description.find_opcode(instr.opcode)) {
-    return fmt::format("{} has other operands here than its {} in LLVM 22; such instructions are left alone",
-                       instr.opcode, info->operands.size());
-  }
-  std::vector<std::string_view> names;
-  if (suggest) {
-    for (const OpcodeInfo& opcode : description.opcodes) names.push_back(opcode.name.view());
-  }
-  return fmt::format("unknown {} opcode {} is left alone{}", description.name.view(), instr.opcode,
-                     did_you_mean(instr.opcode, names));
-}
 
 }  // namespace
 
@@ -48,11 +32,10 @@ void Tally::note(const Diagnostic& diagnostic) {
   if (options_.json) json_diagnostics_.push_back(diagnostic);
 }
 
-void Tally::add(const SourceFile& file, const FunctionResult& result, FileRecord& record) {
+void Tally::add(const FunctionResult& result, FileRecord& record) {
   for (const Diagnostic& diagnostic : result.diagnostics) note(diagnostic);
-  for (const OpaqueInstr& instr : result.opaque) {
-    if (!warned_.emplace(instr.opcode).second) continue;
-    note({Severity::kWarning, file, instr.opcode, describe(instr, warned_.size() < kMostSuggestions)});
+  for (const auto& [opcode, warning] : result.opaque) {
+    if (warned_.insert(opcode).second) note(warning);
   }
   exit_ = worse(exit_, result.exit);
   record.has_failed |= result.exit == Exit::kBadInput || result.exit == Exit::kCheckFailed;
@@ -65,7 +48,7 @@ void Tally::add(const SourceFile& file, const FunctionResult& result, FileRecord
   rewrites_ += result.rewrites;
   for (const auto& [rule, count] : result.fired) fired_[rule] += count;
   if (result.rewrites > 0 && rewrites_ == options_.max_rewrites) {
-    last_rewrite_ = fmt::format("{} in function {} of {}", result.last_rule, result.name, file.path());
+    last_rewrite_ = fmt::format("{} in function {} of {}", result.last_rule, result.name, record.path);
   }
 }
 

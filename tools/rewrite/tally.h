@@ -32,7 +32,7 @@ class Tally {
  public:
   explicit Tally(const RewriteOptions& options);
 
-  void add(const SourceFile& file, const FunctionResult& result, FileRecord& record);
+  void add(const FunctionResult& result, FileRecord& record);
   void add(const FileRecord& record);
   void fail(std::span<const Diagnostic> errors, FileRecord& record);
   uint64_t rewrites() const { return rewrites_; }
