@@ -25,7 +25,6 @@ std::optional<std::pair<int64_t, int64_t>> offset_range(const Subtarget& cpu, co
   }
   if (encoding != "smem") return std::nullopt;
   if (number_of(opcode, "long_offset") != 0) return std::pair(0, std::numeric_limits<uint32_t>::max());
-  if (cpu.attribute("smem_offset_unit") == nullptr) return std::pair(0, 0);
   const int64_t max = least_of(cpu, "smem_offset_max");
   const bool is_signed = least_of(cpu, "generation") >= 9 && number_of(opcode, "unsigned_offset") == 0;
   return std::pair(is_signed ? -max - 1 : 0, max);

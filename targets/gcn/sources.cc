@@ -81,12 +81,20 @@ class SourceCheck {
     return word_of(opcode_, "encoding") == "sdwa" && !function_.subtarget().has("has_sdwa_scalar");
   }
 
+  // The sum of a frame index and a number is one offset in the end.
+  bool absorbs_frame_index() const {
+    return number_of(opcode_, "adds_to_frame_index") != 0 &&
+           std::ranges::any_of(instr_.operands.subspan(opcode_.results, 2), &Operand::is_imm);
+  }
+
   std::optional<Illegal> add_constant(size_t index) {
     const OperandInfo& info = opcode_.operands[index];
     const Operand& operand = instr_.operands[index];
     const bool is_own_literal = info.kind == OperandKind::kImmediate && info.type.kind == ValueType::kFloat;
     if (info.kind != OperandKind::kSource && !is_own_literal) return std::nullopt;
     if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
+
+    if (operand.kind == Operand::kFrameIndex && absorbs_frame_index()) return std::nullopt;
 
     const bool mixes = number_of(opcode_, "mixes_precision") != 0;
     ValueType type = info.type;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "engine/mir/target_hooks.h"
@@ -13,7 +14,7 @@ namespace {
 
 class Hooks final : public TargetHooks {
  public:
-  std::optional<Illegal> check_legal(const Function& /*function*/, const Instr& instr) const override {
+  std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override {
     const int displacement = instr.info != nullptr ? instr.info->operand_index("disp") : -1;
     if (displacement < 0) return std::nullopt;
     // The tables bound a number, but not the offset of a symbol.
@@ -23,6 +24,10 @@ class Hooks final : public TargetHooks {
     if (!std::has_single_bit(
             static_cast<uint64_t>(instr.operands[instr.info->operand_index("scale")].value))) {
       return Illegal{"range", "the scale must be 1, 2, 4 or 8"};
+    }
+    const std::string_view relocation = function.text(instr.operands[displacement].target_flags);
+    if (instr.opcode == "MOV32rm" && (relocation == "x86-gottpoff" || relocation == "x86-tlvp")) {
+      return Illegal{"relocation", "the linker rewrites this thread-local access, and expects a 64-bit load"};
     }
     return std::nullopt;
   }
