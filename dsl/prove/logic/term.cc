@@ -1,0 +1,247 @@
+#include "dsl/prove/logic/term.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/run/meaning.h"
+
+namespace remir::prove {
+namespace {
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool ends_with_width(const Primitive& primitive) {
+  return is_one_of(primitive.name, {"extract", "zext", "sext", "trunc", "to_float", "to_float_toward_zero",
+                                    "to_signed", "to_unsigned", "fits_signed", "fits_unsigned"});
+}
+
+Value sample(Term term, unsigned pattern) {
+  if (term->is_constant()) return term->constant;
+  switch (term->shape.kind) {
+    case Value::kBool: return Value::boolean(pattern != 0);
+    case Value::kInt: return Value::integer(pattern);
+    case Value::kBits: return Value::bits(term->shape.width, pattern);
+    default: return Value::float_bits(term->shape.width, pattern);
+  }
+}
+
+// The shape of a result depends only on the shapes of the arguments, and on widths.
+Value sample_result(const Primitive& primitive, const std::vector<Term>& arguments) {
+  std::array<Value, 3> values;
+  for (unsigned patterns = 0; patterns < 1U << arguments.size(); ++patterns) {
+    for (size_t i = 0; i < arguments.size(); ++i) values[i] = sample(arguments[i], patterns >> i & 1);
+    if (const Value result = primitive.apply(values.data()); result.is_defined()) return result;
+  }
+  return {};
+}
+
+// Whether some defined arguments of these shapes may give an undefined result.
+bool may_fail(const TermNode& node) {
+  const std::string_view name = node.primitive->spelling;
+  if (node.shape.kind == Value::kFloat) return false;
+  if (is_one_of(name, {"div", "rem", "log2"})) return true;
+  if (is_one_of(name, {"shl", "shr", "ashr", "extract", "bit", "insert"})) {
+    const Term count = node.arguments[1];
+    if (count->shape.kind == Value::kInt && !count->is_constant() && !count->applies("unsigned")) return true;
+  }
+  if (node.shape.kind != Value::kInt || name == "signed") return false;
+  return name != "unsigned" || node.arguments[0]->shape.width % 128 == 0;
+}
+
+}  // namespace
+
+size_t TermGraph::Hash::operator()(Term term) const {
+  size_t hash = std::hash<std::string>()(term->name) + term->constant.low() + term->shape.width +
+                std::hash<const Primitive*>()(term->primitive);
+  for (const Term argument : term->arguments) hash = (hash * 1000003) + argument->id;
+  return hash;
+}
+
+bool TermGraph::Same::operator()(Term a, Term b) const {
+  return a->kind == b->kind && a->shape == b->shape && a->constant.raw() == b->constant.raw() &&
+         a->primitive == b->primitive && a->name == b->name && a->arguments == b->arguments;
+}
+
+Term TermGraph::intern(TermNode node) {
+  if (const auto found = index_.find(&node); found != index_.end()) return *found;
+  node.id = nodes_.size();
+  if (node.kind != TermNode::kKnown) {
+    node.is_total = node.is_total && std::ranges::all_of(node.arguments, &TermNode::is_total);
+  }
+  return *index_.insert(&nodes_.emplace_back(std::move(node))).first;
+}
+
+Term TermGraph::constant(Value value) {
+  if (value.kind() == Value::kWord) value = Value::word(*words_.emplace(value.as_word()).first);
+  return intern({.is_total = value.is_defined(), .shape = type_of(value), .constant = value});
+}
+
+Term TermGraph::variable(std::string name, unsigned width) {
+  const ValueShape shape = width == 0 ? ValueShape{Value::kBool, 1} : ValueShape{Value::kBits, width};
+  return intern({.kind = TermNode::kVariable, .shape = shape, .name = std::move(name)});
+}
+
+Term TermGraph::function(std::string name, unsigned width, std::vector<Term> arguments) {
+  if (arguments.empty()) return variable(std::move(name), width);
+  if (std::ranges::any_of(arguments, &TermNode::is_undefined)) return undefined();
+  return intern({.kind = TermNode::kFunction,
+                 .shape = {Value::kBits, width},
+                 .name = std::move(name),
+                 .arguments = std::move(arguments)});
+}
+
+Term TermGraph::apply(std::string_view primitive, std::vector<Term> arguments) {
+  if (primitives_.empty()) {
+    for (const Primitive& each : all_primitives()) primitives_[each.spelling] = &each;
+  }
+  return apply(*primitives_.at(primitive), std::move(arguments));
+}
+
+Term TermGraph::apply(const Primitive& primitive, std::vector<Term> arguments) {
+  for (Term& argument : arguments) {
+    const bool is_open_width =
+        &argument == &arguments.back() && !argument->is_constant() && ends_with_width(primitive);
+    if (is_open_width && argument->kind != TermNode::kIf) throw Undecided("a width is not a constant");
+    if (!argument->is_mixed && !is_open_width) continue;
+    const Term choice = argument;
+    argument = choice->arguments[1];
+    const Term if_true = apply(primitive, arguments);
+    argument = choice->arguments[2];
+    return choose(choice->arguments[0], if_true, apply(primitive, arguments));
+  }
+  const Value result = sample_result(primitive, arguments);
+  const bool is_fixed =
+      primitive.name != "approximate" && std::ranges::all_of(arguments, &TermNode::is_constant);
+  if (is_fixed || !result.is_defined()) return constant(result);
+  if (primitive.name == "width") return choose(known(arguments[0]), constant(result), undefined());
+  if (const Term simpler = simplified(primitive, arguments)) return simpler;
+  TermNode node{.kind = TermNode::kPrimitive,
+                .shape = type_of(result),
+                .primitive = &primitive,
+                .arguments = std::move(arguments)};
+  node.is_total = !may_fail(node);
+  return intern(std::move(node));
+}
+
+// Enough to make both sides of most rules one term, which needs no solver.
+Term TermGraph::simplified(const Primitive& primitive, const std::vector<Term>& arguments) {
+  const std::string_view name = primitive.spelling;
+  const Term a = arguments[0];
+  const Term b = arguments.back();
+  const bool is_bits = a->shape.kind == Value::kBits;
+  if (name == "bits" && is_bits) return a;
+  if (name == "bits" && a->applies("float")) return a->arguments[0];
+  if (name == "float" && a->shape.kind == Value::kFloat) return a;
+  if (name == "float" && a->applies("bits") && a->arguments[0]->shape.kind == Value::kFloat)
+    return a->arguments[0];
+  if (name == "logical_not" && a->applies(name)) return a->arguments[0];
+  if (name == "eq" && a == b && a->is_total && a->shape.kind != Value::kFloat) return truth(true);
+  if (name == "ne") return negation(equal(a, b));
+  if (name == "trunc" || name == "zext") return extract(a, 0, to_width(b->constant));
+  if (name == "extract" && arguments[1]->is_constant()) {
+    return simplified_extract(a, to_count(arguments[1]->constant), to_width(b->constant));
+  }
+  const bool commutes = is_one_of(name, {"add", "mul", "bit_and", "bit_or", "bit_xor", "eq", "min", "max"});
+  return commutes && a->id > b->id ? apply(primitive, {b, a}) : nullptr;
+}
+
+Term TermGraph::simplified_extract(Term value, unsigned low, unsigned width) {
+  if (low == 0 && width == value->shape.width) return apply("bits", {value});
+  if (value->applies("extract") && value->arguments[1]->is_constant() && low + width <= value->shape.width) {
+    return extract(value->arguments[0], low + to_count(value->arguments[1]->constant), width);
+  }
+  if (value->applies("concat")) {
+    const Term high = value->arguments[0];
+    const Term rest = value->arguments[1];
+    if (low + width <= rest->shape.width && high->is_total) return extract(rest, low, width);
+    if (low >= rest->shape.width && rest->is_total) return extract(high, low - rest->shape.width, width);
+  }
+  return nullptr;
+}
+
+Term TermGraph::choose(Term condition, Term if_true, Term if_false) {
+  if (condition->is_mixed) {
+    const std::vector<Term>& parts = condition->arguments;
+    return choose(parts[0], choose(parts[1], if_true, if_false), choose(parts[2], if_true, if_false));
+  }
+  if (condition->shape.kind != Value::kBool) return undefined();
+  if (condition->is_constant()) return condition->is(true) ? if_true : if_false;
+  if (if_true == if_false && (condition->is_total || if_true->is_undefined())) return if_true;
+  if (if_true->is(true) && if_false->is(false)) return condition;
+  if (if_true->is(false) && if_false->is(true)) return negation(condition);
+  const ValueShape shape = (if_true->is_undefined() ? if_false : if_true)->shape;
+  const bool is_mixed = if_true->is_mixed || if_false->is_mixed ||
+                        (if_false->shape != shape && !if_false->is_undefined()) || !is_number(shape.kind) ||
+                        shape == ValueShape{Value::kFloat, 0};
+  return intern({.kind = TermNode::kIf,
+                 .is_mixed = is_mixed,
+                 .shape = is_mixed ? ValueShape{} : shape,
+                 .arguments = {condition, if_true, if_false}});
+}
+
+Term TermGraph::known(Term term) {
+  if (term->is_total || term->is_constant()) return truth(term->is_total);
+  if (term->is_mixed) {
+    const std::vector<Term>& parts = term->arguments;
+    return both(known(parts[0]), choose(parts[0], known(parts[1]), known(parts[2])));
+  }
+  return intern({.kind = TermNode::kKnown, .shape = {Value::kBool, 1}, .arguments = {term}});
+}
+
+Term TermGraph::evaluate(const Expr& expr, std::span<Term> slots, const HostCall& host) {
+  const auto argument = [&](size_t i) { return evaluate(expr.arguments[i], slots, host); };
+  switch (expr.kind) {
+    case Expr::kConstant: return constant(expr.constant);
+    case Expr::kVariable: return slots[expr.slot] != nullptr ? slots[expr.slot] : undefined();
+    case Expr::kLet: slots[expr.slot] = argument(0); return argument(1);
+    case Expr::kIf: {
+      const Term condition = argument(0);
+      if (condition->is(true) || condition->is(false)) return argument(condition->is(true) ? 1 : 2);
+      if (condition->is_constant()) return undefined();
+      const Term if_true = argument(1);
+      return choose(condition, if_true, argument(2));
+    }
+    case Expr::kAnd:
+    case Expr::kOr: {
+      const bool neutral = expr.kind == Expr::kAnd;
+      Term result = truth(neutral);
+      for (size_t i = 0; i < expr.arguments.size() && (result->is(neutral) || !result->is_constant()); ++i) {
+        const Term next = choose(argument(i), truth(true), truth(false));
+        result = neutral ? both(result, next) : either(result, next);
+      }
+      return result;
+    }
+    default: {
+      std::vector<Term> arguments(expr.arguments.size());
+      for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = argument(i);
+      return expr.kind == Expr::kHostCall ? host(expr, std::move(arguments))
+                                          : apply(*expr.primitive, std::move(arguments));
+    }
+  }
+}
+
+Term TermGraph::substitute(Term term, std::unordered_map<Term, Term>& done) {
+  for (const Term each : terms_below({&term, 1})) {
+    if (done.contains(each)) continue;
+    std::vector<Term> arguments = each->arguments;
+    for (Term& argument : arguments) argument = done.at(argument);
+    Term& result = done[each];
+    if (arguments == each->arguments) {
+      result = each;
+    } else if (each->kind == TermNode::kIf) {
+      result = choose(arguments[0], arguments[1], arguments[2]);
+    } else if (each->kind == TermNode::kKnown) {
+      result = known(arguments[0]);
+    } else if (each->kind == TermNode::kFunction) {
+      result = function(each->name, each->shape.width, std::move(arguments));
+    } else {
+      result = apply(*each->primitive, std::move(arguments));
+    }
+  }
+  return done.at(term);
+}
+
+}  // namespace remir::prove
