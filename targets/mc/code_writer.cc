@@ -90,7 +90,12 @@ struct CodeWriter::State {
           machine.triple().isAMDGCN() ? sections.getReadOnlySection() : text_section();
       streamer->switchSection(from_ir.is_constant ? constants : sections.getDataSection());
       const uint64_t natural = std::min<uint64_t>(std::bit_ceil(data->size()), 16);
-      streamer->emitValueToAlignment(llvm::Align(from_ir.alignment > 1 ? from_ir.alignment : natural));
+      const llvm::Align alignment(from_ir.alignment > 1 ? from_ir.alignment : natural);
+      if (streamer->getCurrentSectionOnly() == text_section()) {
+        streamer->emitCodeAlignment(alignment, &machine.subtarget());
+      } else {
+        streamer->emitValueToAlignment(alignment);
+      }
       define(symbol, from_ir);
       streamer->emitBytes(*data);
       streamer->emitELFSize(symbol,
