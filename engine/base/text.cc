@@ -1,30 +1,28 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <numeric>
 #include <tuple>
 #include <vector>
 
+#include "engine/base/letters.h"
+
 namespace remir {
 namespace {
 
-using Chunk = char __attribute__((vector_size(16)));
-
-// Most of a dump is only skimmed for line starts, so this looks at sixteen bytes at a time. `wanted` takes a
-// letter or a chunk of them.
+// Most of a dump is only skimmed for line starts. `wanted` takes one letter or many.
 template <class Predicate>
 const char* find_line(const char* at, const char* end, Predicate wanted) {
-  static_assert(std::endian::native == std::endian::little);
-  for (; end - at > static_cast<ptrdiff_t>(sizeof(Chunk)); at += sizeof(Chunk)) {
-    Chunk here, following;
-    std::memcpy(&here, at, sizeof here);
-    std::memcpy(&following, at + 1, sizeof following);
-    const auto hits = std::bit_cast<std::array<uint64_t, 2>>((here == '\n') & wanted(following));
-    if ((hits[0] | hits[1]) == 0) continue;
-    return at + 1 + (hits[0] != 0 ? std::countr_zero(hits[0]) : 64 + std::countr_zero(hits[1])) / 8;
+  constexpr ptrdiff_t kStride = 64;
+  for (; end - at > kStride; at += kStride) {
+    uint64_t hits = 0;
+#pragma clang loop unroll(full)
+    for (size_t i = 0; i < kStride; i += sizeof(Letters)) {
+      hits |= uint64_t{where((load_letters(at + i) == '\n') & wanted(load_letters(at + i + 1)))} << i;
+    }
+    if (hits != 0) return at + 1 + std::countr_zero(hits);
   }
   for (; end - at > 1; ++at) {
     if (*at == '\n' && wanted(at[1])) return at + 1;
@@ -39,7 +37,9 @@ const char* next_unindented_line(const char* at, const char* end) {
 }
 
 const char* next_line_starting_with(const char* at, const char* end, char one, char other) {
-  return find_line(at, end, [=](auto letters) { return (letters == one) || (letters == other); });
+  return find_line(at, end, [=](auto letters) {
+    return (letters == static_cast<signed char>(one)) | (letters == static_cast<signed char>(other));
+  });
 }
 
 std::string_view trim(std::string_view text) {

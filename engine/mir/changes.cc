@@ -48,7 +48,7 @@ void Function::State::link(Instr& instr, Block& block, Instr* before) {
   assign_order(instr);
 
   const std::span<Mention> mentions =
-      allocate<Mention>(std::ranges::count_if(instr.operands, &Operand::is_virtual));
+      arena.array<Mention>(std::ranges::count_if(instr.operands, &Operand::is_virtual));
   size_t used = 0;
   for (const Operand& operand : instr.operands) {
     if (!operand.is_virtual()) continue;
@@ -72,8 +72,8 @@ void Function::State::unlink(Instr& instr) {
 }
 
 Instr& Function::make(const Instr& prototype, std::span<const Operand> operands) {
-  Instr& instr = *new (state_->allocate<Instr>(1).data()) Instr(prototype);
-  instr.operands = state_->copy(operands);
+  Instr& instr = state_->arena.make<Instr>(prototype);
+  instr.operands = state_->arena.copy(operands);
   if (instr.info != nullptr) instr.opcode = instr.info->name.view();
   instr.is_debug = instr.opcode.starts_with("DBG_");
   instr.is_from_source = false;
@@ -86,7 +86,7 @@ Instr& Function::make(const Instr& prototype, std::span<const Operand> operands)
 }
 
 std::span<const MemOperand> Function::keep(std::span<const MemOperand> memory) {
-  const std::span<MemOperand> kept = state_->copy(memory);
+  const std::span<MemOperand> kept = state_->arena.copy(memory);
   for (MemOperand& access : kept) access.text = state_->keep(access.text);
   return kept;
 }

@@ -154,8 +154,10 @@ void update_registers(const Function& function, Header& header) {
 
 RegisterKind kind_named(Function& function, std::string_view name) {
   const Subtarget& subtarget = function.subtarget();
-  return {subtarget.target == nullptr ? kNoClass : subtarget.description().find_class(name, subtarget.mode),
-          function.intern(name)};
+  const ClassId reg_class =
+      subtarget.target == nullptr ? kNoClass : subtarget.description().find_class(name, subtarget.mode);
+  return reg_class == kNoClass ? RegisterKind{.name = function.intern(name)}
+                               : function.kind_of_class(reg_class);
 }
 
 void read_declarations(const Function& function) {

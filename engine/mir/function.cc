@@ -14,7 +14,7 @@ namespace {
 
 // Enough for most functions, and small enough for malloc to hand the same memory to the next one.
 size_t first_arena_size(std::string_view source) {
-  return std::clamp<size_t>(source.size() * 4, 4096, 96 << 10);
+  return std::clamp<size_t>(source.size() * 4, 12 << 10, 96 << 10);
 }
 
 }  // namespace
@@ -32,18 +32,13 @@ Function::State::State(const SourceFile& file, std::string_view source, const Ir
 
 std::string_view Function::State::keep(std::string_view text) {
   if (file.contains(text.data())) return text;
-  const std::span<char> kept = copy<char>(text);
+  const std::span<char> kept = arena.copy<char>(text);
   return {kept.data(), kept.size()};
 }
 
 std::string_view Function::State::keep_unquoted(std::string_view scalar) {
   std::string storage;
   return keep(unquote(scalar, storage));
-}
-
-Reg Function::State::add_register() {
-  registers.push_back(new (allocate<VirtualRegister>(1).data()) VirtualRegister);
-  return Reg::of_virtual(registers.size() - 1);
 }
 
 Reg Function::State::register_spelled(std::string_view name_or_number) const {
@@ -152,7 +147,9 @@ uint32_t Function::register_count() const { return state_->registers.size(); }
 const RegisterKind& Function::kind(Reg reg) const { return (*state_)[reg].kind; }
 
 RegisterKind Function::kind_of_class(ClassId reg_class) {
-  return {.reg_class = reg_class, .name = intern(description().classes[reg_class].name.view())};
+  const std::string_view name = description().classes[reg_class].name.view();
+  const NameId id = state_->names.find(name);
+  return {.reg_class = reg_class, .name = id != 0 ? id : state_->names.add(name)};
 }
 
 std::string Function::register_name(Reg reg) const {

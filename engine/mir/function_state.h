@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/base/arena.h"
 #include "engine/mir/function.h"
 #include "engine/mir/header.h"
 #include "engine/mir/ir_index.h"
@@ -41,29 +42,21 @@ struct UnknownNames {
 struct Function::State {
   State(const SourceFile& file, std::string_view source, const IrIndex& ir);
 
-  // Not initialised.
-  template <class T>
-  std::span<T> allocate(size_t count) {
-    return {count == 0 ? nullptr : static_cast<T*>(arena.allocate(count * sizeof(T), alignof(T))), count};
-  }
-  template <class T>
-  std::span<T> copy(std::span<const T> items) {
-    const std::span<T> copies = allocate<T>(items.size());
-    std::uninitialized_copy(items.begin(), items.end(), copies.begin());
-    return copies;
-  }
   // The same text, lasting as long as the function.
   std::string_view keep(std::string_view text);
   std::string_view keep_unquoted(std::string_view scalar);
   VirtualRegister& operator[](Reg reg) const { return *registers[reg.index()]; }
-  Reg add_register();
+  Reg add_register() {
+    registers.push_back(&arena.make<VirtualRegister>());
+    return Reg::of_virtual(registers.size() - 1);
+  }
   // $noreg if the text has no such virtual register.
   Reg register_spelled(std::string_view name_or_number) const;
   // Puts it in the block and in the use lists, unseen by the journal and the observers.
   void link(Instr& instr, Block& block, Instr* before);
   void unlink(Instr& instr);
 
-  std::pmr::monotonic_buffer_resource arena;
+  Arena arena;
   const SourceFile& file;
   std::string_view source;
   const IrIndex& ir;

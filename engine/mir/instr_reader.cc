@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <utility>
 
@@ -12,6 +13,20 @@
 #include "engine/mir/opaque.h"
 
 namespace remir {
+namespace {
+
+constexpr ptrdiff_t kLongestTail = SourceFile::kPadding;
+
+bool is_implicit(const Operand& operand) { return operand.has(Operand::kImplicit); }
+
+void move_implicit_operands_last(Instr& instr) {
+  const std::vector<Operand> all(instr.operands.begin(), instr.operands.end());
+  const auto rest = std::ranges::copy_if(all, instr.operands.begin(), std::not_fn(is_implicit)).out;
+  std::ranges::copy_if(all, rest, is_implicit);
+  count_operands(instr);
+}
+
+}  // namespace
 
 uint32_t instr_flag_named(std::string_view word) { return flags_named(kInstrFlagWords, word); }
 
@@ -22,7 +37,7 @@ InstrReader::InstrReader(Function& function, Scanner& scanner)
       operand_reader_(function, scanner),
       operands_(&state_.arena),
       memory_(&state_.arena) {
-  operands_.reserve(32);
+  operands_.resize(16);
 }
 
 void InstrReader::count_operands_read(size_t count) {
@@ -32,12 +47,38 @@ void InstrReader::count_operands_read(size_t count) {
   }
 }
 
-Operand& InstrReader::add_operand() {
+void InstrReader::make_room() {
   if (operands_.size() == limits::kOperandsPerInstr) {
     in_.fail({in_.at, 0},
              fmt::format("an instruction may have at most {} operands", limits::kOperandsPerInstr));
   }
-  return operands_.emplace_back();
+  operands_.resize(std::min(2 * count_, limits::kOperandsPerInstr));
+}
+
+// At the first implicit operand: takes the rest of the line if it has been read before.
+bool InstrReader::repeat_tail() {
+  const char* end = in_.at;
+  uint32_t newlines = 0;
+  for (; newlines == 0 && end - in_.at < kLongestTail; end += sizeof(Letters))
+    newlines = where(load_letters(end) == '\n');
+  if (newlines == 0) return false;
+  tail_start_ = count_;
+  new_tail_ = {in_.at, end - sizeof(Letters) + std::countr_zero(newlines)};
+  const Tail& tail = recent_tails_[quick_hash(new_tail_) % recent_tails_.size()];
+  if (!same_text(tail.text, new_tail_)) return false;
+  for (const Operand& operand : tail.operands) add_operand() = operand;
+  in_.at = std::exchange(new_tail_, {}).end();
+  return true;
+}
+
+// Only if it is nothing but implicit physical registers, which mean the same on any line.
+void InstrReader::remember_tail(const Instr& instr) {
+  const std::span<const Operand> operands = instr.implicit_operands();
+  const bool is_plain = in_.at == new_tail_.end() && tail_start_ == instr.explicit_count &&
+                        !operand_reader_.met_unknown_name && instr.memory.empty() &&
+                        instr.annotations.empty() && instr.debug_number.empty() &&
+                        instr.debug_location.empty() && std::ranges::all_of(operands, &Operand::is_physical);
+  if (is_plain) recent_tails_[quick_hash(new_tail_) % recent_tails_.size()] = {new_tail_, operands};
 }
 
 void InstrReader::read_results() {
@@ -57,8 +98,7 @@ void InstrReader::read_results() {
 
 void InstrReader::read_opcode(Instr& instr) {
   while (true) {
-    if (is_digit(*in_.at) || *in_.at == '$' || *in_.at == '-' || !is_word_letter(*in_.at))
-      in_.expected("an opcode");
+    if (*in_.at < 'A' || !is_word_letter(*in_.at)) in_.expected("an opcode");
     instr.opcode = in_.word();
     in_.skip_space();
     const uint32_t flag = instr.opcode[0] >= 'a' ? instr_flag_named(instr.opcode) : 0;
@@ -97,12 +137,14 @@ void InstrReader::read_annotation(Instr& instr) {
 
 void InstrReader::read_operands(Instr& instr) {
   bool is_directive = instr.opcode == "CFI_INSTRUCTION";
+  bool may_repeat = !is_directive;
   // llc takes a comma after the last operand too.
   while (!in_.at_operands_end()) {
+    if (*in_.at == 'i' && std::exchange(may_repeat, false) && repeat_tail()) return;
     if (std::exchange(is_directive, false)) {
       read_frame_directive();
     } else if (!operand_reader_.read(add_operand())) {
-      operands_.pop_back();
+      --count_;
       read_annotation(instr);
     }
     if (*in_.at != ',') {
@@ -125,7 +167,7 @@ void InstrReader::read_memory(Instr& instr) {
     memory_.push_back(read_memory_operand(function_, in_.brackets()));
     in_.skip_space();
   } while (in_.take(',') && (in_.skip_space(), !in_.at_line_end()));
-  instr.memory = state_.copy<MemOperand>(memory_);
+  instr.memory = state_.arena.copy<MemOperand>(memory_);
 }
 
 void InstrReader::describe(Instr& instr) {
@@ -142,26 +184,24 @@ void InstrReader::describe(Instr& instr) {
 }
 
 Instr& InstrReader::read() {
-  Instr& instr = *new (state_.allocate<Instr>(1).data()) Instr;
+  Instr& instr = state_.arena.make<Instr>();
   const char* start = in_.at;
-  operands_.clear();
+  count_ = 0;
+  new_tail_ = {};
   operand_reader_.met_unknown_name = false;
   read_results();
   read_opcode(instr);
   read_operands(instr);
   if (in_.take("::")) read_memory(instr);
-  count_operands_read(operands_.size());
-
-  // As llc does, except for inline assembly, whose operands come in groups.
-  const auto is_explicit = [](const Operand& operand) { return !operand.has(Operand::kImplicit); };
-  if (!std::ranges::is_partitioned(operands_, is_explicit) && !instr.opcode.starts_with("INLINEASM")) {
-    std::vector<Operand> implicit(operands_.begin(), operands_.end());
-    std::erase_if(implicit, is_explicit);
-    std::erase_if(operands_, std::not_fn(is_explicit));
-    operands_.insert(operands_.end(), implicit.begin(), implicit.end());
-  }
-  instr.operands = state_.copy<Operand>(operands_);
+  count_operands_read(count_);
+  instr.operands = state_.arena.copy<Operand>({operands_.data(), count_});
   count_operands(instr);
+  // As llc does, except for inline assembly, whose operands come in groups.
+  if (std::ranges::any_of(instr.explicit_operands(), is_implicit) && !instr.opcode.starts_with("INLINEASM")) {
+    move_implicit_operands_last(instr);
+  } else if (!new_tail_.empty()) {
+    remember_tail(instr);
+  }
   instr.source = in_.since(start);
   instr.is_from_source = true;
   instr.line = &instr;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <memory_resource>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "engine/mir/operand_reader.h"
@@ -19,7 +22,13 @@ class InstrReader {
   void count_operands_read(size_t count);
 
  private:
-  Operand& add_operand();
+  Operand& add_operand() {
+    if (count_ == operands_.size()) make_room();
+    return operands_[count_++] = {};
+  }
+  void make_room();
+  bool repeat_tail();
+  void remember_tail(const Instr& instr);
   void read_results();
   void read_opcode(Instr& instr);
   void read_operands(Instr& instr);
@@ -32,7 +41,16 @@ class InstrReader {
   Function::State& state_;
   Scanner& in_;
   OperandReader operand_reader_;
-  std::pmr::vector<Operand> operands_;
+  std::pmr::vector<Operand> operands_;  // the first `count_` are the instruction's
+  size_t count_ = 0;
+  // Such as `implicit $mode, implicit $exec` and the newline. A few of these end most lines.
+  struct Tail {
+    std::string_view text;
+    std::span<const Operand> operands;
+  };
+  std::array<Tail, 16> recent_tails_;
+  std::string_view new_tail_;
+  size_t tail_start_ = 0;
   std::pmr::vector<MemOperand> memory_;
   std::vector<bool> is_listed_as_opaque_;  // by the opcode's NameId
   size_t operands_read_ = 0;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "engine/base/text.h"
+#include "engine/mir/scanner.h"
 
 namespace remir {
 namespace {
@@ -27,10 +28,7 @@ std::string_view take_name(std::string_view& rest) {
     rest.remove_prefix(1);
     return take_until(rest, '"');
   }
-  const auto is_letter = [](char c) {
-    return std::isalnum(c & 0xff) != 0 || c == '_' || c == '.' || c == '$' || c == '-';
-  };
-  const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_letter));
+  const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_letter));
   rest.remove_prefix(word.size());
   return word;
 }

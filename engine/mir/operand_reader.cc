@@ -47,10 +47,6 @@ uint16_t OperandReader::register_flags() {
   return flags;
 }
 
-bool OperandReader::at_register() const {
-  return *in_.at == '%' || *in_.at == '$' || (*in_.at == '_' && !is_word_letter(in_.at[1]));
-}
-
 uint32_t OperandReader::unknown_name(UnknownNames& unknown, std::string_view name) {
   if (name.empty()) in_.expected("a name");
   met_unknown_name = true;
@@ -120,7 +116,8 @@ void OperandReader::read_class(VirtualRegister& entry) {
   in_.skip_space();
   const std::string_view name = in_.word();
   if (name.empty()) in_.expected("a register class or bank");
-  const RegisterKind kind = kind_named(function_, name);
+  RegisterKind& kind = recent_classes_[quick_hash(name) % recent_classes_.size()];
+  if (!same_text(state_.names.text(kind.name), name)) kind = kind_named(function_, name);
   if (entry.kind.name != 0 && entry.kind.name != kind.name) {
     in_.fail(name, fmt::format("this register is a '{}' elsewhere", function_.text(entry.kind.name)));
   }
@@ -168,10 +165,6 @@ void OperandReader::read_register(Operand& operand) {
 }
 
 void OperandReader::read_immediate(Operand& operand) {
-  if (is_digit(*in_.at) && in_.at[1] == ',') {
-    operand.value = *in_.at++ - '0';
-    return;
-  }
   operand.value = in_.integer();
   const char* after = in_.at;
   in_.skip_space();
@@ -216,7 +209,7 @@ void OperandReader::read_call_form(Operand& operand, std::string_view word) {
     operand.target_flags = function_.intern(inside);
     if (inside.empty()) in_.fail(word, "expected a target flag in the brackets");
     in_.skip_space();
-    if (!read(operand)) in_.expected("an operand");
+    if (!read_any(operand)) in_.expected("an operand");
   } else if (is_one_of(word, {"intrinsic", "intpred", "floatpred"})) {
     operand.kind = word == "intrinsic" ? Operand::kIntrinsic
                    : word == "intpred" ? Operand::kIntPredicate
@@ -278,7 +271,7 @@ bool OperandReader::read_keyword(Operand& operand) {
   return true;
 }
 
-bool OperandReader::read(Operand& operand) {
+bool OperandReader::read_any(Operand& operand) {
   const char* start = in_.at;
   const char first = *start;
   if (is_digit(first) || first == '-') {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -15,17 +16,41 @@ class OperandReader {
 
   // Takes the flags of a register operand that stand here.
   uint16_t register_flags();
-  bool at_register() const;
+  bool at_register() const {
+    return *in_.at == '%' || *in_.at == '$' || (*in_.at == '_' && !is_word_letter(in_.at[1]));
+  }
   // `operand` has its flags already.
   void read_register(Operand& operand);
   Reg physical_register();
   // False, with nothing taken, if one of an instruction's annotations stands here instead.
-  bool read(Operand& operand);
+  bool read(Operand& operand) { return read_plain(operand) || read_any(operand); }
 
   // Set when a physical register or a subregister is not in the description.
   bool met_unknown_name = false;
 
  private:
+  // Most operands are `0,` or `%5,` or the same at a line's end. This takes those, and leaves any other.
+  bool read_plain(Operand& operand) {
+    const char* start = in_.at;
+    if (in_.take("killed %")) {
+      operand.flags = Operand::kKilled;
+    } else if (!in_.take('%')) {
+      if (!is_digit(*start) || start[1] != ',') return false;
+      operand.value = *in_.at++ - '0';
+      return true;
+    }
+    const uint32_t number = is_digit(*in_.at) ? in_.small_number() : UINT32_MAX;
+    if (number < state_.registers_by_number.size() && (*in_.at == ',' || *in_.at == '\n')) {
+      operand.kind = Operand::kRegister;
+      operand.reg = state_.registers_by_number[number];
+      if (operand.reg.is_virtual()) return true;
+    }
+    operand.kind = Operand::kImmediate;
+    operand.flags = 0;
+    in_.at = start;
+    return false;
+  }
+  bool read_any(Operand& operand);
   Reg virtual_register();
   Reg other_register(uint64_t key);
   Reg add_register();
@@ -44,6 +69,8 @@ class OperandReader {
   Function::State& state_;
   Scanner& in_;
   const Description* description_;
+  // Saves looking a class up again, by a few bits of its name's hash.
+  std::array<RegisterKind, 16> recent_classes_;
 };
 
 }  // namespace remir

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "engine/mir/declarations.h"
 #include "engine/mir/float_literal.h"
@@ -129,20 +128,21 @@ class InstrPrinter {
   // llc shows a type once among the operands that the opcode gives the same one.
   bool shows_type(size_t index) {
     const Operand& operand = instr_.operands[index];
-    const NameId type = function_.kind(operand.reg).type.text;
-    if (type == 0) return false;
-    if (!numbers_.empty() || index >= instr_.explicit_count || !instr_.opcode.starts_with("G_") ||
-        instr_.is(kVariadic))
+    if (function_.kind(operand.reg).type.text == 0) return false;
+    const OpcodeInfo* info = instr_.info;
+    if (!numbers_.empty() || info == nullptr || info->is(kVariadic) || index >= info->operands.size())
       return true;
-    const bool is_first = std::ranges::find(types_shown_, type) == types_shown_.end();
-    if (is_first) types_shown_.push_back(type);
+    const int type_index = info->operands[index].type_index;
+    if (type_index < 0) return true;
+    const uint64_t bit = uint64_t{1} << type_index;
+    const bool is_first = (std::exchange(types_shown_, types_shown_ | bit) & bit) == 0;
     return is_first || operand.is_def() || function_.def_count(operand.reg) == 0;
   }
 
   const Function& function_;
   const Instr& instr_;
   std::span<const uint32_t> numbers_;
-  std::vector<NameId> types_shown_;
+  uint64_t types_shown_ = 0;
   std::string out_;
 };
 

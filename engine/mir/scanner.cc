@@ -55,7 +55,7 @@ int64_t Scanner::integer() {
   return static_cast<int64_t>(is_negative ? -value : value);
 }
 
-uint32_t Scanner::small_number() {
+uint32_t Scanner::long_small_number() {
   const char* start = at;
   const char* end = at;
   uint64_t value = 0;

@@ -1,29 +1,31 @@
 #pragma once
 
-#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
 
+#include "engine/base/letters.h"
+#include "engine/base/short_text.h"
 #include "engine/base/source_file.h"
 #include "engine/base/text.h"
 
 namespace remir {
 
-// 1: may stand in a register's name; 2: in any other word.
-inline constexpr std::array<uint8_t, 256> kLetterClasses = [] {
-  std::array<uint8_t, 256> classes{};
-  for (const char letter : std::string_view("0123456789_-$")) classes[letter] = 3;
-  for (int letter = 'a'; letter <= 'z'; ++letter) classes[letter] = classes[letter - 'a' + 'A'] = 3;
-  classes['.'] = 2;
-  return classes;
-}();
-
-inline bool is_register_letter(char letter) {
-  return (kLetterClasses[static_cast<uint8_t>(letter)] & 1) != 0;
+// These take one letter or many.
+template <class T>
+auto register_letters(T letters) {
+  const T lower = letters | 0x20;
+  return ((lower >= 'a') & (lower <= 'z')) | ((letters >= '0') & (letters <= '9')) | (letters == '_') |
+         (letters == '-') | (letters == '$');
 }
-inline bool is_word_letter(char letter) { return kLetterClasses[static_cast<uint8_t>(letter)] != 0; }
+template <class T>
+auto word_letters(T letters) {
+  return register_letters(letters) | (letters == '.');
+}
+inline bool is_register_letter(char letter) { return register_letters<int>(letter) != 0; }
+inline bool is_word_letter(char letter) { return word_letters<int>(letter) != 0; }
 
 // The tokens of a body's lines. Nothing here passes a newline or the zeros after the file, so it needs no
 // end.
@@ -33,7 +35,7 @@ class Scanner {
 
   void skip_space() {
     if (*at == ' ') ++at;
-    if (*at <= ' ' || *at == '/') skip_more_space();
+    if ((*at <= ' ' && *at != '\n') || *at == '/') skip_more_space();
   }
   // These take what follows immediately.
   bool take(char letter) { return *at == letter && (++at, true); }
@@ -42,13 +44,26 @@ class Scanner {
     static_assert(kSize <= SourceFile::kPadding);
     return std::memcmp(at, text, kSize - 1) == 0 && (at += kSize - 1, true);
   }
-  std::string_view word() { return run_of(is_word_letter); }
-  std::string_view register_name() { return run_of(is_register_letter); }
+  std::string_view word() {
+    return run_of([](Letters letters) { return word_letters(letters); });
+  }
+  std::string_view register_name() {
+    return run_of([](Letters letters) { return register_letters(letters); });
+  }
   // A word or a string, with its quotes.
   std::string_view name();
   // Decimal or `0x`; one above the signed range wraps.
   int64_t integer();
-  uint32_t small_number();
+  uint32_t small_number() {
+    // Up to eight digits are added up in pairs, fours and eights, with no branch on how many there are.
+    const uint64_t digits = load_word<uint64_t>(at) ^ 0x3030303030303030;
+    const int bits = std::countr_zero((digits | (digits + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) & ~7;
+    if (bits == 0 || bits == 64) return long_small_number();
+    at += bits / 8;
+    const uint64_t pairs = ((digits << (64 - bits)) * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ff;
+    const uint64_t fours = (pairs * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffff;
+    return (fours * (uint64_t{10000} << 32 | 1)) >> 32;
+  }
 
   bool at_line_end() const { return *at == '\n' || *at == ';' || (*at == '\0' && at == file_.text().end()); }
   // Whether no operand can start or go on here.
@@ -78,10 +93,13 @@ class Scanner {
   std::string_view run_of(Predicate belongs) {
     const char* start = at;
     const char* end = at;
-    while (belongs(*end)) ++end;
+    for (size_t count = sizeof(Letters); count == sizeof(Letters); end += count) {
+      count = std::countr_one(where(belongs(load_letters(end))));
+    }
     at = end;
     return {start, end};
   }
+  uint32_t long_small_number();
   void skip_more_space();
   void skip_string();
 
