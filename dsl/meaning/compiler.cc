@@ -199,7 +199,8 @@ class Compiler : public Scope {
                                    : constant_expr(Value::word(attribute->word.view()));
   }
 
-  Typed input(const Port& port) {
+  Typed input(Port port) {
+    if (port.view == Port::kSize) port.split = meaning_.split;
     const auto found = std::ranges::find(read_, port, &decltype(read_)::value_type::first);
     if (found != read_.end()) return found->second;
     const bool varies = port.view == Port::kBits || port.view == Port::kLaneBit || port.view == Port::kPart;

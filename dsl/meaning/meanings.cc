@@ -110,6 +110,11 @@ std::optional<Value> sizes_only(const Port& port) {
 
 const Meanings& meanings_of(const Target& target) { return set_of(target); }
 
+const Meanings& meanings_of(const Function& function) {
+  if (function.subtarget().target == nullptr) throw Undecided("the target is not known");
+  return set_of(*function.subtarget().target);
+}
+
 std::unique_ptr<Meanings> read_meanings(std::span<const MeaningFile> files) {
   return std::make_unique<MeaningSet>(files);
 }

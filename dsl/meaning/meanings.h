@@ -12,6 +12,7 @@ namespace remir {
 
 // Those of the target's Machine, read when first asked for. Throws Undecided if it has none.
 const Meanings& meanings_of(const Target& target);
+const Meanings& meanings_of(const Function& function);
 
 // Throws InputError for a syntax error. A meaning is checked when it is compiled.
 std::unique_ptr<Meanings> read_meanings(std::span<const MeaningFile> files);

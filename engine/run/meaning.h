@@ -44,6 +44,7 @@ struct Port {
   uint8_t width = 0;
   PhysRegId reg = 0;
   std::string_view name;
+  uint8_t split = 0;  // for kSize, the Meaning::Split that cuts the operand
 
   bool operator==(const Port&) const = default;
 };

@@ -1,0 +1,131 @@
+// The part of the wave that applies a meaning to its lanes.
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "engine/run/mode.h"
+#include "engine/run/wave.h"
+
+namespace remir {
+namespace {
+
+Location part_of(const BoundMeaning::Binding& binding, unsigned part) {
+  if (binding.part_bits == 0) return binding.location;
+  return Locations::part(binding.location, part * binding.part_bits, binding.part_bits);
+}
+
+}  // namespace
+
+void Wave::apply(const BoundMeaning& bound) {
+  const Meaning& meaning = *bound.meaning;
+  if (slots_.size() < meaning.slot_count) slots_.resize(meaning.slot_count);
+  masks_.assign(meaning.steps.size(), {});
+  writes_.clear();
+  varying_.clear();
+  jumping_ = 0;
+  if (!std::has_single_bit(active_)) {
+    for (size_t i = 0; i < bound.inputs.size(); ++i) {
+      const BoundMeaning::Binding& input = bound.inputs[i];
+      if (input.is_lane_bit || !registers_.is_uniform(input.location, active_)) varying_.push_back(i);
+    }
+  }
+  const bool is_uniform = active_ == 0 || (varying_.empty() && !bound.depends_on_lane);
+  for (unsigned part = 0; part < bound.parts && (active_ != 0 || bound.is_for_wave); ++part) {
+    lane_ = std::countr_zero(active_) % kMaxLanes;
+    for (size_t i = 0; i < bound.inputs.size(); ++i)
+      slots_[meaning.inputs[i].slot] = read_input(bound, i, part);
+    take_steps(bound, part, !is_uniform ? LaneMask{1} << lane_ : bound.is_for_wave ? kAllLanes : active_);
+    for_each_lane(is_uniform ? 0 : active_ & (active_ - 1), [&](unsigned lane) {
+      lane_ = lane;
+      for (const size_t i : varying_) slots_[meaning.inputs[i].slot] = read_input(bound, i, part);
+      take_steps(bound, part, LaneMask{1} << lane);
+    });
+  }
+  if (jumping_ != 0 && (active_ & ~jumping_) != 0) fault("its lanes disagree at a scalar branch");
+  for (const PendingWrite& write : writes_) registers_.write(write.to, write.value, write.lanes);
+  for (size_t i = 0; i < bound.steps.size(); ++i) {
+    if (bound.steps[i].is_lane_bit) write_mask(bound.steps[i].location, masks_[i]);
+  }
+}
+
+Value Wave::read_input(const BoundMeaning& bound, size_t index, unsigned part) {
+  const Port& port = bound.meaning->inputs[index].port;
+  const BoundMeaning::Binding& binding = bound.inputs[index];
+  if (binding.is_lane_bit) {
+    const Value bit = registers_.read_bit(binding.location, lane_, lane_);
+    return port.view == Port::kBits && bit.is_defined() ? Value::bits(1, bit.low()) : bit;
+  }
+  if (port.view == Port::kPart) return Value::integer(part);
+  if (port.view == Port::kNumber)
+    return Value::integer(static_cast<int64_t>(registers_.constant(binding.location)));
+  if (extension_ != nullptr && port.operand >= 0) {
+    if (const auto value = extension_->read(*instr_, port.operand, port.width, lane_)) return *value;
+  }
+  return registers_.read(part_of(binding, part), port.width, lane_);
+}
+
+void Wave::take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes) {
+  for (size_t i = 0; i < bound.steps.size(); ++i) {
+    const Step& step = bound.meaning->steps[i];
+    if (step.guard) {
+      const Value holds = evaluated(*step.guard);
+      if (!holds.is_defined()) fault("it branches on poison");
+      if (!holds.is_true()) continue;
+    }
+    switch (step.kind) {
+      case Step::kLet: slots_[step.slot] = evaluated(step.values[0]); break;
+      case Step::kWrite: take_write(step, bound.steps[i], i, part, lanes); break;
+      case Step::kWriteLane: {
+        const LaneMask lane = LaneMask{1} << (evaluated(step.values[0]).low() % program_.lanes());
+        writes_.push_back({bound.steps[i].location, evaluated(step.values[1]), lane});
+        break;
+      }
+      case Step::kStore: {
+        const Value address = evaluated(step.values[1]);
+        if (!address.is_defined()) fault("it stores to a poison address");
+        store(evaluated(step.values[0]).as_word(), address.low(), evaluated(step.values[2]), lane_);
+        break;
+      }
+      case Step::kJump:
+        jump_ = bound.steps[i].location.value;
+        jumping_ |= lanes;
+        break;
+      case Step::kRefuse:
+        throw Undecided(fmt::format("{}: {}", instr_->opcode, evaluated(step.values[0]).as_word()));
+    }
+  }
+}
+
+void Wave::take_write(const Step& step, const BoundMeaning::Binding& binding, size_t index, unsigned part,
+                      LaneMask lanes) {
+  const Value value = evaluated(step.values[0]);
+  if (step.port.view == Port::kMode) {
+    const uint8_t bit = mode_bit(step.port.name);
+    mode_ = value.is_true() ? mode_ | bit : mode_ & ~bit;
+  } else if (binding.is_lane_bit) {
+    if (!value.is_defined()) masks_[index].poison |= lanes;
+    if ((value.low() & 1) != 0) masks_[index].bits |= lanes;
+  } else if (extension_ == nullptr || step.port.operand < 0 ||
+             !extension_->write(*instr_, step.port.operand, value, lane_)) {
+    writes_.push_back({part_of(binding, part), value, lanes});
+  }
+}
+
+Value Wave::call(const Expr& call, std::span<const Value> arguments) {
+  switch (static_cast<MeaningCall>(call.slot)) {
+    case MeaningCall::kLane: return Value::integer(lane_);
+    case MeaningCall::kLoad:
+      if (!arguments[1].is_defined()) fault("it loads from a poison address");
+      return load(arguments[0].as_word(), arguments[1].low(), arguments[2].low(), lane_);
+    case MeaningCall::kReadLane:
+      if (!arguments[1].is_defined()) return {};
+      return read(instr_->operands[arguments[0].low()], 32, arguments[1].low() % program_.lanes());
+    case MeaningCall::kAnyBits: break;
+  }
+  UInt128 bits = 0;
+  for (unsigned done = 0; done < arguments[0].low(); done += 32)
+    bits |= UInt128{garbage_.at(++garbage_count_)} << done;
+  return Value::bits(arguments[0].low(), bits);
+}
+
+}  // namespace remir

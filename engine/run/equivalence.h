@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "engine/mir/function.h"
+#include "engine/run/meaning.h"
+
+namespace remir {
+
+struct EquivalenceOptions {
+  uint64_t inputs = 0;  // 0 suits the number to the function's size
+  uint64_t seed = 0;
+  uint64_t max_steps = 0;  // 0 suits it likewise
+};
+
+struct Equivalence {
+  enum Verdict : uint8_t { kNoDifference, kDifferent, kUndecided };
+
+  Verdict verdict = kNoDifference;
+  uint64_t inputs = 0;                        // that were compared; each is a state of the whole wave
+  uint64_t lanes = 0;                         // active ones, over all those inputs
+  std::map<std::string, uint64_t> discarded;  // by what the source does on them
+  std::string cause;                          // why it is undecided
+  std::string difference;                     // lines: the place and both values, then the input
+};
+
+// Runs both on the same inputs. `rewritten` may do anything that `source` leaves open.
+Equivalence check_equivalence(const Function& source, const Function& rewritten, const Meanings& meanings,
+                              const EquivalenceOptions& options = {});
+
+}  // namespace remir

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/mir/function.h"
+
+namespace remir {
+
+// Where a function's stack objects lie in each lane's private memory.
+class Frame {
+ public:
+  struct Object {
+    int64_t index;
+    uint64_t address;
+    uint64_t size;
+    bool is_spill_slot;
+  };
+
+  // An object that has no offset yet takes its place from `other`, the function's other version, so that
+  // addresses can be compared.
+  Frame(const Function& function, const Function& other, uint32_t base);
+
+  // The same objects far apart, so that an access past one does not land in the next.
+  Frame spread_out() const;
+  bool can_spread() const { return !is_laid_out_ && objects_.size() > 1; }
+
+  // Throws Undecided if there is no such object.
+  uint64_t address_of(int64_t index) const;
+  // Null if no object holds the byte.
+  const Object* object_at(uint64_t address) const;
+  // Within an object, in a caller's frame, or among the arguments of a call.
+  bool allows(uint64_t address, uint64_t bytes) const;
+  bool makes_calls() const { return makes_calls_; }
+  bool is_callers(uint64_t address) const { return objects_.empty() || address < base_; }
+
+ private:
+  std::vector<Object> objects_;  // by index
+  uint32_t base_;
+  bool is_laid_out_;
+  bool makes_calls_ = false;
+};
+
+}  // namespace remir

@@ -1,0 +1,292 @@
+#include "engine/run/observation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "engine/mir/printer.h"
+#include "engine/mir/target_hooks.h"
+#include "engine/run/mode.h"
+
+namespace remir {
+namespace {
+
+bool ends_program(const Wave& wave) {
+  return wave.exit() != nullptr && wave.program().machine().ends_program(*wave.exit());
+}
+
+// Lanes that a function leaves inactive have no results. If it leaves none, its scalars still count.
+LaneMask result_lanes(const Wave& wave) { return wave.active() != 0 ? wave.active() : 1; }
+
+void add_lanes(Spot spot, LaneMask lanes, std::vector<Spot>& spots) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    spot.lane = lane;
+    spots.push_back(spot);
+  });
+}
+
+void add_register(const Wave& wave, const CellInfo& cell, std::vector<Spot>& spots) {
+  const unsigned bits = wave.program().function().description().registers[cell.reg].bits;
+  add_lanes({.kind = Spot::kRegister,
+             .is_per_lane = cell.is_per_lane,
+             .key = cell.key,
+             .mask = bits == 1 ? 1 : ~0U},
+            cell.is_per_lane ? wave.active() : result_lanes(wave), spots);
+}
+
+void add_returned(const Wave& wave, std::vector<Spot>& spots) {
+  const Locations& locations = wave.program().locations();
+  for (uint32_t index = 0; index < wave.returned().size(); ++index) {
+    const auto& [operand, location] = wave.returned()[index];
+    const unsigned bits = location.is_lane_mask ? location.bits : location.typed_bits;
+    for (unsigned i = 0; 32 * i < bits && !operand->has(Operand::kUndef); ++i) {
+      if (location.is_physical) {
+        add_register(wave, locations.cells()[locations.cell(location, i)], spots);
+        continue;
+      }
+      const uint32_t mask = location.is_lane_mask ? wave.active() >> (32 * i) : low_mask(bits - (32 * i));
+      add_lanes({.kind = Spot::kOperand,
+                 .is_per_lane = location.is_per_lane,
+                 .index = index,
+                 .key = i,
+                 .mask = mask},
+                location.is_per_lane ? wave.active() : result_lanes(wave), spots);
+    }
+  }
+}
+
+// Those whose last write is explicit, and not marked dead.
+void add_written(const Wave& wave, std::vector<Spot>& spots) {
+  const Function& function = wave.program().function();
+  std::map<CellKey, bool> is_dead;
+  for (const Block* block : function.blocks()) {
+    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
+      for (const Operand& operand : instr->operands) {
+        if (!operand.is_physical() || !operand.is_def() ||
+            operand.reg.id >= function.description().registers.size())
+          continue;
+        for (const CellKey key : cell_keys(function.description(), operand.reg.id))
+          is_dead[key] = operand.has(Operand::kDead) || operand.has(Operand::kImplicit);
+      }
+    }
+  }
+  const Locations& locations = wave.program().locations();
+  for (const auto& [key, dead] : is_dead) {
+    const auto cell = locations.find(key);
+    if (!dead && cell && wave.registers().is_written(*cell))
+      add_register(wave, locations.cells()[*cell], spots);
+  }
+}
+
+Spot memory_spot(const Memory::Address& at, uint32_t mask) {
+  return {.kind = Spot::kMemory,
+          .is_per_lane = at.lane != kMaxLanes,
+          .lane = at.lane,
+          .key = at.address,
+          .mask = mask,
+          .space = at.space};
+}
+
+uint32_t written_bits(const Wave& wave, const Memory::Address& at) {
+  const auto found = wave.memory().stored().find(at);
+  return found == wave.memory().stored().end() ? 0 : found->second.written;
+}
+
+// A store to the function's own frame may go, unless it is volatile; but one that stays must be the same.
+void add_memory(const Wave& source, const Frame& frame, const Wave& rewritten, std::vector<Spot>& spots) {
+  const auto is_shared = [&](const Memory::Address& at) {
+    return at.lane == kMaxLanes || frame.is_callers(at.address);
+  };
+  const auto is_in_frame = [&](const Memory::Address& at) {
+    const Frame::Object* object = frame.object_at(at.address);
+    return object != nullptr && !object->is_spill_slot && !frame.makes_calls();
+  };
+  for (const auto& [at, stored] : source.memory().stored()) {
+    if (is_shared(at) || (stored.is_volatile && is_in_frame(at)))
+      spots.push_back(memory_spot(at, stored.written));
+  }
+  for (const auto& [at, stored] : rewritten.memory().stored()) {
+    if (is_shared(at)) {
+      const uint32_t more = stored.written & ~written_bits(source, at);
+      if (more != 0) spots.push_back(memory_spot(at, more));
+    } else if (is_in_frame(at) && written_bits(source, at) != 0) {
+      spots.push_back(memory_spot(at, stored.written & written_bits(source, at)));
+    } else if (is_in_frame(at)) {
+      spots.push_back(memory_spot(at, stored.written));
+      spots.back().kind = Spot::kStrayStore;
+    }
+  }
+}
+
+// The registers that the caller expects to keep.
+void add_saved_registers(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
+  const Function& function = rewritten.program().function();
+  const TargetHooks& hooks = function.subtarget().target->hooks;
+  const std::vector<CellInfo>& cells = rewritten.program().locations().cells();
+  for (CellId id = 0; id < cells.size(); ++id) {
+    if (cells[id].reg == 0 || !rewritten.registers().is_written(id)) continue;
+    const auto twin = source.program().locations().find(cells[id].key);
+    if (twin && source.registers().is_written(*twin)) continue;
+    if (!function.description().registers[cells[id].reg].is_reserved &&
+        !hooks.is_scratch(function, cells[id].reg)) {
+      add_register(rewritten, cells[id], spots);
+    }
+  }
+}
+
+void add_registers_and_calls(const Wave& wave, std::vector<Spot>& spots) {
+  if (wave.exit() != nullptr) {
+    add_returned(wave, spots);
+  } else {
+    add_written(wave, spots);
+  }
+  for (const auto& [argument, word] : wave.call_arguments()) {
+    spots.push_back({.kind = Spot::kCallArgument,
+                     .is_per_lane = true,
+                     .lane = argument.lane,
+                     .index = argument.call,
+                     .key = argument.key});
+  }
+}
+
+std::string register_name(const Wave& wave, CellKey key) {
+  return fmt::format(
+      "${}", wave.program().function().description().registers[static_cast<PhysRegId>(key)].name.view());
+}
+
+// In the order of the text, which is good enough to show.
+std::map<CellKey, Reg> read_before_written(const Function& function) {
+  const Description& description = function.description();
+  std::map<CellKey, Reg> read;
+  std::set<CellKey> written;
+  const auto note = [&](const Operand& operand) {
+    if (operand.is_virtual() && function.def_count(operand.reg) == 0) {
+      read.emplace(cell_key(function.register_name(operand.reg), 0), operand.reg);
+    }
+    if (!operand.is_physical() || operand.reg.id >= description.registers.size() ||
+        operand.has(Operand::kUndef) ||
+        (operand.has(Operand::kImplicit) && description.registers[operand.reg.id].is_reserved)) {
+      return;
+    }
+    for (const CellKey key : cell_keys(description, operand.reg.id)) {
+      if (operand.is_def()) written.insert(key);
+      if (!written.contains(key)) read.emplace(key, operand.reg);
+    }
+  };
+  for (const Block* block : function.blocks()) {
+    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
+      std::ranges::for_each(instr->operands.subspan(instr->results), note);
+      std::ranges::for_each(instr->operands.first(instr->results), note);
+    }
+  }
+  return read;
+}
+
+}  // namespace
+
+std::vector<Spot> results_of(const Wave& wave) {
+  std::vector<Spot> spots;
+  add_registers_and_calls(wave, spots);
+  for (const auto& [at, stored] : wave.memory().stored()) spots.push_back(memory_spot(at, stored.written));
+  return spots;
+}
+
+std::vector<Spot> spots_to_compare(const Wave& source, const Frame& frame, const Wave& rewritten) {
+  std::vector<Spot> spots = {{.kind = Spot::kCallCount}};
+  if (!ends_program(source)) {
+    spots.push_back({.kind = Spot::kActiveLanes, .key = 0});
+    spots.push_back({.kind = Spot::kActiveLanes, .key = 1});
+  }
+  add_registers_and_calls(source, spots);
+  add_memory(source, frame, rewritten, spots);
+  if (source.exit() != nullptr && !ends_program(source)) add_saved_registers(source, rewritten, spots);
+  return spots;
+}
+
+std::optional<Word> observe(const Wave& wave, const Spot& spot) {
+  const Locations& locations = wave.program().locations();
+  switch (spot.kind) {
+    case Spot::kRegister: {
+      if (const auto cell = locations.find(spot.key)) return wave.registers().get(*cell, spot.lane);
+      return wave.entry_value(spot.key, spot.is_per_lane, spot.lane);
+    }
+    case Spot::kOperand: {
+      if (spot.index >= wave.returned().size()) return std::nullopt;
+      const Location& location = wave.returned()[spot.index].location;
+      if (32 * spot.key >= location.bits) return std::nullopt;
+      const Word word = wave.registers().get(locations.cell(location, spot.key), spot.lane);
+      return Word{word.bits >> location.shift, word.poison >> location.shift};
+    }
+    case Spot::kMemory: return wave.memory().get({spot.space, spot.key, spot.lane});
+    case Spot::kStrayStore: return Word{written_bits(wave, {spot.space, spot.key, spot.lane}) & spot.mask};
+    case Spot::kCallArgument: {
+      const auto found = wave.call_arguments().find({spot.index, spot.key, spot.lane});
+      return found == wave.call_arguments().end() ? std::nullopt : std::optional(found->second);
+    }
+    case Spot::kCallCount: return Word{wave.calls()};
+    case Spot::kActiveLanes: return Word{static_cast<uint32_t>(wave.active() >> (32 * spot.key))};
+  }
+  return std::nullopt;
+}
+
+std::string spot_name(const Wave& wave, const Spot& spot) {
+  switch (spot.kind) {
+    case Spot::kRegister: return register_name(wave, spot.key);
+    case Spot::kOperand: {
+      const auto& [operand, location] = wave.returned()[spot.index];
+      const std::string name = print_operand(wave.program().function(), *operand);
+      return location.bits > 32 ? fmt::format("{} word {}", name, spot.key) : name;
+    }
+    case Spot::kMemory: return fmt::format("{} memory at {:#x}", spot.space, spot.key);
+    case Spot::kStrayStore:
+      return fmt::format("the mask of the bits stored to {} memory at {:#x}", spot.space, spot.key);
+    case Spot::kCallArgument:
+      return spot.key < kExplicitArgument
+                 ? fmt::format("{} at call {}", register_name(wave, spot.key), spot.index + 1)
+                 : fmt::format("word {} of the operands of call {}", spot.key - kExplicitArgument,
+                               spot.index + 1);
+    case Spot::kCallCount: return "the number of calls";
+    case Spot::kActiveLanes:
+      return fmt::format("the mask of lanes {} to {}", 32 * spot.key, (32 * spot.key) + 31);
+  }
+  return {};
+}
+
+std::string describe_input(const Wave& wave, unsigned lane) {
+  static constexpr size_t kMostShown = 16;
+  const Function& function = wave.program().function();
+  std::vector<std::string> registers;
+  for (const auto& [key, reg] : read_before_written(function)) {
+    const bool is_per_lane = function.subtarget().target->hooks.is_per_lane(function, reg);
+    const std::string text = reg.is_virtual() ? function.register_name(reg) : register_name(wave, key);
+    registers.push_back(fmt::format("{} = {}", text, word_text(wave.entry_value(key, is_per_lane, lane))));
+  }
+  std::vector<std::string> memory;
+  for (const Memory::Address& at : wave.memory().first_loads()) {
+    if (at.lane != kMaxLanes && at.lane != lane) continue;
+    memory.push_back(
+        fmt::format("{} {:#x} = {}", at.space, at.address, word_text(wave.memory().initial(at))));
+  }
+  std::vector<std::string> modes;
+  const FloatMode known = function.subtarget().target->hooks.float_mode(function);
+  for (const ModeField& field : kModeFields) {
+    if (!(known.*field.member))
+      modes.push_back(fmt::format("{} = {}", field.name, (wave.mode_on_entry() & mode_bit(field.name)) != 0));
+  }
+  const auto line = [](std::string text, const std::vector<std::string>& items) {
+    for (size_t i = 0; i < std::min(items.size(), kMostShown); ++i) text += (i == 0 ? " " : ", ") + items[i];
+    return items.empty() ? "" : text + (items.size() > kMostShown ? ", ...\n" : "\n");
+  };
+  return (wave.program().lanes() == 1 ? line("input:", registers)
+                                      : fmt::format("active lanes: {:#x}\n", wave.active_on_entry()) +
+                                            line(fmt::format("input in lane {}:", lane), registers)) +
+         line("memory:", memory) + line("mode:", modes);
+}
+
+std::string word_text(Word word, uint32_t mask) {
+  return (word.poison & mask) != 0 ? "poison" : fmt::format("{:#010x}", word.bits & mask);
+}
+
+}  // namespace remir

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/mir/target_hooks.h"
+#include "engine/run/program.h"
+#include "engine/run/state.h"
+
+namespace remir {
+
+struct RunOptions {
+  uint64_t max_steps = 1'000'000;
+  // Variant 0 runs as the hardware would. The others explore what the function leaves open: undefined bits,
+  // NaN payloads, poison, and what its flags allow.
+  unsigned variant = 0;
+};
+
+// One word that a call was given.
+struct CallArgument {
+  uint32_t call;
+  CellKey key;  // of a register; or the place among the explicit operands, past kExplicitArgument
+  unsigned lane;
+
+  auto operator<=>(const CallArgument&) const = default;
+};
+inline constexpr CellKey kExplicitArgument = CellKey{1} << 32;
+
+inline constexpr std::string_view kStepLimit = "it reaches the step limit";
+
+// The emulator: runs a program on all the lanes of a wave. Its state stays until the next run.
+class Wave final : private Host, private WaveAccess {
+ public:
+  explicit Wave(Program& program);
+
+  // Empty if the function came to its end; or else the cause. Throws Undecided.
+  std::optional<std::string_view> run(const Input& input, const Frame& frame, const RunOptions& options);
+
+  Program& program() const { return program_; }
+  const Registers& registers() const { return registers_; }
+  const Memory& memory() const { return memory_; }
+  const std::map<CallArgument, Word>& call_arguments() const { return call_arguments_; }
+  uint32_t calls() const { return calls_; }
+  uint64_t steps() const { return steps_; }
+  LaneMask active() const { return active_; }
+  LaneMask active_on_entry() const { return active_on_entry_; }
+  uint8_t mode_on_entry() const { return mode_on_entry_; }
+  Word entry_value(CellKey key, bool is_per_lane, unsigned lane) const;
+  // The return that ended the run; null if it ran off the last block.
+  const Instr* exit() const { return exit_; }
+  // Of `exit`, but for the lane mask.
+  struct Returned {
+    const Operand* operand;
+    Location location;
+  };
+  const std::vector<Returned>& returned() const { return returned_; }
+
+ private:
+  struct PendingWrite {
+    Location to;
+    Value value;
+    LaneMask lanes;
+  };
+  struct MaskWrite {
+    uint64_t bits = 0, poison = 0;
+  };
+
+  void start(const Input& input, const Frame& frame);
+  void run_blocks();
+  void execute(Op& op);
+  void read_active_lanes();
+  void move(const Move& move, LaneMask lanes, bool is_late_arrival);
+  void move_truth_value(const Move& move, LaneMask lanes);
+  void write_mask(const Location& to, MaskWrite mask);
+  void make_call(const Instr& instr);
+  void leave(const Instr& instr);
+  Location locate(const Operand& operand);
+
+  // In apply.cc.
+  void apply(const BoundMeaning& bound);
+  Value read_input(const BoundMeaning& bound, size_t index, unsigned part);
+  void take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes);
+  void take_write(const Step& step, const BoundMeaning::Binding& binding, size_t index, unsigned part,
+                  LaneMask lanes);
+  Value evaluated(const Expr& expr) { return evaluate(expr, slots_, *this); }
+  Value call(const Expr& call, std::span<const Value> arguments) override;
+
+  Value read(const Operand& operand, unsigned width, unsigned lane) override;
+  void write(const Operand& reg, Value value, unsigned lane) override;
+  Value load(std::string_view space, uint64_t address, unsigned width, unsigned lane) override;
+  void store(std::string_view space, uint64_t address, Value value, unsigned lane) override;
+  void step(const Instr& instr) override;
+  [[noreturn]] void fault(std::string_view cause) override { throw Fault{cause}; }
+
+  Program& program_;
+  Registers registers_;
+  Memory memory_;
+  std::optional<Location> lane_mask_;
+  FloatMode float_mode_;
+  std::map<CellKey, uint32_t> entry_values_;
+  std::unordered_map<const Instr*, Op*> ops_;  // for an extension that orders them itself
+
+  const Input* input_ = nullptr;
+  RunOptions options_;
+  Garbage garbage_;
+  std::unique_ptr<Extension> extension_;
+  uint8_t mode_ = 0, mode_on_entry_ = 0;
+  LaneMask active_ = 0, active_on_entry_ = 0;
+  uint64_t steps_ = 0, garbage_count_ = 0;
+  uint32_t calls_ = 0;
+  std::map<CallArgument, Word> call_arguments_;
+  std::optional<size_t> jump_;
+  const Instr* exit_ = nullptr;
+  std::vector<Returned> returned_;
+
+  // Of the instruction at hand.
+  const Instr* instr_ = nullptr;
+  unsigned lane_ = 0;
+  LaneMask jumping_ = 0;
+  std::vector<Value> slots_;
+  std::vector<size_t> varying_;
+  std::vector<PendingWrite> writes_;
+  std::vector<MaskWrite> masks_;  // by step
+};
+
+}  // namespace remir
