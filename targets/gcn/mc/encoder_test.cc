@@ -95,13 +95,14 @@ TEST_CASE("each format is encoded for its CPU") {
        "f0001100 00000001"},
       {"gfx900", "EXP_DONE 12, $vgpr0, $vgpr1, $vgpr2, $vgpr3, -1, 0, 15, implicit $exec",
        "c40018cf 03020100"},
+      {"gfx900", "$sgpr3 = S_LOAD_DWORD_SGPR $sgpr0_sgpr1, $sgpr10, 0", "c00000c0 0000000a"},
       {"gfx900", "S_WAITCNT_soft -16257", "bf8cc07f"},
       {"gfx900", "SI_TCRETURN $sgpr4_sgpr5, 0, 0, csr_amdgpu", "be801d04"},
       {"gfx900", "$vgpr0 = IMPLICIT_DEF\n    WAVE_BARRIER\n    INLINEASM &\"; note\", 1", ""},
   };
   for (const Case& one : cases) {
     CAPTURE(std::string(one.body));
-    CHECK(words(one.cpu, one.body) == one.result);
+    CHECK(words(one.cpu, one.body) == std::string(one.result));
   }
 }
 
@@ -121,6 +122,7 @@ TEST_CASE("what has no encoding is an error with its line") {
       {"gfx900", "$vgpr0 = V_ADD_F32_e32 $vgpr1, $sgpr2, implicit $mode, implicit $exec",
        "must be in vgpr_32"},
       {"gfx900", "$vgpr0 = V_ADD_F32_e32 $vgpr1, 1, implicit $mode, implicit $exec", "its operands are not"},
+      {"gfx900", "$vgpr0 = V_AND_B32_e64 $sgpr0, $sgpr1, implicit $exec", "scalar"},
       {"gfx900", "$sgpr102 = S_MOV_B32 0", "has no $sgpr102"},
       {"gfx900", "$sgpr0 = S_MOV_B32 $sgpr_null", "has no $sgpr_null"},
       {"gfx900", "$vgpr256 = V_MOV_B32_e32 0, implicit $exec", "has no $vgpr256"},

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "engine/mir/printer.h"
+#include "engine/mir/target_hooks.h"
 #include "targets/gcn/mc/llvm_amdgpu.h"
 #include "targets/mc/ir_symbols.h"
 
@@ -142,6 +143,9 @@ void Lowering::write(const Function& function, const Instr& instr) {
   while (inst.size() < cpu_.machine.instrs().get(form.real).getNumOperands())
     inst.addOperand(llvm::MCOperand::createImm(0));
   if (const auto fault = limits_.check(inst, *form.opcode)) refuse(function, instr, *fault);
+  // This has bytes, but not the meaning that MIR gives it.
+  const auto illegal = function.subtarget().target->hooks.check_legal(function, instr);
+  if (illegal && illegal->label == "constant_bus") refuse(function, instr, illegal->reason);
   for (llvm::MCOperand& operand : inst)
     if (operand.isReg()) operand.setReg(llvm::AMDGPU::getMCReg(operand.getReg(), cpu_.subtarget));
   writer_.instruction(inst);

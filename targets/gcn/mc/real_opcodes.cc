@@ -35,6 +35,10 @@ RealOpcodes::RealOpcodes(const llvm::MCInstrInfo& instrs, const llvm::MCSubtarge
 
 std::optional<unsigned> RealOpcodes::find(unsigned opcode) const {
   for (const unsigned family : families_) {
+    // gfx9 has a second way to write a scalar load's register offset. llc keeps to that of gfx8.
+    if (family == kGfx9 && instrs_.getName(opcode).contains("_SGPR") &&
+        llvm::AMDGPU::getMCOpcode(opcode, kGfx8) != kNotInFamily)
+      continue;
     const int real = llvm::AMDGPU::getMCOpcode(opcode, family);
     if (real == kNoPseudo) return instrs_.get(opcode).isPseudo() ? std::nullopt : std::optional(opcode);
     if (real != kNotInFamily) return real;
