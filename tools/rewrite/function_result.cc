@@ -8,18 +8,24 @@
 #include "engine/mir/opaque.h"
 #include "engine/mir/printer.h"
 #include "tools/inputs/pass_selection.h"
+#include "tools/verify/verify.h"
 
 namespace remir {
 namespace {
 
-void run_passes(Function& function, const RewriteOptions& options, uint64_t budget, FunctionResult& result) {
-  for (const Instr* instr : function.opaque_instrs()) {
-    result.opaque.emplace_back(instr->opcode, opaque_warning(function, *instr));
-  }
-  PassRun run{.disabled_rules = options.disabled_rules, .rewrites_left = budget};
+void run_passes(Function& function, const RewriteOptions& options, PassRun& run) {
+  run.disabled_rules = options.disabled_rules;
   for (const Pass* pass : options.passes) {
     if (is_for(*pass, *function.subtarget().target)) pass->run(function, run);
   }
+}
+
+void transform(Function& function, const RewriteOptions& options, uint64_t budget, FunctionResult& result) {
+  for (const Instr* instr : function.opaque_instrs()) {
+    result.opaque.emplace_back(instr->opcode, opaque_warning(function, *instr));
+  }
+  PassRun run{.rewrites_left = budget};
+  run_passes(function, options, run);
   std::ranges::move(run.warnings, std::back_inserter(result.diagnostics));
   result.fired = std::move(run.fired);
   result.last_rule = run.last_rule;
@@ -33,6 +39,24 @@ void discard_changes(FunctionResult& result) {
   result.edits.clear();
 }
 
+void verify(const Module& module, size_t index, const Function& function, const RewriteOptions& options,
+            FunctionResult& result) {
+  const Verification verdict = verify_rewrite(module, index, function, [&](Function& copy, PassRun& run) {
+    run.rewrites_left = std::min(run.rewrites_left, result.rewrites);
+    run_passes(copy, options, run);
+  });
+  if (verdict.exit == Exit::kDone) result.inputs_run = verdict.inputs;
+  if (verdict.exit == Exit::kUndecided) result.why_undecided = verdict.cause;
+  if (verdict.exit != Exit::kCheckFailed) return;
+
+  std::string message = fmt::format("'{}' behaves differently once rewritten, so it is kept as it was:\n{}",
+                                    result.name, indented(verdict.detail));
+  if (message.ends_with('\n')) message.pop_back();
+  result.diagnostics.emplace_back(Severity::kError, module.file(), std::string_view(), std::move(message));
+  result.exit = Exit::kCheckFailed;
+  discard_changes(result);
+}
+
 void rewrite(const Module& module, size_t index, const RewriteOptions& options, uint64_t budget,
              FunctionResult& result) {
   std::unique_ptr<Function> function = module.parse_function(index, result.diagnostics);
@@ -40,9 +64,11 @@ void rewrite(const Module& module, size_t index, const RewriteOptions& options, 
   const bool is_chosen = options.functions.empty() || std::ranges::count(options.functions, result.name) > 0;
   if (is_chosen && !options.passes.empty()) {
     result.why_skipped = why_unfit(function->subtarget(), options);
-    if (result.why_skipped.empty()) run_passes(*function, options, budget, result);
+    if (result.why_skipped.empty()) transform(*function, options, budget, result);
   }
-  // VERIFY
+  if (options.verify && function->is_changed()) verify(module, index, *function, options, result);
+  if (result.exit != Exit::kDone) return;
+
   if (options.emits_code()) {
     result.is_changed = function->is_changed();
     result.model = std::move(function);

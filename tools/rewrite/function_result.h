@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +26,10 @@ struct FunctionResult {
   std::map<std::string_view, uint64_t> fired;
   std::string_view last_rule;
   uint64_t rewrites = 0;
+
+  // Of --verify: the inputs that it ran, or why it could not decide.
+  uint64_t inputs_run = 0;
+  std::string why_undecided;
 
   bool is_changed = false;
   std::string text;                 // if it changed, and MIR is wanted

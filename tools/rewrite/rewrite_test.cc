@@ -155,6 +155,24 @@ TEST_CASE_FIXTURE(Folder, "a bad rewrite can be bisected") {
   CHECK(fold("b.mir --disable-rule fold_clamp").out == dump(600));
 }
 
+TEST_CASE_FIXTURE(Folder,
+                  "--verify passes a right rewrite, and holds back a wrong one with its rule's name") {
+  const Outcome right = fold("a.mir --verify");
+  CHECK(right.exit == 0);
+  CHECK(contains(right.err, "verified: 1 function the same"));
+
+  write("wrong.rules", R"(target gcn
+rule drop_clamp {
+  match %r = V_MAX_F32_e64 { src0: %x, src1: %x, clamp: true }
+  emit  %r = %x
+}
+)");
+  const Outcome wrong = run("remir rewrite --rules wrong.rules a.mir --verify");
+  CHECK(wrong.exit == 1);
+  CHECK(wrong.out == dump(1));
+  CHECK(contains(wrong.err, "drop_clamp"));
+}
+
 TEST_CASE_FIXTURE(Folder, "git applies --diff, and --check says whether anything would change") {
   write("d/with space.mir", dump(3));
   write("d/no_end.mir", dump(1).substr(0, dump(1).size() - 5));

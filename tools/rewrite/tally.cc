@@ -38,11 +38,16 @@ void Tally::add(const FunctionResult& result, FileRecord& record) {
     if (warned_.insert(opcode).second) note(warning);
   }
   exit_ = worse(exit_, result.exit);
-  record.has_failed |= result.exit == Exit::kBadInput || result.exit == Exit::kCheckFailed;
+  record.has_failed |= result.exit != Exit::kDone;
   ++record.functions;
   record.changed += result.is_changed ? 1 : 0;
   record.rewrites += result.rewrites;
   if (!result.why_skipped.empty() && record.skipped++ == 0) record.why_skipped = result.why_skipped;
+
+  found_same_ += result.inputs_run > 0 ? 1 : 0;
+  found_different_ += result.exit == Exit::kCheckFailed ? 1 : 0;
+  inputs_run_ += result.inputs_run;
+  if (!result.why_undecided.empty()) ++undecided_by_cause_[result.why_undecided];
 
   unseen_functions_.erase(result.name);
   rewrites_ += result.rewrites;
@@ -112,6 +117,18 @@ void Tally::print_stats() const {
   for (const auto& [rule, count] : rules) print_message(fmt::format("{:>9}  {}\n", count, rule));
 }
 
+void Tally::print_verification() const {
+  uint64_t undecided = 0;
+  std::string causes;
+  for (const auto& [cause, count] : undecided_by_cause_) {
+    undecided += count;
+    causes += fmt::format("remir: {} undecided: {}\n", count, cause);
+  }
+  print_message(fmt::format("remir: verified: {} the same on {}, {} different, {} undecided\n{}",
+                            count_of(found_same_, "function"), count_of(inputs_run_, "input"),
+                            found_different_, undecided, causes));
+}
+
 void Tally::print_json() const {
   Json totals = Json::object(
       {{"functions", functions_}, {"changed_functions", changed_functions_}, {"rewrites", rewrites_}});
@@ -120,10 +137,17 @@ void Tally::print_json() const {
   }
   Json rules = Json::object();
   for (const auto& [rule, count] : fired_) rules.set(rule, count);
-  print_result(
-      Json::object(
-          {{"totals", totals}, {"rules", rules}, {"files", json_files_}, {"diagnostics", json_diagnostics_}})
-          .dump());
+  Json report = Json::object(
+      {{"totals", totals}, {"rules", rules}, {"files", json_files_}, {"diagnostics", json_diagnostics_}});
+  if (options_.verify) {
+    Json undecided = Json::object();
+    for (const auto& [cause, count] : undecided_by_cause_) undecided.set(cause, count);
+    report.set("verified", Json::object({{"same", found_same_},
+                                         {"inputs", inputs_run_},
+                                         {"different", found_different_},
+                                         {"undecided", undecided}}));
+  }
+  print_result(report.dump());
 }
 
 Exit Tally::conclude() {
@@ -134,6 +158,7 @@ Exit Tally::conclude() {
   }
   if (options_.stats) print_stats();
   if (options_.is_batch() || options_.stats || (!options_.passes.empty() && functions_ > 0)) print_summary();
+  if (options_.verify) print_verification();
   if (options_.json) print_json();
   return exit_;
 }

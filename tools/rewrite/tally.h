@@ -42,6 +42,7 @@ class Tally {
   void note(const Diagnostic& diagnostic);
   void print_summary() const;
   void print_stats() const;
+  void print_verification() const;
   void print_json() const;
 
   const RewriteOptions& options_;
@@ -53,6 +54,10 @@ class Tally {
   std::map<std::string_view, uint64_t> files_by_status_;
   std::map<std::string, uint64_t> files_by_why_skipped_;
   std::map<std::string_view, uint64_t> fired_;
+  uint64_t found_same_ = 0;
+  uint64_t found_different_ = 0;
+  uint64_t inputs_run_ = 0;
+  std::map<std::string, uint64_t> undecided_by_cause_;
   std::string last_rewrite_;
   std::set<std::string> unseen_functions_;
   std::set<std::string> warned_;
