@@ -56,7 +56,7 @@ std::vector<Statement> Script::all(std::string_view keyword, std::string_view or
 
 Diagnostic Script::error(const Node& where, std::string message) const {
   for (const SourceFile* file : files_) {
-    if (file->contains(where.source.data()))
+    if (file->contains(where.source.begin()))
       return {Severity::kError, *file, where.source, std::move(message)};
   }
   return {Severity::kError, std::move(message)};
@@ -87,8 +87,8 @@ int64_t Script::number(const Node& term) const {
   const bool is_hex = digits.starts_with("0x");
   if (is_hex) digits.remove_prefix(2);
   int64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, problem] = std::from_chars(digits.data(), end, value, is_hex ? 16 : 10);
+  const char* end = digits.end();
+  const auto [stop, problem] = std::from_chars(digits.begin(), end, value, is_hex ? 16 : 10);
   if (problem != std::errc() || stop != end) fail(term, "expected a number of at most 63 bits");
   return value;
 }

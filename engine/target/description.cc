@@ -13,7 +13,7 @@ std::optional<Id> look_up(const NameIndex& index, const Table<Entry>& entries, s
   const size_t mask = index.slots.size() - 1;
   for (size_t slot = name_hash(name) & mask; index.slots[slot] != kEmptySlot; slot = (slot + 1) & mask) {
     const uint32_t number = index.slots[slot] - 1;
-    if (entries[number].name == name) return static_cast<Id>(number);
+    if (same_text(entries[number].name.view(), name)) return static_cast<Id>(number);
   }
   return std::nullopt;
 }

@@ -16,7 +16,9 @@ struct Table {
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
 
-  const T* begin() const { return reinterpret_cast<const T*>(reinterpret_cast<const char*>(this) + distance); }
+  const T* begin() const {
+    return reinterpret_cast<const T*>(reinterpret_cast<const char*>(this) + distance);
+  }
   const T* end() const { return begin() + count; }
   size_t size() const { return count; }
   bool empty() const { return count == 0; }
