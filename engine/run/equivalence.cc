@@ -111,7 +111,7 @@ class Comparer {
 
   std::vector<Mismatch> find_mismatches() const {
     std::vector<Mismatch> mismatches;
-    for (const Spot& spot : spots_to_compare(source_, source_frame_, rewritten_)) {
+    for (const Spot& spot : spots_to_compare(source_, rewritten_)) {
       Mismatch mismatch{spot, observe(source_, spot).value_or(Word{0, ~0U}), observe(rewritten_, spot)};
       mismatch.open_bits = mismatch.expected.poison;
       if (differing_bits(mismatch) != 0) mismatches.push_back(mismatch);

@@ -82,6 +82,8 @@ class Machine {
                              uint64_t address) const {
     return address;
   }
+  // Whether a caller may count on the register, of at most 32 bits, to keep its value.
+  virtual bool is_callee_saved(const Function& /*function*/, PhysRegId /*reg*/) const { return false; }
   // Whether this return leaves no caller behind, so that only its operands and memory remain.
   virtual bool ends_program(const Instr& /*instr*/) const { return false; }
   virtual std::unique_ptr<Extension> extension(const Function& /*function*/, WaveAccess& /*wave*/) const {

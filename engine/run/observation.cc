@@ -95,9 +95,11 @@ uint32_t written_bits(const Wave& wave, const Memory::Address& at) {
 }
 
 // A store to the function's own frame may go, unless it is volatile; but one that stays must be the same.
-void add_memory(const Wave& source, const Frame& frame, const Wave& rewritten, std::vector<Spot>& spots) {
+void add_memory(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
+  const Frame& frame = source.memory().frame();
   const auto is_shared = [&](const Memory::Address& at) {
-    return at.lane == kMaxLanes || frame.is_callers(at.address);
+    return at.lane == kMaxLanes ||
+           (frame.is_callers(at.address) && rewritten.memory().frame().object_at(at.address) == nullptr);
   };
   const auto is_in_frame = [&](const Memory::Address& at) {
     const Frame::Object* object = frame.object_at(at.address);
@@ -123,14 +125,12 @@ void add_memory(const Wave& source, const Frame& frame, const Wave& rewritten, s
 // The registers that the caller expects to keep.
 void add_saved_registers(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
   const Function& function = rewritten.program().function();
-  const TargetHooks& hooks = function.subtarget().target->hooks;
   const std::vector<CellInfo>& cells = rewritten.program().locations().cells();
   for (CellId id = 0; id < cells.size(); ++id) {
     if (cells[id].reg == 0 || !rewritten.registers().is_written(id)) continue;
     const auto twin = source.program().locations().find(cells[id].key);
     if (twin && source.registers().is_written(*twin)) continue;
-    if (!function.description().registers[cells[id].reg].is_reserved &&
-        !hooks.is_scratch(function, cells[id].reg)) {
+    if (rewritten.program().machine().is_callee_saved(function, cells[id].reg)) {
       add_register(rewritten, cells[id], spots);
     }
   }
@@ -193,14 +193,14 @@ std::vector<Spot> results_of(const Wave& wave) {
   return spots;
 }
 
-std::vector<Spot> spots_to_compare(const Wave& source, const Frame& frame, const Wave& rewritten) {
+std::vector<Spot> spots_to_compare(const Wave& source, const Wave& rewritten) {
   std::vector<Spot> spots = {{.kind = Spot::kCallCount}};
   if (!ends_program(source)) {
     spots.push_back({.kind = Spot::kActiveLanes, .key = 0});
     spots.push_back({.kind = Spot::kActiveLanes, .key = 1});
   }
   add_registers_and_calls(source, spots);
-  add_memory(source, frame, rewritten, spots);
+  add_memory(source, rewritten, spots);
   if (source.exit() != nullptr && !ends_program(source)) add_saved_registers(source, rewritten, spots);
   return spots;
 }

@@ -34,9 +34,8 @@ struct Spot {
 // physical register that it wrote.
 std::vector<Spot> results_of(const Wave& wave);
 
-// Where two runs must agree: the results of `source`, and what `rewritten` has changed besides. `frame` is
-// the source's.
-std::vector<Spot> spots_to_compare(const Wave& source, const Frame& frame, const Wave& rewritten);
+// Where two runs must agree: the results of `source`, and what `rewritten` has changed besides.
+std::vector<Spot> spots_to_compare(const Wave& source, const Wave& rewritten);
 
 // Empty if the run has no such thing.
 std::optional<Word> observe(const Wave& wave, const Spot& spot);

@@ -119,6 +119,7 @@ class Memory {
 
   Word get(const Address& at) const;
   Word initial(const Address& at) const;
+  const Frame& frame() const { return *frame_; }
   // A few, to show.
   const std::vector<Address>& first_loads() const { return first_loads_; }
   const std::map<Address, Stored>& stored() const { return stored_; }

@@ -98,6 +98,15 @@ class GcnMachine : public Machine {
     return is_high ? address >> 32 : address;
   }
 
+  // Those that every version of LLVM saves in the default convention: alternate groups of eight.
+  bool is_callee_saved(const Function& function, PhysRegId reg) const override {
+    const RegisterInfo& info = function.description().registers[reg];
+    const unsigned number = info.encoding % 256;
+    if (function.calling_convention().starts_with("amdgpu_") || is_entry(function)) return false;
+    if (info.name.view().starts_with("vgpr")) return number >= 40 && number / 8 % 2 == 1;
+    return info.name.view().starts_with("sgpr") && number >= 32 && number / 8 % 2 == 0;
+  }
+
   bool ends_program(const Instr& instr) const override { return instr.opcode.starts_with("S_ENDPGM"); }
 };
 
