@@ -43,17 +43,14 @@ void AccessIndex::add(Instr& instr) {
     Accessors*& accessors = by_resource_[resource];
     if (accessors == nullptr) accessors = &lists_.emplace_back(resource, memory_);
     accessors->add(instr);
+    by_instr_.emplace(&instr, accessors);
   }
 }
 
-// A hook may judge an instruction by its neighbours, so a sure write is looked for among all its writes.
 void AccessIndex::remove(Instr& instr) {
-  scratch_.clear();
-  list_effects(function_, instr, access_ == Access::kRead ? Access::kRead : Access::kWrite, scratch_);
-  for (const Resource resource : scratch_) {
-    if (const auto found = by_resource_.find(resource); found != by_resource_.end())
-      found->second->remove(instr);
-  }
+  const auto [first, end] = by_instr_.equal_range(&instr);
+  for (auto entry = first; entry != end; ++entry) entry->second->remove(instr);
+  by_instr_.erase(first, end);
 }
 
 bool AccessIndex::may_touch(Resource accessed, Resource asked) const {

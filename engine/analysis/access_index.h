@@ -69,6 +69,8 @@ class AccessIndex {
   std::pmr::unsynchronized_pool_resource memory_;
   std::deque<Accessors> lists_;
   std::unordered_map<Resource, Accessors*> by_resource_;
+  // A hook may judge an instruction by its surroundings, so its effects may differ by the time it is removed.
+  std::pmr::unordered_multimap<const Instr*, Accessors*> by_instr_{&memory_};
   std::unordered_map<Resource, Aliases> aliases_;
   std::vector<Resource> scratch_;
 };

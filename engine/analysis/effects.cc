@@ -26,9 +26,12 @@ void list_implied(const Function& function, const Instr& instr, bool writes,
   }
   const Table<PhysRegId>& hidden = writes ? info.hidden_defs : info.hidden_uses;
   resources.insert(resources.end(), hidden.begin(), hidden.end());
+  const TargetHooks& hooks = subtarget.target->hooks;
+  std::vector<Reg> defs, uses;
+  hooks.hidden_effects(function, instr, defs, uses);
+  for (const Reg reg : writes ? defs : uses) resources.push_back(reg.id);
   if (writes || instr.opcode != "COPY") return;
   // A virtual register may be given a per-lane class at any time.
-  const TargetHooks& hooks = subtarget.target->hooks;
   const Reg result = instr.operands[0].reg, mask = hooks.lane_mask_register(subtarget);
   if (mask.is_physical() && (result.is_virtual() || hooks.is_per_lane(function, result)))
     resources.push_back(mask.id);
@@ -58,7 +61,9 @@ void list_effects(const Function& function, const Instr& instr, Access access,
                   std::vector<Resource>& resources) {
   if (instr.is_debug || (access == Access::kOverwrite && !surely_writes(function, instr))) return;
   const bool writes = access != Access::kRead;
-  for (const Operand& operand : instr.operands) {
+  const bool skips_result = writes && instr.info != nullptr && instr.results != 0 &&
+                            function.subtarget().target->hooks.discards_result(instr);
+  for (const Operand& operand : instr.operands.subspan(skips_result ? 1 : 0)) {
     if (operand.kind == Operand::kRegisterMask && access == Access::kWrite) resources.push_back(kAnyRegister);
     if (!operand.is_physical() || operand.is_def() != writes || (!writes && operand.has(Operand::kUndef)))
       continue;

@@ -24,7 +24,7 @@ bool is_described(const Function& function, Reg reg);
 bool is_reserved(const Function& function, Reg reg);
 
 // Appends what `instr` accesses in this way, with what its opcode implies and MIR leaves out. There may be
-// repeats. The result does not depend on what else changes in the function.
+// repeats.
 void list_effects(const Function& function, const Instr& instr, Access access,
                   std::vector<Resource>& resources);
 

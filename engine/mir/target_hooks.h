@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/mir/function.h"
 
@@ -58,6 +59,12 @@ class TargetHooks {
   virtual bool is_pinned(const Function& function, const Instr& instr) const;
   // Whether it writes its result only in part or only sometimes, as a predicated instruction does.
   virtual bool writes_conditionally(const Instr& instr) const;
+  // Whether its first result is named but not written.
+  virtual bool discards_result(const Instr& instr) const;
+  // Appends the physical registers that it may write or read though neither its operands nor its opcode say
+  // so, such as those within reach of an indirect access.
+  virtual void hidden_effects(const Function& function, const Instr& instr, std::vector<Reg>& defs,
+                              std::vector<Reg>& uses) const;
 
   // The width of a pointer, for a file that has no data layout.
   virtual unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const;

@@ -95,6 +95,13 @@ class Hooks final : public TargetHooks {
     return is_predicated(instr) || is_masked(instr) || is_set(instr, layout_of(instr).dst_rel);
   }
 
+  bool discards_result(const Instr& instr) const override { return is_masked(instr); }
+
+  void hidden_effects(const Function& function, const Instr& instr, std::vector<Reg>& defs,
+                      std::vector<Reg>& uses) const override {
+    add_cell_effects(function, instr, defs, uses);
+  }
+
   unsigned pointer_bits(const Subtarget& /*subtarget*/, unsigned /*address_space*/) const override {
     return 32;
   }
