@@ -34,8 +34,9 @@ CellKey cell_key(std::string_view register_name, unsigned index) {
 }
 
 // Far apart, and different in their low 32 bits too.
-uint64_t symbol_address(std::string_view name) {
-  return (0x7000'0000 + (hash_text(name) % 0x1000'0000)) << 16;
+uint64_t symbol_address(const Subtarget& subtarget, std::string_view name) {
+  const uint64_t place = 0x7000'0000 + (hash_text(name) % 0x1000'0000);
+  return subtarget.target->hooks.pointer_bits(subtarget, 1) > 32 ? place << 16 : place & ~uint64_t{0xfff};
 }
 
 Locations::Locations(const Function& function, const Machine& machine, unsigned lanes)
@@ -44,7 +45,8 @@ Locations::Locations(const Function& function, const Machine& machine, unsigned 
 Location Locations::of(const Operand& operand) {
   if (operand.kind == Operand::kFrameIndex) return {.kind = Location::kFrameIndex, .value = operand.value};
   if (operand.is_symbol()) {
-    const uint64_t address = symbol_address(function_.text(operand.name)) + operand.value;
+    const uint64_t address =
+        symbol_address(function_.subtarget(), function_.text(operand.name)) + operand.value;
     return {.value = static_cast<int64_t>(machine_.relocated(function_, operand, address))};
   }
   if (operand.kind >= Operand::kImmediate && operand.kind <= Operand::kTypedFloat)

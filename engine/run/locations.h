@@ -40,7 +40,7 @@ std::vector<CellKey> cell_keys(const Description& description, PhysRegId reg);
 // Of a virtual register that nothing defines.
 CellKey cell_key(std::string_view register_name, unsigned index);
 // Where the emulator puts a symbol such as `@table`.
-uint64_t symbol_address(std::string_view name);
+uint64_t symbol_address(const Subtarget& subtarget, std::string_view name);
 
 // Gives the registers of one function their cells, as they are first asked for. Throws Undecided.
 class Locations {

@@ -100,13 +100,13 @@ void add_memory_values(std::string_view assignment, Input& input) {
   }
 }
 
-void add_variables(std::string_view ir, Input& input) {
+void add_variables(std::string_view ir, const Subtarget& subtarget, Input& input) {
   const mc::IrSymbols symbols(ir);
   for (const mc::IrSymbol& symbol : symbols.in_order()) {
     const auto data = symbol.is_function ? std::nullopt : mc::plain_data(symbol);
     if (!data) continue;
     for (size_t offset = 0; offset < data->size(); offset += 4) {
-      uint32_t& word = input.memory[{"global", symbol_address("@" + symbol.name) + offset}];
+      uint32_t& word = input.memory[{"global", symbol_address(subtarget, "@" + symbol.name) + offset}];
       std::memcpy(&word, data->data() + offset, std::min<size_t>(4, data->size() - offset));
     }
   }

@@ -22,6 +22,6 @@ void add_register_values(std::string_view assignment, const Function& function,
 void add_memory_values(std::string_view assignment, Input& input);
 
 // The initializers of the IR block's variables.
-void add_variables(std::string_view ir, Input& input);
+void add_variables(std::string_view ir, const Subtarget& subtarget, Input& input);
 
 }  // namespace remir

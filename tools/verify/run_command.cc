@@ -112,7 +112,7 @@ class RunCommand : public Command {
   Exit run() override {
     const NamedFunctions functions(path_, target_);
     Input input{.seed = seed_, .is_small = is_small_};
-    add_variables(functions.module().ir(), input);
+    add_variables(functions.module().ir(), functions.parse(0)->subtarget(), input);
     for (const std::string& assignment : memory_) add_memory_values(assignment, input);
     Exit exit = Exit::kDone;
     Json all = Json::array();
