@@ -42,13 +42,6 @@ const char* next_line_starting_with(const char* at, const char* end, char one, c
   });
 }
 
-std::string_view trim(std::string_view text) {
-  const auto is_space = [](char letter) { return is_blank(letter) || letter == '\n'; };
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  return text;
-}
-
 std::string_view take_until(std::string_view& rest, char separator) {
   const std::string_view head = rest.substr(0, rest.find(separator));
   rest.remove_prefix(std::min(rest.size(), head.size() + 1));

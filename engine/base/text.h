@@ -35,7 +35,12 @@ const char* next_unindented_line(const char* at, const char* end);
 const char* next_line_starting_with(const char* at, const char* end, char one, char other);
 
 // Without blanks and newlines at either end.
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  const auto is_space = [](char letter) { return letter <= ' ' && (is_blank(letter) || letter == '\n'); };
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return text;
+}
 // Removes the text up to and with the first `separator` from `rest`, and returns what stood before it.
 std::string_view take_until(std::string_view& rest, char separator);
 

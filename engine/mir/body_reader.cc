@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "engine/mir/declarations.h"
@@ -12,7 +13,7 @@
 namespace remir {
 namespace {
 
-// No line that defines a register is shorter, so nearly every number stays below the source's size over this.
+// A dump spends more than this on each register, so its numbers stay below its size over this.
 constexpr size_t kBytesPerRegister = 32;
 
 class BodyReader {
@@ -63,8 +64,7 @@ class BodyReader {
 
 void BodyReader::read_lines() {
   while (in_.at < end_) {
-    while (in_.take("  ")) {
-    }
+    in_.at += std::countr_one(where(load_letters(in_.at) == ' '));
     in_.skip_space();
     if (*in_.at != '#') {
       for (; !in_.at_line_end(); in_.skip_space()) read_item();
@@ -174,10 +174,7 @@ void BodyReader::read_instr() {
   state_.link(instr, current_->block, nullptr);
   state_.instrs_as_read.push_back(&instr);
   ++current_->instr_count;
-  if (std::ranges::any_of(instr.operands,
-                          [](const Operand& operand) { return operand.kind == Operand::kBlock; })) {
-    block_users_.push_back(&instr);
-  }
+  if (instrs_.last_names_a_block()) block_users_.push_back(&instr);
 }
 
 Block& BodyReader::block_numbered(int64_t number, std::string_view where) const {

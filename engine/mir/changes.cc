@@ -47,8 +47,7 @@ void Function::State::link(Instr& instr, Block& block, Instr* before) {
   (before == nullptr ? block.last : before->previous) = &instr;
   assign_order(instr);
 
-  const std::span<Mention> mentions =
-      arena.array<Mention>(std::ranges::count_if(instr.operands, &Operand::is_virtual));
+  const std::span<Mention> mentions = arena.array<Mention>(instr.operands.size());
   size_t used = 0;
   for (const Operand& operand : instr.operands) {
     if (!operand.is_virtual()) continue;
@@ -57,7 +56,7 @@ void Function::State::link(Instr& instr, Block& block, Instr* before) {
     MentionList& list = operand.is_def() ? entry.defs : instr.is_debug ? entry.debug_users : entry.users;
     if (!list.ends_with(instr)) list.append(mentions[used++], instr);
   }
-  instr.mentions = mentions.first(used);
+  instr.mentions = arena.shorten(mentions, used);
 }
 
 void Function::State::unlink(Instr& instr) {

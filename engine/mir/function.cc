@@ -10,18 +10,9 @@
 #include "engine/mir/target_hooks.h"
 
 namespace remir {
-namespace {
-
-// Enough for most functions, and small enough for malloc to hand the same memory to the next one.
-size_t first_arena_size(std::string_view source) {
-  return std::clamp<size_t>(source.size() * 4, 12 << 10, 96 << 10);
-}
-
-}  // namespace
 
 Function::State::State(const SourceFile& file, std::string_view source, const IrIndex& ir)
-    : arena(first_arena_size(source)),
-      file(file),
+    : file(file),
       source(source),
       ir(ir),
       header(file, source),

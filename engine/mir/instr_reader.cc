@@ -92,7 +92,7 @@ void InstrReader::read_results() {
     in_.skip_space();
     flags = operand_reader_.register_flags();
   }
-  in_.expect('=');
+  if (!in_.take('=')) in_.expected("'='");
   in_.skip_space();
 }
 
@@ -141,6 +141,7 @@ void InstrReader::read_operands(Instr& instr) {
   // llc takes a comma after the last operand too.
   while (!in_.at_operands_end()) {
     if (*in_.at == 'i' && std::exchange(may_repeat, false) && repeat_tail()) return;
+    may_be_unsorted_ |= count_ != 0 && is_implicit(operands_[count_ - 1]);
     if (std::exchange(is_directive, false)) {
       read_frame_directive();
     } else if (!operand_reader_.read(add_operand())) {
@@ -188,7 +189,7 @@ Instr& InstrReader::read() {
   const char* start = in_.at;
   count_ = 0;
   new_tail_ = {};
-  operand_reader_.met_unknown_name = false;
+  operand_reader_.met_unknown_name = operand_reader_.met_block = may_be_unsorted_ = false;
   read_results();
   read_opcode(instr);
   read_operands(instr);
@@ -197,7 +198,8 @@ Instr& InstrReader::read() {
   instr.operands = state_.arena.copy<Operand>({operands_.data(), count_});
   count_operands(instr);
   // As llc does, except for inline assembly, whose operands come in groups.
-  if (std::ranges::any_of(instr.explicit_operands(), is_implicit) && !instr.opcode.starts_with("INLINEASM")) {
+  if (may_be_unsorted_ && std::ranges::any_of(instr.explicit_operands(), is_implicit) &&
+      !instr.opcode.starts_with("INLINEASM")) {
     move_implicit_operands_last(instr);
   } else if (!new_tail_.empty()) {
     remember_tail(instr);

@@ -17,6 +17,7 @@ class InstrReader {
 
   // The instruction is in no block yet. The scanner stops at the line's end or at a bundle's brace.
   Instr& read();
+  bool last_names_a_block() const { return operand_reader_.met_block; }
   Reg physical_register() { return operand_reader_.physical_register(); }
   // Counts towards the function's limit.
   void count_operands_read(size_t count);
@@ -43,6 +44,7 @@ class InstrReader {
   OperandReader operand_reader_;
   std::pmr::vector<Operand> operands_;  // the first `count_` are the instruction's
   size_t count_ = 0;
+  bool may_be_unsorted_ = false;  // an implicit operand may stand before an explicit one
   // Such as `implicit $mode, implicit $exec` and the newline. A few of these end most lines.
   struct Tail {
     std::string_view text;

@@ -134,18 +134,20 @@ unsigned IrIndex::pointer_bits(unsigned address_space) const {
 }
 
 void IrIndex::index_definitions() const {
+  std::string_view* previous = nullptr;
   for_each_line(ir_, [&](std::string_view line) {
     const char* start = line.data();
     if (starts_definition(line)) {
       take_until(line, '@');
-      definitions_.emplace(take_name(line), start);
+      if (previous != nullptr) *previous = {previous->begin(), start};
+      previous = &(definitions_[take_name(line)] = {start, ir_.end()});
     } else if (line.starts_with("attributes ")) {
       take_until(line, '#');
       const std::string_view number = take_name(line);
       take_until(line, '{');
       // A group may go on over several lines.
       const auto [group, is_new] = groups_.try_emplace(number);
-      if (is_new) group->second = read_attributes({line.begin(), ir_.end()});
+      if (is_new && !line.empty()) group->second = read_attributes({line.begin(), ir_.end()});
     }
     return true;
   });
@@ -158,7 +160,7 @@ IrFunction IrIndex::function(std::string_view name) const {
   if (found == definitions_.end()) found = definitions_.find(escaped_for_ir(name));
   if (found == definitions_.end()) return {};
 
-  std::string_view rest(found->second + std::string_view("define").size(), ir_.end());
+  std::string_view rest = found->second.substr(std::string_view("define").size());
   IrFunction function{.prefix = take_until(rest, '@')};
   take_name(rest);
   take_brackets(rest = trim(rest));

@@ -40,7 +40,7 @@ class IrIndex {
   std::string_view triple_;
   std::unordered_map<unsigned, unsigned> pointer_bits_;
   mutable std::once_flag indexed_;
-  mutable std::unordered_map<std::string_view, const char*> definitions_;  // by name as written
+  mutable std::unordered_map<std::string_view, std::string_view> definitions_;  // by name as written
   mutable std::unordered_map<std::string_view, IrAttributes> groups_;
 };
 

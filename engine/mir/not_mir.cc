@@ -31,8 +31,10 @@ void refuse_other_encodings(const SourceFile& file, std::string_view text) {
     refuse("this is LLVM bitcode, not MIR; make MIR with llc -stop-after=PASS");
   if (starts_with_any(text, {"\x1f\x8b", "\x28\xb5\x2f\xfd"}))
     refuse("the file is compressed; unpack it first");
-  if (sample.find('\0') != std::string_view::npos)
-    refuse("the file is binary or in UTF-16, and MIR is UTF-8 text");
+  if (const size_t zero = sample.find('\0'); zero != std::string_view::npos) {
+    throw InputError(file, text.substr(zero, 1),
+                     "a zero byte: the file is binary or in UTF-16, and MIR is UTF-8 text");
+  }
   if (contains(trim(sample), "\r") && !contains(trim(sample), "\n")) {
     refuse("the lines end in a lone carriage return; save the file with LF or CRLF");
   }

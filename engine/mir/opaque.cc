@@ -10,9 +10,13 @@
 namespace remir {
 namespace {
 
+// By a table of bits, since a branch on either kind would mostly be guessed wrong.
 bool fits(const Operand& operand, OperandKind kind) {
-  if (kind == OperandKind::kRegister) return !operand.is_imm();
-  return kind == OperandKind::kSource || kind == OperandKind::kAny || !operand.is_reg();
+  constexpr auto bit = [](OperandKind one) { return 1U << static_cast<unsigned>(one); };
+  constexpr unsigned kTakeNumbers =
+      bit(OperandKind::kImmediate) | bit(OperandKind::kFlag) | bit(OperandKind::kEnum);
+  const unsigned refusing = operand.is_reg() * kTakeNumbers | operand.is_imm() * bit(OperandKind::kRegister);
+  return (refusing & bit(kind)) == 0;
 }
 
 // -1 if they all fit.

@@ -192,6 +192,7 @@ bool OperandReader::read_reference(Operand& operand) {
     operand.subreg = subregister();
   } else if (in_.take("%bb.") || in_.take("%stack.") || in_.take("%fixed-stack.")) {
     operand.kind = start[1] == 'b' ? Operand::kBlock : Operand::kFrameIndex;
+    met_block |= operand.kind == Operand::kBlock;
     operand.value = in_.small_number();
     if (start[1] == 'f') operand.value = -1 - operand.value;
     if (*in_.at == '.') in_.word();

@@ -27,6 +27,7 @@ class OperandReader {
 
   // Set when a physical register or a subregister is not in the description.
   bool met_unknown_name = false;
+  bool met_block = false;
 
  private:
   // Most operands are `0,` or `%5,` or the same at a line's end. This takes those, and leaves any other.

@@ -114,8 +114,12 @@ void Scanner::fail(std::string_view where, std::string message) const {
 void Scanner::expected(std::string_view what) const {
   const char* end = at;
   while (is_word_letter(*end) || *end == '%') ++end;
-  const bool is_odd = end == at && (*at & 0x80) != 0;
-  fail({at, end}, fmt::format("expected {}{}", what, is_odd ? ", not a character outside ASCII" : ""));
+  std::string_view found;
+  if (end == at && (*at & 0x80) != 0)
+    found = at[0] == '\xc2' && at[1] == '\xa0' ? ", not a no-break space" : ", not a character outside ASCII";
+  if (*at == '\x1b') found = ", not a terminal's colour code";
+  if (*at == '\0' && !at_line_end()) found = ", not a zero byte";
+  fail({at, end}, fmt::format("expected {}{}", what, found));
 }
 
 }  // namespace remir

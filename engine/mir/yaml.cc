@@ -1,8 +1,9 @@
 #include "engine/mir/yaml.h"
 
-#include <algorithm>
+#include <bit>
 
 #include "engine/base/diagnostic.h"
+#include "engine/base/letters.h"
 
 namespace remir {
 namespace {
@@ -68,6 +69,11 @@ const char* end_of_yaml_key(const char* at, const char* end) {
   if (at < end && is_quote(*at)) {
     at = skip_blanks(end_of_quoted(at, end), end);
     return at < end && *at == ':' ? at + 1 : nullptr;
+  }
+  for (size_t count = sizeof(Letters); count == sizeof(Letters) && static_cast<size_t>(end - at) >= count;
+       at += count) {
+    const Letters letters = load_letters(at);
+    count = std::countr_one(where((letters != ':') & (letters != '\n') & (letters != '#')));
   }
   for (; at < end && *at != '\n' && *at != '#'; ++at) {
     if (*at == ':' && separates(at + 1, end)) return at + 1;

@@ -15,7 +15,8 @@ def bodies(llc: str, flags: list[str], text: bytes) -> list[bytes] | None:
     """The function bodies as llc prints them, or None if it does not load the text."""
     command = [llc, *flags, "-x", "mir", "-run-pass=none", "-o", "-", "-"]
     result = subprocess.run(command, input=text, capture_output=True, check=False)
-    return re.findall(rb"^body:.*?^\.\.\.$", result.stdout, re.S | re.M) if result.returncode == 0 else None
+    printed = re.sub(rb"<0x[0-9a-f]+>", b"<address>", result.stdout)  # how llc prints unnumbered metadata
+    return re.findall(rb"^body:.*?^\.\.\.$", printed, re.S | re.M) if result.returncode == 0 else None
 
 
 def indexed_flags(folder: pathlib.Path) -> dict[pathlib.Path, list[str]]:
