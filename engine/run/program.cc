@@ -144,9 +144,12 @@ Op Program::decode(const Instr& instr) {
   Op op{.kind = Op::kMoves, .instr = &instr};
   if (decode_moves(instr, function_, locations_, op.moves)) return op;
   if (instr.info == nullptr) throw Undecided(fmt::format("{} is not in the description", instr.opcode));
-  op.kind = instr.is(kCall)     ? (instr.is(kReturn) ? Op::kTailCall : Op::kCall)
-            : instr.is(kReturn) ? Op::kReturn
-                                : Op::kMeaning;
+  // An indirect branch to no block of this function is a return.
+  const bool leaves = instr.is(kBranch) && instr.is(kBarrier) && instr.block->successors.empty() &&
+                      instr.explicit_count != 0 && instr.operands[0].is_reg();
+  op.kind = instr.is(kCall)               ? (instr.is(kReturn) ? Op::kTailCall : Op::kCall)
+            : instr.is(kReturn) || leaves ? Op::kReturn
+                                          : Op::kMeaning;
   return op;
 }
 

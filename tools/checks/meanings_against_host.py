@@ -37,7 +37,10 @@ define void @note(i1 %holds, i64 %bit) {
   ret void
 }
 """
-DOUBTS = {1: "a conversion is out of range", 2: "min or max of two zeros", 4: "min or max of a signalling NaN"}
+DOUBTS = {1: "a conversion is out of range", 2: "min or max of two zeros", 4: "min or max of a signalling NaN",
+          8: "llc's floor for gfx6 gives -0.99999999999999989 for a tiny negative double"}
+GFX6 = {"tahiti", "pitcairn", "verde", "oland", "hainan"}
+PASS_HALF_AS_FLOAT = GFX6 | {"bonaire", "hawaii", "kabini", "kaveri", "mullins"}
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,14 @@ def with_doubts(ir: str) -> str:
                 f"  %sa.{count} = {test} {first}, i32 1)\n  %sb.{count} = {test} {second}, i32 1)\n"
                 f"  %signals.{count} = or i1 %sa.{count}, %sb.{count}\n  call void @note(i1 %signals.{count}, i64 4)")
 
+    def floor(match: re.Match[str]) -> str:
+        nonlocal count
+        count += 1
+        return (f"{match[0]}\n  %negative.{count} = fcmp olt double {match[1]}, 0.0\n"
+                f"  %near.{count} = fcmp oge double {match[1]}, 0xBC90000000000000\n"
+                f"  %tiny.{count} = and i1 %negative.{count}, %near.{count}\n  call void @note(i1 %tiny.{count}, i64 8)")
+
+    ir = re.sub(r"call .*@llvm\.floor\.f64\(double (?:noundef )?(%[\w.]+)\).*", floor, ir)
     ir = re.sub(r'^target .*\n| "(target-\w+)"="[^"]*"', "", ir, flags=re.M)
     ir = re.sub(r"(nosync |speculatable |memory\([^)]*\) )", "", ir)
     ir = re.sub(r"(= load .*, align )\d+", r"\g<1>1", ir)
@@ -185,9 +196,11 @@ def is_nan(bits: int, kind: str) -> bool:
 def check_dump(remir: str, mir: Path, functions: dict[str, Signature], columns: Columns,
                expected: dict[str, list[tuple[int, int]]]) -> bool:
     present = set(re.findall(r"^name: +(\w+)", mir.read_text(), re.M))
+    cpu = mir.name.split(".")[1]
     groups = defaultdict(list)
     for name in sorted(present & functions.keys()):
-        groups[functions[name]].append(name)
+        if cpu not in PASS_HALF_AS_FLOAT or "half" not in (functions[name].result, *functions[name].parameters):
+            groups[functions[name]].append(name)
     agreeing = failing = 0
     skipped: Counter[str] = Counter()
     for signature, names in groups.items():
@@ -198,7 +211,7 @@ def check_dump(remir: str, mir: Path, functions: dict[str, Signature], columns: 
                 continue
             differing = [i for i, (ours, (theirs, _)) in enumerate(zip(actual, expected[name], strict=True))
                          if ours != theirs and not (is_nan(ours, signature.result) and is_nan(theirs, signature.result))]
-            doubts = [expected[name][i][1] for i in differing]
+            doubts = [expected[name][i][1] & (15 if cpu in GFX6 else 7) for i in differing]
             skipped.update(DOUBTS[doubt & -doubt] for doubt in doubts if doubt)
             wrong = [i for i, doubt in zip(differing, doubts, strict=True) if not doubt]
             if wrong:
