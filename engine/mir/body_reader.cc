@@ -233,11 +233,11 @@ std::string_view BodyReader::place_of(Reg reg, const Instr& instr) const {
 }
 
 void BodyReader::check_registers(std::vector<Diagnostic>& warnings) {
-  bool has_warned = false;
+  bool has_warned = false, has_read_list = false;
   for (uint32_t index = 0; index < state_.registers.size(); ++index) {
     const Reg reg = Reg::of_virtual(index);
     VirtualRegister& entry = state_[reg];
-    if (entry.kind.name == 0) read_declarations(function_);
+    if (entry.kind.name == 0 && !std::exchange(has_read_list, true)) read_declared_classes(function_);
     if (entry.kind.name == 0 && entry.kind.type.text != 0) entry.kind.name = function_.intern("_");
     entry.kind_as_read = entry.kind;
     const bool is_defined = entry.defs.size() != 0;

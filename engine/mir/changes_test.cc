@@ -105,6 +105,13 @@ TEST_CASE("the list of registers stays true") {
         live_ins + "registers:\n  - { id: 1, class: vgpr_32 }\n");
 }
 
+TEST_CASE("a class may come from the list of registers alone") {
+  const WholeFile file(
+      document("registers:\n  - { id: 4, class: 'vreg_64' }\n", "  bb.0:\n    %4 = IMPLICIT_DEF\n"));
+  const Function& function = *file.functions[0];
+  CHECK(function.bits(instr_at(function, 0).operands[0]) == 64);
+}
+
 TEST_CASE("a line is printed again when a change elsewhere makes it untrue") {
   const Snippet code =
       snippet("%0:vgpr(s32) = COPY $vgpr0\n%1:vgpr(s32) = COPY %0(s32)\nDBG_VALUE %1, $noreg");

@@ -167,14 +167,17 @@ void read_declarations(const Function& function) {
     const uint64_t number = number_in<uint32_t>(required(item, "id"));
     state.next_register_number = std::max(state.next_register_number, number + 1);
     const Reg reg = declared_register(state, item);
-    if (!reg.is_virtual()) return;
-    VirtualRegister& entry = state[reg];
-    entry.is_declared = true;
-    if (entry.kind.name != 0) return;
-    // Only while the body is being read, when the function is not const yet.
-    const RegisterKind kind =
-        kind_named(const_cast<Function&>(function), state.keep_unquoted(required(item, "class").scalar()));
-    entry.kind = {kind.reg_class, kind.name, entry.kind.type};
+    if (reg.is_virtual()) state[reg].is_declared = true;
+  });
+}
+
+void read_declared_classes(Function& function) {
+  State& state = function.state();
+  for_each_item(state.header, "registers", [&](const YamlNode& item) {
+    const Reg reg = declared_register(state, item);
+    if (!reg.is_virtual() || state[reg].kind.name != 0) return;
+    const RegisterKind kind = kind_named(function, state.keep_unquoted(required(item, "class").scalar()));
+    state[reg].kind = {kind.reg_class, kind.name, state[reg].kind.type};
   });
 }
 

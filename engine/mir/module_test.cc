@@ -73,6 +73,7 @@ TEST_CASE("a file reads alike however it was saved, and comes back as it was") {
     CHECK(file.print() == text);
     CHECK(file.warnings.empty());
     CHECK(function.name() == "f");
+    CHECK(function.subtarget().triple == "amdgcn--");
     CHECK(function.subtarget().cpu_name == "gfx900");
     CHECK(function.field("machineFunctionInfo.mode.ieee") == "false");
     CHECK_FALSE(function.field("machineFunctionInfo.mode.other"));

@@ -37,13 +37,11 @@ void read_run_flags(std::string_view command, RunLine& run) {
 RunLine first_run_line(std::string_view text) {
   RunLine run;
   const char* end = text.end();
-  for (const char* at = text.begin(); at < end; at = next_line(at, end)) {
-    std::string_view line = trim({at, line_end(at, end)});
-    const size_t mark = line.starts_with('#') ? line.find("RUN:") : std::string_view::npos;
-    if (mark == std::string_view::npos) {
-      if (line.starts_with("body:")) break;
-      continue;
-    }
+  for (const char* at = text.begin(); at < end; at = next_line_starting_with(at, end, '#', 'b')) {
+    const std::string_view line = trim({at, line_end(at, end)});
+    if (line.starts_with("body:")) break;
+    const size_t mark = line.find("RUN:");
+    if (mark == std::string_view::npos) continue;
     read_run_flags(line.substr(mark + 4), run);
     if (!line.ends_with('\\') && !(run.triple.empty() && run.cpu.empty())) break;
   }
