@@ -57,6 +57,7 @@ class Locations {
   CellId cell(const Location& location, unsigned index) const { return lists_[location.first + index]; }
   const std::vector<CellInfo>& cells() const { return cells_; }
   std::optional<CellId> find(CellKey key) const;
+  const std::vector<CellId>& physical_cells() const { return physical_order_; }
 
  private:
   Location of_register(Reg reg);
@@ -72,6 +73,7 @@ class Locations {
   std::vector<Location> virtual_;
   std::unordered_map<uint32_t, Location> physical_;
   std::unordered_map<CellKey, CellId> physical_cells_;
+  std::vector<CellId> physical_order_;
 };
 
 }  // namespace remir

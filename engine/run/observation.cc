@@ -126,8 +126,8 @@ void add_memory(const Wave& source, const Wave& rewritten, std::vector<Spot>& sp
 void add_saved_registers(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
   const Function& function = rewritten.program().function();
   const std::vector<CellInfo>& cells = rewritten.program().locations().cells();
-  for (CellId id = 0; id < cells.size(); ++id) {
-    if (cells[id].reg == 0 || !rewritten.registers().is_written(id)) continue;
+  for (const CellId id : rewritten.program().locations().physical_cells()) {
+    if (!rewritten.registers().is_written(id)) continue;
     const auto twin = source.program().locations().find(cells[id].key);
     if (twin && source.registers().is_written(*twin)) continue;
     if (rewritten.program().machine().is_callee_saved(function, cells[id].reg)) {

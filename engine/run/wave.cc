@@ -231,11 +231,9 @@ void Wave::make_call(const Instr& instr) {
       });
     }
   }
-  for (CellId id = 0; keeps_convention && id < locations.cells().size(); ++id) {
+  for (const CellId id : locations.physical_cells()) {
     const CellInfo& cell = locations.cells()[id];
-    if (cell.reg != 0 && !function.description().registers[cell.reg].is_reserved &&
-        !hooks_of(program_).is_reserved(function, cell.reg) &&
-        hooks_of(program_).is_scratch(function, cell.reg)) {
+    if (keeps_convention && hooks_of(program_).is_scratch(function, cell.reg)) {
       registers_.put(id, {garbage_.at(++garbage_count_)}, cell.is_per_lane ? active_ : kAllLanes);
     }
   }

@@ -67,7 +67,8 @@ uint64_t parse_value(std::string_view text, unsigned bits) {
   } else {
     const bool is_half = text.ends_with('h');
     double real = 0;
-    const auto read_real = std::from_chars(text.data(), end - (is_half ? 1 : 0), real);
+    const std::string_view digits = text.substr(0, text.size() - (is_half ? 1 : 0));
+    const auto read_real = std::from_chars(digits.data(), digits.data() + digits.size(), real);
     const Value value = ops::to_float(Value::float_literal(real), Value::integer(is_half ? 16 : bits));
     if (read_real.ptr == end - (is_half ? 1 : 0) && read_real.ec == std::errc() && value.is_defined())
       return value.low();
