@@ -114,11 +114,12 @@ class Checker {
 
   Typed dispatch(const Node& node) {
     if (node.is("number")) return constant_expr(number_value(at(node)));
-    if (node.is("word")) return constant_expr(Value::word(lasting(node.text.substr(1))));
+    if (node.is("word") || node.is("symbol")) return constant_expr(Value::word(lasting(node.text.substr(1))));
     if (node.is("string")) return constant_expr(Value::word(lasting(unquoted(node))));
     if (node.is("name") || node.is("value") || node.is("register")) return variable(node, node.text);
     if (node.is("call")) return call(node, node[0].text, arguments(node));
     if (node.is("member")) return member(node);
+    if (node.is("index")) return call(node, "part", arguments(node, {check(node[0])}));
     if (node.is("unary")) return unary(node);
     if (node.is("binary")) return binary(node);
     if (node.is("if")) return conditional(node);
@@ -247,6 +248,9 @@ class Checker {
     const std::string& spelling = node[0].text;
     std::vector<Typed> operand;
     operand.push_back(check(node[1]));
+    const bool is_value = operand[0].type == Type::kValue;
+    if (spelling == "|") return call(node, is_value ? "magnitude" : "abs", std::move(operand));
+    if (spelling == "-" && is_value) return call(node, "negated", std::move(operand));
     return primitive(node,
                      *find_primitive(spelling == "-"   ? "neg"
                                      : spelling == "!" ? "logical_not"
@@ -292,6 +296,7 @@ class Checker {
     std::vector<Typed> sides;
     sides.push_back(check(node[0]));
     sides.push_back(check(node[2]));
+    if (spelling == "+" && sides[0].type == Type::kValue) return call(node, "displaced", std::move(sides));
     if (spelling != "==" && spelling != "!=")
       return primitive(node, *find_primitive(operator_primitive(spelling)), std::move(sides));
     Typed equal = equality(node, std::move(sides[0]), std::move(sides[1]));

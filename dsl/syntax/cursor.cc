@@ -51,6 +51,11 @@ const char* next_item(const char* from, const char* end) {
 
 }  // namespace
 
+void Nesting::deepen(const Cursor& at) {
+  if (++state_.nesting <= 2 * kMaxNesting && state_.steps_left-- != 0) return;
+  throw InputError(state_.file, at.rest().substr(0, 1), fmt::format("this expression nests deeper than the limit of {}", kMaxNesting));
+}
+
 size_t word_length(std::string_view text) {
   size_t length = 0;
   while (length < text.size()) {
@@ -150,7 +155,7 @@ std::vector<Node> parse_items(const SourceFile& file, Grammar item, std::vector<
     return {};
   }
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  ParseState state{.file = file, .end = text.data() + text.size()};
+  ParseState state{.file = file, .end = text.data() + text.size(), .steps_left = 16 * text.size() + 10000};
   Cursor cursor{.at = text.data(), .state = &state};
   while (errors.size() < kMaxErrors) {
     cursor.skips_newlines = true;

@@ -26,6 +26,7 @@ struct ParseState {
   const char* furthest = nullptr;
   std::vector<Expectation> expected;
   unsigned nesting = 0;
+  size_t steps_left = 0;  // so that no input makes backtracking take long
 };
 
 // X3's iterator. It counts the nodes made so far, so that X3's backtracking also takes nodes back.
@@ -59,6 +60,22 @@ struct Cursor {
   // `length` measures the token at the start of its argument; 0 if there is none.
   bool leaf(std::string_view kind, size_t (*length)(std::string_view), std::string_view what);
   bool line_end();
+};
+
+// Every later stage recurses over the tree, so its height is limited here.
+class Nesting {
+ public:
+  explicit Nesting(const Cursor& at) : state_(*at.state), outer_(state_.nesting) { deepen(at); }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { state_.nesting = outer_; }
+
+  // Throws InputError.
+  void deepen(const Cursor& at);
+
+ private:
+  ParseState& state_;
+  unsigned outer_;
 };
 
 using Grammar = bool (*)(Cursor&);

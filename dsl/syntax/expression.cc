@@ -1,7 +1,5 @@
 #include "dsl/syntax/expression.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cctype>
 
@@ -45,28 +43,16 @@ size_t operator_length(std::string_view text) {
   return found == nullptr ? 0 : found->text.size();
 }
 
+size_t symbol_length(std::string_view text) {
+  size_t length = prefixed_length(text, '@');
+  while (length != 0 && enum_word_length(text.substr(length)) != 0)
+    length += enum_word_length(text.substr(length));
+  return length;
+}
+
 size_t prefix_operator_length(std::string_view text) {
   return text.substr(0, 1).find_first_of("-!~") == 0 ? 1 : 0;
 }
-
-// Every later stage recurses over the tree, so its height is limited here.
-class Nesting {
- public:
-  explicit Nesting(const Cursor& at) : state_(*at.state), outer_(state_.nesting) { deepen(at); }
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting() { state_.nesting = outer_; }
-
-  void deepen(const Cursor& at) {
-    if (++state_.nesting <= 2 * kMaxNesting) return;
-    throw InputError(state_.file, at.rest().substr(0, 1),
-                     fmt::format("this expression nests deeper than the limit of {}", kMaxNesting));
-  }
-
- private:
-  ParseState& state_;
-  unsigned outer_;
-};
 
 bool inner_expression(Cursor& at) {
   at.skip();
@@ -104,6 +90,8 @@ bool primary(Cursor& at) {
                node("if", lit("if") >> inner >> next_line("then") >> inner >> next_line("else") >> inner));
   if (ahead("let")) return run(at, node("let", lit("let") >> name >> lit("=") >> inner >> lit(";") >> inner));
   if (ahead("(")) return parenthesised(at);
+  if (ahead("|")) return run(at, node("unary", mark("|") >> call(term) >> lit("|")));
+  if (ahead("@")) return at.leaf("symbol", symbol_length, "");
   if (ahead("[")) return run(at, node("list", brackets("[", comma_list(call(expression)), "]")));
   return run(at, token("number", number_length, "an expression") | token("string", string_length, "") |
                      token("word", enum_word_length, "") | token("value", value_length, "") |
@@ -171,6 +159,7 @@ bool term(Cursor& at) {
     name_or_call(++at);
     at.close("member", start);
   }
+  if (at.rest().starts_with('[') && run(at, brackets("[", call(expression), "]"))) at.close("index", start);
   return true;
 }
 

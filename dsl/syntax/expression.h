@@ -8,9 +8,11 @@
 namespace remir::syntax {
 
 // Makes one node:
-//   leaves   "number" (12, 0xff, 0b1, 1.5e3), "string", "word" (.mul2), "name", "value" (%x), "register"
+//   leaves   "number" (12, 0xff, 0b1, 1.5e3), "string", "symbol" (@a.b), "word" (.mul2), "name", "value"
+//   (%x), "register"
 //   ($scc) "call"   name, arguments…          f(a, b) "member" object, name or call      mode.ieee,
-//   mem(i).slice(0, 4) "unary"  operator, operand         - ! ~ "binary" left, operator, right     from tight
+//   mem(i).slice(0, 4) "unary"  operator, operand         - ! ~ and |x|
+//   "index"  object, index             %x[s] "binary" left, operator, right     from tight
 //   to loose: * / %, + -, << >>, &, ^, |, comparisons and `in`, &&, || "if"     condition, then, else     if
 //   a then b else c "let"    name, value, body         let x = a; b "list"   items…                    [a, b]
 //   "tuple"  items…                    (a, b)

@@ -151,7 +151,9 @@ Value edit(Match& m, In instr, In opcode,
            In flags);  // `opcode` is undefined to keep it; flags -1 keeps them all
 Value fresh(Match& m, In class_or_bank, In type);  // either may be undefined; with no class, its definition's
 Value reclassed(Match& m, In value, In class_or_bank, In type);
+Value required(Match& m, In anything);  // itself; refuses if it is undefined
 Value overwritten(Match& m, In value);
+Value as_undef(Match& m, In value);
 Value define(Match& m, In draft, In value);  // the next result; a list gives several
 Value set(Match& m, In draft, In key, In anything);
 Value set_if_present(Match& m, In draft, In key, In anything);

@@ -32,8 +32,10 @@ inline constexpr Fact kProducerFact = 1U << 24;  // an operand comes from this o
 inline constexpr Fact kConstantFact = 2U << 24;  // an operand is a constant with this constant_fact
 inline constexpr Fact kNameFact = 3U << 24;  // an operand is an intrinsic or a predicate with this name_fact
 
-// Of the low bits only, so that it does not depend on the operand's width or sign.
-constexpr uint32_t constant_fact(uint64_t pattern) { return pattern & 0xffff; }
+// `pattern` is of the operand's width.
+constexpr uint32_t constant_fact(uint64_t pattern) {
+  return (pattern ^ pattern >> 24 ^ pattern >> 48) & 0xffffff;
+}
 
 constexpr uint32_t name_fact(std::string_view name) {
   uint32_t hash = 0;

@@ -1,0 +1,117 @@
+#include "dsl/rules/check_items.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace remir {
+namespace {
+
+void sort_by_priority(std::vector<const Rule*>& rules) {
+  std::multimap<int64_t, const Rule*, std::greater<>> sorted;
+  for (const Rule* rule : rules) sorted.emplace(rule->priority, rule);
+  std::ranges::transform(sorted, rules.begin(), [](const auto& entry) { return entry.second; });
+}
+
+std::vector<const Rule*> rules_of_step(const Program& program, const SourceFile& file, const Node& step) {
+  std::vector<const Rule*> rules;
+  std::set<const Rule*> taken;
+  for (const Node* name : step.all("name")) {
+    bool is_known = false;
+    for (const auto& rule : program.rules) {
+      if (rule->group != name->text && rule->name != name->text) continue;
+      is_known = true;
+      if (taken.insert(rule.get()).second) rules.push_back(rule.get());
+    }
+    if (is_known) continue;
+    std::vector<std::string_view> known;
+    for (const auto& rule : program.rules) known.insert(known.end(), {rule->group, rule->name});
+    Place{file, *name}.fail(fmt::format("no group or rule is called '{}'{}", name->text, did_you_mean(name->text, known)));
+  }
+  sort_by_priority(rules);
+  return rules;
+}
+
+std::string_view inside(const Node& delimited) { return delimited.source.substr(1, delimited.source.size() - 2); }
+
+}  // namespace
+
+const PassDefinition* Program::find_pass(std::string_view name) const {
+  const auto found = std::ranges::find(passes, name, &PassDefinition::name);
+  return found == passes.end() ? nullptr : &*found;
+}
+
+PassDefinition check_pass(const Program& program, const Definition& item) {
+  static const std::map<std::string_view, Strategy> kStrategies{
+      {"once", Strategy::kOnce}, {"bottom_up", Strategy::kBottomUp}, {"fixpoint", Strategy::kFixpoint},
+      {"spread", Strategy::kSpread}, {"run", Strategy::kRun}, {"finish_selection", Strategy::kFinishSelection}};
+  const Node& node = *item.node;
+  PassDefinition pass{.name = node[0].source, .doc = doc_comment(item.file->text(), node), .file = item.file, .source = node.source};
+  for (const Node* step : node.all("step")) {
+    StepDefinition& made = pass.steps.emplace_back(StepDefinition{.strategy = kStrategies.at((*step)[0].kind), .source = step->source});
+    made.options = {.commutes = step->find("commute") != nullptr, .repairs = step->find("repair") != nullptr};
+    if (made.strategy == Strategy::kRun) {
+      made.pass = (*step)[1].source;
+    } else {
+      made.rules = rules_of_step(program, *item.file, *step);
+    }
+  }
+  return pass;
+}
+
+PassDefinition implicit_pass(const SourceFile& file, std::string_view name, std::vector<const Rule*> rules) {
+  sort_by_priority(rules);
+  return {.name = name, .file = &file, .is_implicit = true, .steps = {{.rules = std::move(rules)}}};
+}
+
+void check_no_pass_runs_itself(const Program& program) {
+  // A pass settles once all that it runs have; the depth is limited, as a run recurses.
+  constexpr int kMaxDepth = 32;
+  std::set<const PassDefinition*> settled;
+  const auto unsettled_step = [&](const PassDefinition& pass) {
+    return std::ranges::find_if(pass.steps, [&](const StepDefinition& step) {
+      const PassDefinition* inner = step.strategy == Strategy::kRun ? program.find_pass(step.pass) : nullptr;
+      return inner != nullptr && !inner->is_implicit && !settled.contains(inner);
+    });
+  };
+  for (int depth = 0; depth < kMaxDepth && settled.size() < program.passes.size(); ++depth) {
+    std::set<const PassDefinition*> next;
+    for (const PassDefinition& pass : program.passes) {
+      if (unsettled_step(pass) == pass.steps.end()) next.insert(&pass);
+    }
+    settled = std::move(next);
+  }
+  for (const PassDefinition& pass : program.passes) {
+    if (settled.contains(&pass)) continue;
+    const auto step = unsettled_step(pass);
+    throw InputError(*pass.file, step == pass.steps.end() ? pass.name : step->source, fmt::format("'{}' runs itself, or passes nest deeper than {}", pass.name, kMaxDepth));
+  }
+}
+
+RuleTest check_test(const Program& program, const Definition& item) {
+  const Node& node = *item.node;
+  const Description& description = program.target->description;
+  RuleTest test{.name = unquoted(node[0]), .file = item.file, .source = node.source, .given = inside((*node.find("given"))[0])};
+  for (const Node* on : node.all("on")) {
+    for (const Node& cpu : on->children) {
+      test.cpus.push_back(cpu.source);
+      if (description.find_cpu(cpu.text) >= 0) continue;
+      std::vector<std::string_view> known;
+      for (const CpuInfo& each : description.cpus) known.push_back(each.name.view());
+      Place{*item.file, cpu}.fail(fmt::format("{} has no CPU '{}'{}", description.name.view(), cpu.text, did_you_mean(cpu.text, known)));
+    }
+  }
+  for (const Node* mode : node.all("mode")) {
+    for (const Node& setting : mode->children) test.mode.emplace_back(setting[0].source, setting[1].source);
+  }
+  if (const Node* features = node.find("features")) test.features = unquoted((*features)[0]);
+  if (const Node* run = node.find("run")) test.pass = (*run)[0].source;
+  const Node& outcome = node.children.back();
+  test.outcome_source = outcome.source;
+  test.outcome = outcome.is("expect") ? RuleTest::kExpect : outcome.is("stops") ? RuleTest::kStopsAt : outcome.is("fails") ? RuleTest::kFailsWith : RuleTest::kUnchanged;
+  if (!outcome.children.empty()) test.expected = outcome.is("stops") ? outcome[0].source : inside(outcome[0]);
+  return test;
+}
+
+}  // namespace remir

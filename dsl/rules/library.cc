@@ -1,0 +1,57 @@
+#include "dsl/rules/library.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace remir {
+
+void Library::index_operands() {
+  if (!operands_.empty()) return;
+  std::string_view last_format;
+  for (const OpcodeInfo& info : description.opcodes) {
+    if (!info.is(kNamedOperands) || (info.format == last_format && info.operands.size() < 3)) continue;
+    last_format = info.format.view();
+    for (const OperandInfo& operand : info.operands) {
+      const OperandInfo*& known = operands_[operand.name.view()];
+      if (known == nullptr || known->kind == OperandKind::kAny) known = &operand;
+    }
+  }
+}
+
+const OperandInfo* Library::any_operand(std::string_view name) {
+  index_operands();
+  const auto found = operands_.find(name);
+  return found == operands_.end() ? nullptr : found->second;
+}
+
+std::vector<std::string_view> Library::operand_names() {
+  index_operands();
+  std::vector<std::string_view> names;
+  names.reserve(operands_.size());
+  for (const auto& operand : operands_) names.push_back(operand.first);
+  return names;
+}
+
+std::string_view Library::class_or_bank(std::string_view name) const {
+  std::string lower(name);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const bool is_bank = std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == lower; });
+  return is_bank || description.find_class(lower) != kNoClass ? lasting(lower) : "";
+}
+
+const OpcodeInfo& Library::opcode(const Place& name) const {
+  const std::string text = name.node.is("string") ? unquoted(name.node) : name.node.text;
+  if (const OpcodeInfo* found = description.find_opcode(text)) return *found;
+  std::vector<std::string_view> known;
+  for (const OpcodeInfo& info : description.opcodes) {
+    if (info.cpus == 0) continue;
+    // The commonest slip is to leave out the encoding.
+    if (info.name == text + "_e64") name.fail(fmt::format("unknown opcode '{}'; did you mean '{}'?", text, info.name.view()));
+    known.push_back(info.name.view());
+  }
+  name.fail(fmt::format("unknown opcode '{}'{}", text, did_you_mean(text, known)));
+}
+
+}  // namespace remir

@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+
+#include "dsl/rules/grammar.h"
+#include "dsl/syntax/grammar.h"
+#include "engine/mir/instr.h"
+
+namespace remir::syntax {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+std::string_view word_at(std::string_view text) { return text.substr(0, name_length(text)); }
+bool is_among(std::string_view word, Words words) { return std::ranges::count(words, word) != 0; }
+
+std::string_view ahead(Cursor at) { return at.skip(), at.rest(); }
+
+bool is_keyword(std::string_view word) {
+  return is_among(word, {"where", "emit", "refuse", "with", "as", "is", "else"});
+}
+
+// A prefix is one only before an operand, so that `imm` and `write` can be names too.
+size_t prefix_length(std::string_view text, Words own) {
+  std::string_view word = word_at(text);
+  for (const std::string_view hyphenated : {"implicit-def", "early-clobber", "debug-use"}) {
+    if (text.starts_with(hyphenated)) return hyphenated.size();
+  }
+  if (!is_among(word, own) && !is_among(word, {"implicit", "killed", "undef", "dead", "renamable", "internal",
+                                               "i1", "i8", "i16", "i32", "i64", "half", "float", "double"}))
+    return 0;
+  const size_t next = text.find_first_not_of(" \t", word.size());
+  if (next == word.size() || next == std::string_view::npos) return 0;
+  const std::string_view after = text.substr(next);
+  const bool starts_operand = (word_length(after) != 0 && !is_keyword(word_at(after))) ||
+                              after.starts_with("..") ||
+                              (after.substr(0, 1).find_first_of("%$-|(") == 0 && after.substr(1, 1) != " ");
+  return starts_operand ? word.size() : 0;
+}
+
+size_t pattern_prefix_length(std::string_view text) {
+  return prefix_length(text, {"src", "bare", "const", "imm"});
+}
+size_t emit_prefix_length(std::string_view text) {
+  return prefix_length(text, {"overwrite", "read", "write"});
+}
+
+size_t flag_length(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_"));
+  return text.substr(word.size()).starts_with(' ') && (word == "keep_flags" || instr_flag_named(word) != 0)
+             ? word.size()
+             : 0;
+}
+
+size_t type_length(std::string_view text) {
+  const size_t close = text.starts_with('(') ? text.find_first_of(")\n") : std::string_view::npos;
+  return close != std::string_view::npos && text[close] == ')' ? close + 1 : 0;
+}
+
+size_t opcode_length(std::string_view text) {
+  const std::string_view word = word_at(text);
+  if (word.empty() || is_keyword(word) || text.substr(word.size()).starts_with('(')) return 0;
+  if (std::islower(static_cast<unsigned char>(word[0])) == 0) return word.size();
+  // A label or a family's variable, unless it starts an expression.
+  const size_t next = std::min(text.find_first_not_of(" \t", word.size()), text.size());
+  return emit_prefix_length(text) != 0 || text.substr(next, 1).find_first_of("-|[") == 0 ? 0 : word.size();
+}
+
+// What llc prints after the operands, which a pattern pasted from a dump may keep.
+size_t pasted_tail_length(std::string_view text) {
+  const std::string_view rest = text.substr(std::min(text.find_first_not_of(", "), text.size()));
+  const bool is_tail = rest.starts_with(":: (") || rest.starts_with("debug-location") ||
+                       rest.starts_with("debug-instr-number");
+  return is_tail ? std::min(text.find_first_of("\r\n"), text.size()) : 0;
+}
+
+// A family's variable may stand for a key if it starts with a capital.
+size_t variable_key_length(std::string_view text) {
+  return !text.empty() && std::isupper(static_cast<unsigned char>(text[0])) != 0 ? name_length(text) : 0;
+}
+
+bool touching(Cursor& at, char next) { return at.rest().starts_with(next); }
+
+bool annotations(Cursor& at) {
+  if (touching(at, ':') && !at.rest().starts_with("::"))
+    run(at, lit(":") >> node("class", name | brackets("(", call(expression), ")")));
+  while (touching(at, '(') &&
+         at.leaf(at.rest().starts_with("(tied-def") ? "tie" : "type", type_length, "a type")) {
+  }
+  if (at.rest().starts_with("...")) run(at, node("many", lit("...")));
+  return true;
+}
+
+bool equals_sign(Cursor& at) { return !ahead(at).starts_with("==") && at.literal("="); }
+
+bool key(Cursor& at) {
+  return at.leaf("name", variable_key_length, "") || at.leaf("key", name_length, "an operand's name");
+}
+
+constexpr auto fields(Grammar operand) {
+  const auto field = node("field", call(key) >> -node("optional", lit("?")) >> lit(":") >> call(operand));
+  return node("fields", brackets("{", comma_list(field | mark("..")), "}"));
+}
+
+constexpr auto kFlags = *token("flag", flag_length, "");
+constexpr auto kOpcode = token("name", opcode_length, "an opcode");
+constexpr auto kPastedTail = token("ignored", pasted_tail_length, "");
+
+bool starts_instr(Cursor at) {
+  if (label(at)) return true;
+  const std::string_view text = ahead(at);
+  Cursor after_name = at;
+  return variable_key_length(text) != 0 || flag_length(text) != 0 || text.starts_with('[') ||
+         text.starts_with("${") ||
+         (after_name.leaf("name", name_length, "") &&
+          !is_among(word_at(text), {"src", "bare", "const", "imm"}) &&
+          ahead(after_name).substr(0, 1).find_first_of("{%") == 0);
+}
+
+bool pattern_instr(Cursor& at) {
+  const auto opcodes = mark("any") | node("list", brackets("[", comma_list(name), "]")) | kOpcode;
+  const auto operand = !kPastedTail >> call(no_keyword) >> (mark("..") | call(pattern_operand));
+  return run(at, node("instr", kFlags >> opcodes >> -(fields(pattern_operand) >> -lit(",")) >>
+                                   -(operand % lit(",")) >> -kPastedTail));
+}
+
+bool resultless_line(Cursor& at) {
+  const Nesting nesting(at);
+  return starts_instr(at) && run(at, node("line", -call(label) >> call(pattern_instr)));
+}
+
+bool nested_line(Cursor& at) {
+  return ahead(at).starts_with('(') && run(at, brackets("(", call(resultless_line), ")"));
+}
+
+bool results(Cursor& at) {
+  const auto result =
+      node("operand", *token("prefix", emit_prefix_length, "") >> call(term) >> call(annotations));
+  return variable_key_length(ahead(at)) == 0 &&
+         run(at, node("results", result % lit(",")) >> call(equals_sign));
+}
+
+bool loop_head(Cursor& at) {
+  return run(at, lit("for") >> node("variables", (name | value) % lit(",")) >> lit("in") >> call(term));
+}
+
+bool emit_operand(Cursor& at) {
+  const Nesting nesting(at);
+  const auto loop =
+      node("loop", call(loop_head) >> node("body", brackets("{", comma_list(call(emit_operand)), "}")));
+  if (word_at(ahead(at)) == "for") return run(at, loop);
+  return run(at, node("operand", *token("prefix", emit_prefix_length, "") >>
+                                     (mark("..") | call(expression)) >> call(annotations)));
+}
+
+bool emit_instr(Cursor& at) {
+  const auto computed = node("computed", brackets("(", call(expression), ")"));
+  const auto operand = !kPastedTail >> call(no_keyword) >> call(emit_operand);
+  const auto edit = -node("as", lit("as") >> (name | computed)) >> -lit("with");
+  const auto memory = kPastedTail | node("memory", lit("::") >> call(expression));
+  return run(at,
+             node("instr", kFlags >> (kOpcode | computed >> !line_end) >> edit >>
+                               -(fields(emit_operand) >> -lit(",")) >> -(operand % -lit(",")) >> -memory));
+}
+
+bool choice(Cursor& at) {
+  const Nesting nesting(at);
+  const auto body = node("body", block(call(emit_line)));
+  return run(at, node("choice", lit("if") >> call(expression) >> body >>
+                                    -(on_any_line(lit("else")) >> (body | node("body", call(choice))))));
+}
+
+}  // namespace
+
+bool no_keyword(Cursor& at) { return !is_keyword(word_at(ahead(at))); }
+
+bool label(Cursor& at) {
+  const std::string_view text = ahead(at);
+  const std::string_view after = text.substr(name_length(text));
+  return after.starts_with(':') && !after.starts_with("::") && at.leaf("label", name_length, "") &&
+         at.literal(":");
+}
+
+bool binding(Cursor& at) {
+  const auto variable = token("key", name_length, "") | token("value", value_length, "");
+  return run(at, node("binding", -lit("let") >> variable >> call(equals_sign) >>
+                                     on_any_line(call(expression)) >> !lit(";")));
+}
+
+bool pattern_operand(Cursor& at) {
+  return run(
+      at, node("operand", *token("prefix", pattern_prefix_length, "") >> (call(nested_line) | call(term)) >>
+                              call(annotations) >> -(lit("as") >> node("alias", value))));
+}
+
+bool pattern_alternative(Cursor& at) { return resultless_line(at) || pattern_operand(at); }
+
+bool pattern_line(Cursor& at) {
+  return run(at, node("line", -call(label) >> -call(results) >> call(pattern_instr)));
+}
+
+bool emit_line(Cursor& at) {
+  const Nesting nesting(at);
+  const std::string_view first = word_at(ahead(at));
+  if (first == "nothing") return run(at, mark("nothing"));
+  if (first == "let") return binding(at);
+  if (first == "if") return choice(at);
+  if (first == "for") return run(at, node("loop", call(loop_head) >> node("body", block(call(emit_line)))));
+  return run(at, node("line", -call(results) >> (call(emit_instr) >> line_end | call(emit_operand))));
+}
+
+}  // namespace remir::syntax

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "dsl/rules/operand_syntax.h"
+
+namespace remir {
+
+// Turns the `match` and `where` of a rule into statements.
+class MatchChecker {
+ public:
+  // Each variable of a `for S in sources`, and whether it ranges over all uses.
+  using OperandVariables = std::map<std::string, bool, std::less<>>;
+
+  MatchChecker(RuleBuilder& builder, OperandVariables operand_variables)
+      : builder_(builder), operand_variables_(std::move(operand_variables)) {}
+
+  void check_lines(const Node& match);
+  void check_clause(const Node& clause, bool is_own);
+
+ private:
+  // What an operand pattern is matched against: an operand of an instruction, or else a value.
+  struct Subject {
+    Expr instr;
+    Key key;
+    std::optional<Typed> value;
+    bool is_of_root = false;
+    bool is_optional = false;
+    unsigned width = 0;  // of the operand's type in all of the line's opcodes; 0 if they differ
+    unsigned elements = 1;
+  };
+
+  // match_lines.cc
+  Opcodes opcodes_of(const Node& instr);
+  void check_producer(const Node& line);
+  void check_nested(const Node& line, const Typed& value);
+  Typed open_producer(const Node& line, const Typed& value, int result, std::string_view source);
+  void check_line(const Node& line, const Typed& instr, int skipped_result);
+  void check_results(const Node& results, const Typed& instr, const Opcodes& opcodes, int skipped);
+  void check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes, std::set<std::string_view>& named);
+  void check_positions(const Node& node, const Typed& instr, const Opcodes& opcodes, std::set<std::string_view>& named);
+  bool may_commute(const Node& node, const Opcodes& opcodes);
+  Subject subject_at(const Typed& instr, Key key, const Opcodes& opcodes) const;
+  void pick_operand(const Node& key, const Typed& instr);
+  void add_key(OperandKey key);
+
+  // match_operands.cc
+  void check_operand(const Node& operand, const Subject& subject);
+  Typed read(const Subject& subject, const Node& operand, int modifiers);
+  Typed read_field(const Subject& subject, const Node& operand);
+  Typed check_value(const Node& operand, const Node& core, const Subject& subject, int modifiers);
+  void check_number(const Node& operand, const Subject& subject);
+  void check_literal(const Node& operand, const Node& core, const Subject& subject);
+  void check_named_operand(const Node& call, const Node& operand, const Subject& subject);
+  void check_shared(const Node& call, const Typed& value);
+  void check_annotations(const Node& operand, const Typed& value);
+  void bind_or_compare(const Node& name, const Typed& value, bool must_be_used);
+  void add_constant_key(const Subject& subject, const Value& constant);
+  void add_keys_of_condition(const Expr& condition);
+
+  RuleBuilder& builder_;
+  OperandVariables operand_variables_;
+  uint32_t root_slot_ = 0;
+  std::set<uint32_t> root_operands_;             // the slots that hold one
+  std::map<uint32_t, Subject> root_constants_;  // the slots that hold the number of one
+};
+
+}  // namespace remir

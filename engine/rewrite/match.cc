@@ -1,0 +1,157 @@
+#include "engine/rewrite/match.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "engine/mir/printer.h"
+#include "engine/rewrite/apply.h"
+#include "engine/rewrite/builtins.h"
+#include "engine/rewrite/legalize.h"
+#include "engine/rewrite/operands.h"
+#include "engine/rewrite/safety.h"
+
+namespace remir {
+namespace {
+
+constexpr unsigned kMaxAttempts = 1U << 17;
+constexpr size_t kMaxRepetitions = 4096;
+
+}  // namespace
+
+int Matched::index_of(const Value& key) const {
+  int index = -1;
+  if (key.kind() == Value::kWord) {
+    index = find_operand(*instr->info, key.as_word());
+    if (index >= instr->info->results) index += instr->results - instr->info->results;
+  } else if (key.kind() == Value::kInt) {
+    index = static_cast<int>(std::clamp<Int128>(key.as_signed(), -1, instr->explicit_count));
+  }
+  if (index < 0 || index >= instr->explicit_count) return -1;
+  return is_commuted ? commuted_index(*instr->info, index) : index;
+}
+
+void Match::begin_attempt() {
+  instrs.clear();
+  bounds_.clear();
+  constant_makers.clear();
+  memories_.clear();
+  lists_.clear();
+  notes.clear();
+  next_choice_ = 0;
+  is_refused = false;
+}
+
+bool Match::try_rule(const RuleEntry& entry, Instr& at, bool explains) {
+  rule = &entry;
+  root = &at;
+  is_explaining = explains;
+  is_over_ = false;
+  furthest.rank = -1;
+  choices_.clear();
+  for (unsigned attempts = 1;; ++attempts) {
+    begin_attempt();
+    const bool fired = entry.attempt(*this);
+    if (std::exchange(is_emitting_, false)) {
+      rewriter.cells.end_attempt(fired);
+      if (!fired) function.roll_back(before_emit_);
+    }
+    if (fired) return true;
+    if (is_over_ || attempts == kMaxAttempts || !take_next_choice()) return false;
+  }
+}
+
+unsigned Match::choose(unsigned count) {
+  if (next_choice_ == choices_.size()) choices_.push_back({0, count});
+  return choices_[next_choice_++].taken;
+}
+
+bool Match::take_next_choice() {
+  while (!choices_.empty() && ++choices_.back().taken >= choices_.back().count) choices_.pop_back();
+  return !choices_.empty();
+}
+
+bool Match::stop(int clause, std::string_view label) {
+  if (is_explaining && clause > furthest.rank) furthest = {clause, std::string(label), notes};
+  return false;
+}
+
+bool Match::begin_emit() {
+  if (RewriteObserver* observer = is_dry ? nullptr : rewriter.run.observer) {
+    std::vector<const Instr*> seen;
+    seen.reserve(instrs.size());
+    for (const Matched& each : instrs) seen.push_back(each.instr);
+    is_over_ = !observer->matched(function, seen, *rule);
+    if (is_over_) return false;
+  }
+  is_emitting_ = true;
+  before_emit_ = function.checkpoint();
+  draft_count_ = 0;
+  repetitions_left_ = kMaxRepetitions;
+  placed.clear();
+  doomed.clear();
+  fresh_registers.clear();
+  reclassed_registers.clear();
+  return true;
+}
+
+bool Match::holds(const Value& condition) { return builtins::required(*this, condition).is_true(); }
+
+size_t Match::repetitions(const Value& count) {
+  builtins::required(*this, count);
+  const Int128 wanted = count.kind() == Value::kBits ? static_cast<Int128>(count.low()) : count.as_signed();
+  if (wanted > static_cast<Int128>(repetitions_left_)) {
+    refuse("limit", [] { return fmt::format("an emit repeats at most {} times in all", kMaxRepetitions); });
+  }
+  if (is_refused || wanted <= 0) return 0;
+  repetitions_left_ -= wanted;
+  return wanted;
+}
+
+bool Match::commit() {
+  if (!failure.empty()) return is_over_ = true, false;
+  if (is_refused || !legalize(*this) || !is_safe(*this) || is_dry) return false;
+  apply_rewrite(*this);
+  return true;
+}
+
+Value Match::keep(const Bound& value) {
+  bounds_.push_back(value);
+  return handle(kBound, bounds_.size() - 1);
+}
+
+Value Match::keep(Instr& instr) {
+  instrs.push_back({.instr = &instr});
+  return handle(kInstr, instrs.size() - 1);
+}
+
+Value Match::keep(const MemOperand& memory) {
+  memories_.push_back(memory);
+  return handle(kMemory, memories_.size() - 1);
+}
+
+Value Match::new_list() {
+  lists_.emplace_back();
+  return handle(kList, lists_.size() - 1);
+}
+
+Value Match::new_draft() {
+  if (draft_count_ == drafts_.size()) drafts_.emplace_back();
+  drafts_[draft_count_].clear();
+  return handle(kDraft, draft_count_++);
+}
+
+std::string Match::describe(const Value& value) {
+  if (const Bound* held = bound(value)) {
+    const std::string_view bar = held->abs ? "|" : "";
+    return fmt::format("{}{}{}{}", held->neg ? "-" : "", bar, print_operand(function, held->operand), bar);
+  }
+  if (const Instr* held = instr(value)) return fmt::format("{} at {}", held->opcode, rewriter.line_of(*held));
+  if (const MemOperand* held = memory(value)) return fmt::format("({})", held->text);
+  if (const std::vector<Value>* items = list(value)) return fmt::format("a list of {}", items->size());
+  // Small patterns read best as numbers.
+  if (value.kind() == Value::kBits && value.raw() < 0x10000) return std::to_string(value.low());
+  return to_string(value);
+}
+
+}  // namespace remir

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <bitset>
+#include <deque>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/expr/value.h"
+#include "engine/rewrite/draft.h"
+#include "engine/rewrite/observer.h"
+#include "engine/rewrite/rewriter.h"
+
+namespace remir {
+
+// An operand that a rule holds.
+struct Bound {
+  Operand operand;
+  Instr* reader = nullptr;  // the matched instruction that reads it there; null for a result or a new value
+  Instr* writer = nullptr;  // the matched instruction of which it is a result
+  ValueType type;           // as that instruction reads it
+  bool neg = false;
+  bool abs = false;
+  bool overwrites = false;
+  bool awaits_class = false;  // a fresh register, until it is defined
+};
+
+// An instruction that a pattern matched. Bit i of each set is about its operand i.
+struct Matched {
+  using OperandSet = std::bitset<128>;
+
+  Instr* instr = nullptr;
+  bool is_commuted = false;
+  OperandSet named, negated, under_abs, bare;
+
+  // The index of the operand that the rule means by `key`, or -1.
+  int index_of(const Value& key) const;
+};
+
+// The attempts of one rule at one instruction. A rule runs straight through; where it has a choice, it is run
+// again with the next one.
+class Match {
+ public:
+  explicit Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.function) {}
+
+  // Whether the rule fired. With `explains`, `furthest` gets notes.
+  bool try_rule(const RuleEntry& entry, Instr& at, bool explains);
+
+  // A number below `count`.
+  unsigned choose(unsigned count);
+  // These end an attempt.
+  bool stop(int clause, std::string_view label);
+  bool commit();
+  // Between `where` and `emit`: whether to go on.
+  bool begin_emit();
+  // The condition of an `if` and the length of a `for` of the emit. An unknown one refuses the rewrite.
+  bool holds(const Value& condition);
+  size_t repetitions(const Value& count);
+
+  // Makes the attempt fail when it commits. `reason` is only called if someone will read it. Returns false.
+  template <class Reason>
+  bool refuse(std::string_view label, Reason reason) {
+    if (std::exchange(is_refused, true)) return false;
+    if (is_explaining) notes.assign(1, reason());
+    return stop(Stop::kRefusal, label);
+  }
+  // Says why the clause at hand may fail.
+  template <class Note>
+  void note(Note text) {
+    if (is_explaining) notes.push_back(text());
+  }
+
+  Value keep(const Bound& value);
+  Value keep(Instr& instr);
+  Value keep(const MemOperand& memory);
+  Value new_list();
+  Value new_draft();
+  // A word that lasts as long as this Match's function.
+  Value word(std::string_view text) { return Value::word(function.text(function.intern(text))); }
+
+  // Each is null if the value is no such handle, and valid until the next `keep`.
+  Bound* bound(const Value& value) { return open(value, kBound, bounds_, bounds_.size()); }
+  Matched* matched(const Value& value) { return open(value, kInstr, instrs, instrs.size()); }
+  MemOperand* memory(const Value& value) { return open(value, kMemory, memories_, memories_.size()); }
+  std::vector<Value>* list(const Value& value) { return open(value, kList, lists_, lists_.size()); }
+  Draft* draft(const Value& value) { return open(value, kDraft, drafts_, draft_count_); }
+  Instr* instr(const Value& value) { return matched(value) == nullptr ? nullptr : matched(value)->instr; }
+
+  // The instruction in whose place the draft goes.
+  Instr& place_of(const Draft& draft) const { return draft.edited != nullptr ? *draft.edited : *root; }
+
+  // As a message shows it.
+  std::string describe(const Value& value);
+
+  Rewriter& rewriter;
+  Function& function;
+  const RuleEntry* rule = nullptr;
+  Instr* root = nullptr;
+  bool is_explaining = false;
+  bool is_dry = false;  // an attempt that could commit is taken back
+  Stop furthest;
+
+  // Of the attempt at hand.
+  std::vector<Matched> instrs;          // the root first
+  std::vector<Instr*> constant_makers;  // of physical registers
+  std::vector<Draft*> placed;
+  std::vector<Reg> fresh_registers;
+  std::vector<Reg> reclassed_registers;
+  std::vector<Instr*> doomed;  // producers that the safety checks count on being erased
+  std::vector<std::string> notes;
+  std::string failure;  // the message of a `refuse`
+  bool is_refused = false;
+
+ private:
+  enum HandleKind : uint8_t { kBound, kInstr, kMemory, kList, kDraft };
+  struct Choice {
+    unsigned taken, count;
+  };
+
+  static Value handle(HandleKind kind, size_t index) { return Value::handle(index << 3 | kind); }
+  template <class Items>
+  static Items::value_type* open(const Value& value, HandleKind kind, Items& items, size_t count) {
+    const bool is_one =
+        value.kind() == Value::kHandle && (value.low() & 7) == kind && value.low() >> 3 < count;
+    return is_one ? &items[value.low() >> 3] : nullptr;
+  }
+  void begin_attempt();
+  bool take_next_choice();
+
+  std::vector<Bound> bounds_;
+  std::vector<MemOperand> memories_;
+  std::vector<std::vector<Value>> lists_;
+  std::deque<Draft> drafts_;  // reused, to keep their storage
+  size_t draft_count_ = 0;
+  std::vector<Choice> choices_;
+  size_t next_choice_ = 0;
+  size_t repetitions_left_ = 0;
+  bool is_emitting_ = false;
+  bool is_over_ = false;
+  Function::Checkpoint before_emit_ = 0;
+};
+
+}  // namespace remir

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/analysis/physical_registers.h"
+#include "engine/mir/target_hooks.h"
+#include "engine/rewrite/cells.h"
+#include "engine/rewrite/extern_analysis.h"
+#include "engine/rewrite/pass.h"
+#include "engine/rewrite/step.h"
+
+namespace remir {
+
+class Dominators;
+
+// What the steps of a pass know about one function. Each analysis is made when it is first asked for.
+class Rewriter {
+ public:
+  Rewriter(Function& function, PassRun& run);
+  ~Rewriter();
+
+  void begin_step(const Step& step);
+
+  PhysicalRegisters& physical();
+  // Whether every path to `second` passes `first` before it.
+  bool precedes(const Instr& first, const Instr& second);
+  bool may_be_in_cycle(const Block& block);
+  const FloatMode& float_mode();
+  bool is_allocated();
+  bool is_ssa();
+  bool has_debug_instrs();
+  // Null if nothing supplies it.
+  ExternAnalysis* analysis(std::string_view name);
+
+  // A generic register keeps its bank here once it has a class.
+  std::string_view bank_of(Reg reg) const;
+  void give_class(Reg reg, ClassId reg_class);
+
+  // Puts a copy with other operands in its place, which strategies take for the same instruction.
+  Instr& touch_up(Instr& instr, std::span<const Operand> operands);
+  // What `instr` has been touched up to; null if it is gone.
+  Instr* current(Instr* instr) const;
+  void clear_kills(Reg reg);
+  // Makes each of `users` read `to`, which is a register or an immediate, in place of `from`.
+  void redirect(const std::vector<Instr*>& users, Reg from, const Operand& to);
+  void roll_back(Function::Checkpoint to);
+
+  // "line 40", for messages.
+  std::string line_of(const Instr& instr) const;
+
+  Function& function;
+  PassRun& run;
+  const Description& description;
+  const TargetHooks& hooks;
+  const Step* step = nullptr;
+  Cells cells;
+
+ private:
+  void survey();
+
+  std::unique_ptr<PhysicalRegisters> physical_;
+  std::unique_ptr<Dominators> dominators_;
+  std::vector<int> back_edges_over_;
+  std::optional<FloatMode> float_mode_;
+  std::optional<bool> is_ssa_;
+  bool surveyed_ = false;
+  bool has_virtual_ = false;
+  bool has_debug_ = false;
+  std::map<std::string_view, std::unique_ptr<ExternAnalysis>> analyses_;
+  std::unordered_map<uint32_t, NameId> generic_banks_;
+  std::unordered_map<Instr*, Instr*> touched_up_;
+  std::vector<bool> kills_cleared_;
+};
+
+}  // namespace remir

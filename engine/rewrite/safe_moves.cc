@@ -1,0 +1,206 @@
+#include <fmt/core.h>
+
+#include "engine/rewrite/fate.h"
+#include "engine/rewrite/operands.h"
+#include "engine/rewrite/safety.h"
+#include "engine/rewrite/users.h"
+
+namespace remir {
+namespace {
+
+bool refuse_move(Match& m, std::string_view label, std::string_view what, const Instr& obstacle) {
+  return m.refuse(label, [&] {
+    return fmt::format("{} would move past {} at {}", what, obstacle.opcode, m.rewriter.line_of(obstacle));
+  });
+}
+
+bool refuse_read(Match& m, Reg reg, const Instr& writer) {
+  return refuse_move(m, "moved_read", m.is_explaining ? "a read of " + m.function.register_name(reg) : "",
+                     writer);
+}
+
+// Whether `reg` holds at `to` what `from` read in it.
+bool read_may_move(Match& m, Reg reg, Instr& from, const Instr& to) {
+  Rewriter& rewriter = m.rewriter;
+  if (&from == &to || reg == Reg{}) return true;
+  const bool moves_down = &to == m.root || rewriter.precedes(from, to);
+  if (is_stable(rewriter, reg)) {
+    if (!reg.is_virtual() || (moves_down && !from.is(kPhi)) || to.is(kPhi)) return true;
+    const Instr* def = m.function.only_def(reg);
+    if (def != nullptr && rewriter.precedes(*def, to)) return true;
+    return m.refuse("moved_read", [&] {
+      return fmt::format("{} is not yet defined at {}", m.function.register_name(reg), rewriter.line_of(to));
+    });
+  }
+  if (to.is(kPhi)) return refuse_read(m, reg, to);
+  const Instr& first = moves_down ? from : to;
+  if (const Instr* writer = write_between(rewriter, first, moves_down ? to : from, reg))
+    return refuse_read(m, reg, *writer);
+  if (!writes(rewriter.description, first, reg) || (moves_down && doom(m, from))) return true;
+  return refuse_read(m, reg, first);
+}
+
+// What it reads without an explicit operand.
+bool side_reads_may_move(Match& m, Instr& from, const Instr& to) {
+  Rewriter& rewriter = m.rewriter;
+  for (const Operand& operand : from.implicit_operands()) {
+    if (operand.is_use() && !operand.has(Operand::kUndef) && !read_may_move(m, operand.reg, from, to))
+      return false;
+  }
+  for (const PhysRegId reg : from.info->hidden_uses) {
+    if (!read_may_move(m, {reg}, from, to)) return false;
+  }
+  const bool is_copy_into_lanes = from.results == 1 && from.info->implicit_uses[0].empty() &&
+                                  rewriter.hooks.is_per_lane(m.function, from.operands[0].reg);
+  if (is_copy_into_lanes &&
+      !read_may_move(m, rewriter.hooks.lane_mask_register(m.function.subtarget()), from, to))
+    return false;
+  if (from.is(kHasSideEffects | kMayStore | kCall | kTerminator) || is_ordered(from) ||
+      (from.is(kConvergent) && from.block != to.block)) {
+    return m.refuse("side_effects", [&] {
+      return fmt::format("{} at {} must run where it stands", from.opcode, rewriter.line_of(from));
+    });
+  }
+  const bool is_invariant =
+      !from.memory.empty() && std::ranges::all_of(from.memory, [](const MemOperand& memory) {
+        return (memory.flags & MemOperand::kInvariant) != 0;
+      });
+  if (!from.is(kMayLoad)) return true;
+  const bool moves_down = &to == m.root;
+  if (to.is(kPhi) || (!moves_down && (from.block != to.block || to.is(kMayStore))))
+    return refuse_move(m, "moved_load", "a load", to);
+  const Instr* store = is_invariant ? nullptr
+                       : moves_down ? rewriter.physical().store_between(from, to)
+                                    : rewriter.physical().store_between(to, from);
+  return store == nullptr || refuse_move(m, "moved_load", "a load", *store);
+}
+
+// In SSA, the lanes that a move leaves out are undefined, so the mask does not matter to a reader of its
+// source: unless the source is uniform and a loop sets it anew after a lane has left.
+bool only_moves_values(Match& m, const Instr& producer) {
+  const bool gathers = producer.opcode == "REG_SEQUENCE" || producer.opcode == "INSERT_SUBREG" ||
+                       producer.opcode == "IMPLICIT_DEF";
+  if ((!gathers && move_source(producer) < 0) || !producer.operands[0].is_virtual()) return false;
+  if (!m.rewriter.hooks.is_per_lane(m.function, producer.operands[0].reg)) return true;
+  return std::ranges::all_of(producer.explicit_operands().subspan(1), [&](const Operand& source) {
+    if (!source.is_reg()) return true;
+    const Instr* def = source.is_virtual() ? m.function.only_def(source.reg) : nullptr;
+    return def != nullptr &&
+           (m.rewriter.hooks.is_per_lane(m.function, source.reg) || !m.rewriter.may_be_in_cycle(*def->block));
+  });
+}
+
+// Whether the drafts do its work over again, in place of reading its result.
+bool is_looked_through(Match& m, const Instr& producer) {
+  const auto takes_input = [&](const Draft* draft) {
+    return std::ranges::count(draft->slots, &producer, &Draft::Slot::reader) != 0;
+  };
+  return std::ranges::any_of(m.placed, takes_input) ||
+         std::ranges::none_of(producer.operands, [&](const Operand& result) {
+           return result.is_def() && drafts_read(m, producer, result.reg);
+         });
+}
+
+bool root_may_move_up(Match& m, const Draft& draft) {
+  Instr& producer = *draft.edited;
+  if (m.root->is(kPhi) || producer.is(kPhi)) return refuse_move(m, "moved_read", "the edit", producer);
+  if (!side_reads_may_move(m, *m.root, producer)) return false;
+  for (size_t index = 0; index < draft.operands.size(); ++index) {
+    const Reg reg = draft.operands[index].reg;
+    if (!draft.operands[index].is_def() || !draft.slots[index].is_new || is_stable(m.rewriter, reg)) continue;
+    const Instr* obstacle = reg.is_virtual() || producer.block != m.root->block
+                                ? m.root
+                                : write_between(m.rewriter, producer, *m.root, reg);
+    if (obstacle == nullptr) obstacle = m.rewriter.physical().read_between(producer, *m.root, reg);
+    // The root's other inputs are read after the edited producer too.
+    const auto still_reads = [&](const Draft* later) {
+      return later != &draft && std::ranges::count(later->slots, m.root, &Draft::Slot::reader) != 0 &&
+             reads(m.rewriter.description, later->instr, reg);
+    };
+    if (obstacle == nullptr && !writes(m.rewriter.description, producer, reg) &&
+        std::ranges::any_of(m.placed, still_reads))
+      obstacle = m.root;
+    if (obstacle != nullptr)
+      return refuse_move(m, "moved_write",
+                         m.is_explaining ? "a write of " + m.function.register_name(reg) : "", *obstacle);
+  }
+  return true;
+}
+
+// The earlier draft at the root that last writes `reg`, and the index of that operand.
+std::pair<const Draft*, size_t> earlier_write(const Match& m, size_t at, Reg reg) {
+  while (at-- > 0) {
+    const Draft& earlier = *m.placed[at];
+    for (size_t index = 0; &m.place_of(earlier) == m.root && index < earlier.operands.size(); ++index) {
+      if (earlier.operands[index].is_def() &&
+          overlap(m.rewriter.description, earlier.operands[index].reg, reg))
+        return {&earlier, index};
+    }
+  }
+  return {nullptr, 0};
+}
+
+bool read_is_safe(Match& m, size_t at, size_t index) {
+  Rewriter& rewriter = m.rewriter;
+  const Draft& draft = *m.placed[at];
+  const Draft::Slot& slot = draft.slots[index];
+  const Reg reg = draft.operands[index].reg;
+  Instr& place = m.place_of(draft);
+  const bool is_implicit = index >= draft.instr.explicit_count;
+  const auto [writer, written] = &place == m.root && (slot.reader == nullptr || !is_stable(rewriter, reg))
+                                     ? earlier_write(m, at, reg)
+                                     : std::pair<const Draft*, size_t>();
+  if (writer != nullptr) {
+    const bool wants_old =
+        is_implicit ? !writer->slots[written].is_stated && reads(rewriter.description, *m.root, reg)
+                    : slot.reader != nullptr;
+    return !wants_old || m.refuse("overwritten_input", [&] {
+      return fmt::format("{} overwrites {} before {} reads it", writer->instr.opcode,
+                         m.function.register_name(reg), draft.instr.opcode);
+    });
+  }
+  if (slot.reader != nullptr) return read_may_move(m, reg, *slot.reader, place);
+  const auto defines = [&](const Draft* other) {
+    return other != &draft && &m.place_of(*other) != m.root &&
+           writes(rewriter.description, other->instr, reg);
+  };
+  bool is_defined = std::ranges::any_of(m.placed, defines);
+  if (reg.is_virtual()) {
+    is_defined = is_defined || m.rewriter.cells.is_touched() || draft.instr.is(kPhi) ||
+                 (m.function.def_count(reg) != 0 && m.function.only_def(reg) != m.root);
+  } else {
+    is_defined = is_defined || slot.is_stated || is_stable(rewriter, reg) ||
+                 rewriter.description.registers[reg.id].is_reserved ||
+                 rewriter.hooks.is_reserved(m.function, reg.id) || reads(rewriter.description, place, reg);
+  }
+  if (!is_defined)
+    return m.refuse("undefined_read", [&] {
+      return fmt::format("{} reads {}, which nothing here defines", draft.instr.opcode,
+                         m.function.register_name(reg));
+    });
+  return is_implicit || read_may_move(m, reg, *m.root, place);
+}
+
+}  // namespace
+
+bool moves_are_safe(Match& m) {
+  for (size_t at = 0; at < m.placed.size(); ++at) {
+    const Draft& draft = *m.placed[at];
+    for (size_t index = 0; index < draft.operands.size(); ++index) {
+      const Operand& operand = draft.operands[index];
+      if (operand.is_use() && operand.reg != Reg{} && !operand.has(Operand::kUndef) &&
+          !read_is_safe(m, at, index))
+        return false;
+    }
+    if (&m.place_of(draft) != m.root && !root_may_move_up(m, draft)) return false;
+  }
+  for (const Matched& line : std::span(m.instrs).subspan(1)) {
+    Instr& producer = *line.instr;
+    if (edit_of(m, producer) != nullptr || !is_looked_through(m, producer) || only_moves_values(m, producer))
+      continue;
+    if (!side_reads_may_move(m, producer, *m.root)) return false;
+  }
+  return true;
+}
+
+}  // namespace remir

@@ -1,0 +1,224 @@
+#include "engine/rewrite/strategies.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <utility>
+
+#include "engine/rewrite/legality.h"
+#include "engine/rewrite/operands.h"
+
+namespace remir {
+namespace {
+
+// The users of a register with more are left to the next sweep, so that no rewrite takes time by their
+// number.
+constexpr uint32_t kMostUsersToRevisit = 32;
+
+std::vector<Instr*> all_instrs(const Function& function) {
+  std::vector<Instr*> instrs;
+  for (const Block* block : function.blocks()) {
+    for (Instr* instr = block->first; instr != nullptr; instr = instr->next) instrs.push_back(instr);
+  }
+  return instrs;
+}
+
+// Ends a step whose rules never come to rest.
+class CycleGuard {
+ public:
+  CycleGuard(const Function& function, const std::vector<Instr*>& instrs) : function_(function) {
+    for (const Instr* instr : instrs) limit_ += 8 + 2 * instr->explicit_count;
+  }
+
+  void count(const RuleEntry& rule, const Instr& root) {
+    if (++count_ + kRemembered > limit_) last_.push_back(rule.name);
+    if (count_ < limit_) return;
+    throw InputError(function_.file(), root.source,
+                     fmt::format("the rules do not come to rest after {} rewrites in '{}'; one lap is: {}",
+                                 count_, function_.name(), lap()));
+  }
+
+ private:
+  static constexpr size_t kRemembered = 96;
+
+  std::string lap() const {
+    size_t period = 1;
+    while (period < last_.size() / 3 && !std::equal(last_.begin() + period, last_.end(), last_.begin()))
+      ++period;
+    std::string text;
+    for (size_t index = 0; index <= period; ++index)
+      text += fmt::format("{}{}", index == 0 ? "" : " -> ", last_[index]);
+    return text;
+  }
+
+  const Function& function_;
+  size_t limit_ = 1000;
+  size_t count_ = 0;
+  std::vector<std::string_view> last_;
+};
+
+// What a rewrite may have made ready, the new instructions last.
+void add_neighbours(const Function& function, Function::Checkpoint before, std::vector<Instr*>& work) {
+  const std::vector<Function::Change> changes = function.changes_since(before);
+  for (const auto& [instr, inserted] : changes) {
+    for (const Operand& operand : instr->operands) {
+      if (!operand.is_virtual() || operand.is_def() != inserted) continue;
+      const uint32_t users = function.user_count(operand.reg);
+      if (users == 0 || users > (inserted ? kMostUsersToRevisit : 1)) continue;
+      for (Instr* user : function.users(operand.reg)) work.push_back(user);
+    }
+  }
+  for (size_t index = changes.size(); index-- > 0;) {
+    if (changes[index].inserted) work.push_back(changes[index].instr);
+  }
+}
+
+// One rewrite of a `spread` step, with all that follows from it.
+class Spread {
+ public:
+  Spread(RuleRunner& runner, CycleGuard& guard)
+      : runner_(runner), rewriter_(runner.rewriter), function_(rewriter_.function), guard_(guard) {}
+
+  void run(Instr& root) {
+    PassRun& run = rewriter_.run;
+    const Function::Checkpoint before = function_.checkpoint();
+    // The set is one rewrite to a bisection, since a part of it is illegal.
+    const uint64_t left = std::exchange(run.rewrites_left, std::numeric_limits<uint64_t>::max());
+    std::optional<Diagnostic> failure;
+    try {
+      follow(root);
+    } catch (const RefusedError& error) {
+      failure = error.diagnostics().front();
+    }
+    run.rewrites_left = fired_.empty() || failure ? left : left - 1;
+    if (!failure) return;
+    rewriter_.roll_back(before);
+    for (const std::string_view rule : fired_) {
+      if (--run.fired[rule] == 0) run.fired.erase(rule);
+    }
+    if (run.observer != nullptr) run.observer->rolled_back(function_, fired_.size(), failure->message);
+    failure->severity = Severity::kWarning;
+    failure->message =
+        fmt::format("the rewrite at {} was taken back: {}", rewriter_.line_of(root), failure->message);
+    run.warnings.push_back(std::move(*failure));
+  }
+
+ private:
+  void follow(Instr& root) {
+    if (!rewrite(root)) return;
+    std::vector<Instr*> unchanged;
+    for (; !work_.empty(); work_.pop_front()) {
+      Instr* user = rewriter_.current(work_.front());
+      if (user != nullptr && !rewrite(*user)) unchanged.push_back(user);
+    }
+    for (Instr* each : unchanged) {
+      if (Instr* user = rewriter_.current(each)) require_legal(*user);
+    }
+  }
+
+  bool rewrite(Instr& root) {
+    const Function::Checkpoint before = function_.checkpoint();
+    const RuleEntry* rule = runner_.try_rules(root);
+    if (rule == nullptr) return false;
+    fired_.push_back(rule->name);
+    guard_.count(*rule, root);
+    for (const Reg reg : runner_.reclassed_registers()) add(function_.users(reg));
+    for (const auto& [instr, inserted] : function_.changes_since(before)) {
+      if (!inserted || instr->block == nullptr) continue;
+      work_.push_back(instr);
+      for (const Operand& result : instr->operands) {
+        if (!result.is_def() || result.has(Operand::kDead) || !result.is_physical() ||
+            rewriter_.physical().is_live_before(*instr, result.reg))
+          continue;
+        add(rewriter_.physical().readers_after(*instr, result.reg, SIZE_MAX).instrs);
+      }
+    }
+    return true;
+  }
+
+  void add(const std::vector<Instr*>& users) { work_.insert(work_.end(), users.begin(), users.end()); }
+
+  void require_legal(Instr& user) {
+    const std::optional<Illegal> illegal =
+        user.info == nullptr ? Illegal{"opcode", fmt::format("the operands of {} are not known", user.opcode)}
+                             : find_illegal(rewriter_, user, {}, true);
+    if (!illegal) return;
+    const std::string why = runner_.why_not(user);
+    throw RefusedError(function_.file(), user.source,
+                       why.empty() ? illegal->reason : fmt::format("{} ({})", illegal->reason, why));
+  }
+
+  RuleRunner& runner_;
+  Rewriter& rewriter_;
+  Function& function_;
+  CycleGuard& guard_;
+  std::deque<Instr*> work_;
+  std::vector<std::string_view> fired_;
+};
+
+}  // namespace
+
+void run_once(RuleRunner& runner, bool bottom_up) {
+  std::vector<Instr*> instrs = all_instrs(runner.rewriter.function);
+  if (bottom_up) std::ranges::reverse(instrs);
+  for (Instr* original : instrs) {
+    if (Instr* instr = runner.rewriter.current(original)) runner.try_rules(*instr);
+  }
+  runner.rewriter.cells.connect(runner.rewriter);
+}
+
+void run_to_fixpoint(RuleRunner& runner) {
+  const Function& function = runner.rewriter.function;
+  std::vector<Instr*> work = all_instrs(function);
+  CycleGuard guard(function, work);
+  while (true) {
+    const Function::Checkpoint sweep = function.checkpoint();
+    std::ranges::reverse(work);
+    while (!work.empty()) {
+      Instr* instr = work.back();
+      work.pop_back();
+      const Function::Checkpoint before = function.checkpoint();
+      const RuleEntry* rule = instr->block == nullptr ? nullptr : runner.try_rules(*instr);
+      if (rule == nullptr) continue;
+      guard.count(*rule, *instr);
+      add_neighbours(function, before, work);
+    }
+    if (function.checkpoint() == sweep) return;
+    work = all_instrs(function);
+  }
+}
+
+void run_spread(RuleRunner& runner) {
+  const std::vector<Instr*> instrs = all_instrs(runner.rewriter.function);
+  CycleGuard guard(runner.rewriter.function, instrs);
+  for (Instr* original : instrs) {
+    Instr* instr = runner.rewriter.current(original);
+    if (instr != nullptr && !runner.is_out_of_rewrites()) Spread(runner, guard).run(*instr);
+  }
+}
+
+void finish_selection(Rewriter& rewriter) {
+  Function& function = rewriter.function;
+  const std::vector<Instr*> instrs = all_instrs(function);
+  // Only a bisection or a test of one rule leaves some.
+  if (std::ranges::any_of(instrs, [](const Instr* instr) { return instr->opcode.starts_with("G_"); })) return;
+  bool was_generic = false;
+  for (uint32_t index = 0; index < function.register_count(); ++index) {
+    const Reg reg = Reg::of_virtual(index);
+    const RegisterKind kind = function.kind(reg);
+    if (kind.type.text == 0 && kind.reg_class != kNoClass) continue;
+    const ClassId reg_class = class_of(rewriter, Operand::use(reg));
+    const Instr* def = function.only_def(reg);
+    if (reg_class == kNoClass && def != nullptr && kind.type.text != 0) {
+      throw InputError(function.file(), def->source,
+                       fmt::format("no register class holds {}, of type {}", function.register_name(reg),
+                                   function.text(kind.type.text)));
+    }
+    if (reg_class == kNoClass) continue;
+    function.set_kind(reg, function.kind_of_class(reg_class));
+    was_generic = true;
+  }
+  if (was_generic || function.field("regBankSelected") == "true") function.set_field("selected", "true");
+}
+
+}  // namespace remir
