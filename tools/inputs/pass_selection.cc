@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dsl/interpret/rule_files.h"
 #include "targets/targets.h"
 
 namespace remir {
@@ -45,7 +46,8 @@ std::vector<const Pass*> PassSelection::load() {
   for (const std::string& name : pass_names) {
     if (name != "none") passes.push_back(&pass_named(name));
   }
-  if (!rule_paths.empty()) throw InputError("this build has no rule interpreter");  // RULEFILES
+  rule_files_ = std::make_shared<RuleFiles>(rule_paths, all_targets());
+  std::ranges::copy(rule_files_->passes(), std::back_inserter(passes));
   check_rule_names(disabled_rules, passes);
   return passes;
 }

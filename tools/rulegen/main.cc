@@ -7,6 +7,7 @@
 
 #include "dsl/codegen/generate.h"
 #include "dsl/rules/load.h"
+#include "engine/base/diagnostic.h"
 #include "targets/targets.h"
 
 namespace remir {
@@ -22,12 +23,16 @@ void write(const std::string& path, const std::string& text) {
   if (!(std::ofstream(path) << text << std::flush)) throw InputError("cannot write " + path);
 }
 
-bool defines_pass(std::string_view text) { return text.starts_with("pass ") || text.find("\npass ") != std::string_view::npos; }
+bool defines_pass(std::string_view text) {
+  return text.starts_with("pass ") || text.find("\npass ") != std::string_view::npos;
+}
 
 void generate(const std::vector<std::string>& arguments) {
   const auto separator = std::ranges::find(arguments, "--");
   std::vector<std::unique_ptr<SourceFile>> texts;
-  const auto shipped = [&](const std::string& path) { return ShippedFile{import_path(path), texts.emplace_back(SourceFile::open(path))->text()}; };
+  const auto shipped = [&](const std::string& path) {
+    return ShippedFile{import_path(path), texts.emplace_back(SourceFile::open(path))->text()};
+  };
   std::vector<ShippedFile> library;
   for (auto path = separator + 1; path < arguments.end(); ++path) library.push_back(shipped(*path));
   std::vector<ShippedFile> own;
@@ -38,7 +43,8 @@ void generate(const std::vector<std::string>& arguments) {
   for (size_t index = 0; index < own.size(); ++index) {
     std::string code;
     if (!has_passes || defines_pass(own[index].text)) {
-      const std::unique_ptr<Program> program = load_rules(SourceFile::open(arguments[2 * index + 1]), {.targets = all_targets(), .library = library});
+      const std::unique_ptr<Program> program = load_rules(SourceFile::open(arguments[2 * index + 1]),
+                                                          {.targets = all_targets(), .library = library});
       std::string& names = pass_lists.emplace_back();
       for (const PassDefinition& pass : program->passes) {
         if (pass.file == program->files[0].get()) names.append(pass.name).append(" ");
