@@ -44,9 +44,9 @@ Diagnostic::Diagnostic(Severity severity, const SourceFile& source, std::string_
   const auto [origin, where] = source.original(view);
   const SourceFile& file = *origin;
   path = file.path();
-  if (!file.contains(where.data())) return;
-  position = file.position(where.data());
-  const std::string_view line = file.line_at(where.data());
+  if (!file.contains(where.begin())) return;
+  position = file.position(where.begin());
+  const std::string_view line = file.line_at(where.begin());
   const size_t offset = std::clamp(where.begin(), line.begin(), line.end()) - line.begin();
   size_t start = offset > kExcerptReach ? offset - kExcerptReach : 0;
   size_t end = std::min(line.size(), offset + kExcerptReach);

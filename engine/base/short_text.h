@@ -17,7 +17,7 @@ uint64_t load_word(const char* at) {
 // Tells apart any two texts of one size, if that is at most eight; of a longer text it is the end.
 inline uint64_t last_word(std::string_view text) {
   if (text.size() >= 8) return load_word<uint64_t>(text.end() - 8);
-  if (text.size() >= 4) return load_word<uint32_t>(text.data()) << 32 | load_word<uint32_t>(text.end() - 4);
+  if (text.size() >= 4) return load_word<uint32_t>(text.begin()) << 32 | load_word<uint32_t>(text.end() - 4);
   if (text.empty()) return 0;
   return (text.front() & 0xff) << 16 | (text[text.size() / 2] & 0xff) << 8 | (text.back() & 0xff);
 }
@@ -35,7 +35,7 @@ inline bool same_text(std::string_view one, std::string_view other) {
   for (size_t i = 0; i + 8 < one.size(); i += 8) {
     if (load_word<uint64_t>(one.data() + i) != load_word<uint64_t>(other.data() + i)) return false;
   }
-  return last_word(one) == last_word({other.data(), one.size()});
+  return last_word(one) == last_word({other.begin(), one.size()});
 }
 
 }  // namespace remir

@@ -93,8 +93,8 @@ void SourceFile::set_origin(const SourceFile& origin, std::vector<Piece> pieces)
 }
 
 SourceFile::Place SourceFile::original(std::string_view where) const {
-  if (pieces_.empty() || !contains(where.data())) return {this, where};
-  const size_t offset = where.data() - text_.data();
+  if (pieces_.empty() || !contains(where.begin())) return {this, where};
+  const size_t offset = where.begin() - text_.data();
   const auto after = std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset);
   if (after == pieces_.begin()) return {origin_, after->original.substr(0, 0)};
   const Piece& piece = after[-1];

@@ -22,7 +22,7 @@ Function::State::State(const SourceFile& file, std::string_view source, const Ir
       registers_by_number(&arena) {}
 
 std::string_view Function::State::keep(std::string_view text) {
-  if (file.contains(text.data())) return text;
+  if (file.contains(text.begin())) return text;
   const std::span<char> kept = arena.copy<char>(text);
   return {kept.data(), kept.size()};
 }

@@ -19,7 +19,7 @@ TextEdit append_in_flow(const YamlNode& collection, std::string_view items) {
   YamlChildren children(collection);
   std::optional<YamlNode> last;
   while (children.next()) last = children.value;
-  if (!last) return {{children.position(), 0}, fmt::format(" {} ", items)};
+  if (!last) return {{children.position(), children.position()}, fmt::format(" {} ", items)};
   return {end_of(last->shape() == YamlNode::kScalar ? last->scalar() : last->content()),
           fmt::format(", {}", items)};
 }

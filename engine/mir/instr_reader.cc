@@ -41,15 +41,16 @@ InstrReader::InstrReader(Function& function, Scanner& scanner)
 }
 
 void InstrReader::count_operands_read(size_t count) {
-  if ((operands_read_ += count) > limits::kOperandsPerFunction) {
-    in_.fail({in_.at, 0},
+  operands_read_ += count;
+  if (operands_read_ > limits::kOperandsPerFunction) {
+    in_.fail({in_.at, in_.at},
              fmt::format("a function may have at most {} operands", limits::kOperandsPerFunction));
   }
 }
 
 void InstrReader::make_room() {
   if (operands_.size() == limits::kOperandsPerInstr) {
-    in_.fail({in_.at, 0},
+    in_.fail({in_.at, in_.at},
              fmt::format("an instruction may have at most {} operands", limits::kOperandsPerInstr));
   }
   operands_.resize(std::min(2 * count_, limits::kOperandsPerInstr));

@@ -7,13 +7,14 @@
 #include "engine/mir/opaque.h"
 #include "engine/mir/printer.h"
 #include "engine/mir/testing/fixtures.h"
+#include "engine/mir/testing/whole_file.h"
 
 namespace remir::testing {
 
 TEST_CASE("every form of operand prints as it was read, with or without a description") {
-  const std::string body = R"(%0:vreg_64 = IMPLICIT_DEF
+  const std::string text = R"(%0:vreg_64 = IMPLICIT_DEF
 undef %sum.sub0:vreg_64 = nnan nsz nofpexcept V_ADD_F32_e64 0, killed %0.sub1, 0, -7, 0, 0, implicit $mode, implicit $exec
-dead early-clobber renamable $vgpr0, $vcc = NEW undef $odd.x_y, $noreg, implicit-def dead $scc
+dead early-clobber renamable $vgpr0, $vcc = NEW undef $odd, $noreg, implicit-def dead $scc
 %1:_(<2 x s16>) = NEW i1 true, i64 -9223372036854775808, i128 18446744073709551616, bfloat 0xR3F80
 %2:sgpr(p3) = NEW half 0xH3C00, float 1.500000e+00, float 0x3FFFC00000000000, double 0x7FF8000000000000
 NEW target-flags(amdgpu-rel32-lo) @f + 4, @"a, b;" - 8, &memcpy, %const.1 + 16, %jump-table.0, <mcsymbol .Lx>
@@ -29,7 +30,6 @@ BUNDLE implicit-def $sgpr0 {
   S_NOP 0, implicit internal $sgpr0
 }
 )";
-  const std::string text = std::string(body).replace(body.find(".x_y"), 4, "");
   CHECK(snippet(text).body() == text);
   CHECK(snippet(text, "riscv64", "").body() == text);
 }
@@ -50,8 +50,7 @@ TEST_CASE("operands are parsed into values") {
 
 TEST_CASE("registers keep their numbers, however long") {
   for (const std::string number : {"0", "12", "98765", "1234567", "12345678", "4294967295"}) {
-    const std::string text =
-        "%" + number + ":vgpr_32 = IMPLICIT_DEF\nNEW %" + number + ", killed %" + number + "\n";
+    const std::string text = replaced("%#:vgpr_32 = IMPLICIT_DEF\nNEW %#, killed %#\n", "#", number);
     CHECK(snippet(text).body() == text);
   }
 }

@@ -79,7 +79,7 @@ bool has_layout_of(const Instr& instr, const OpcodeInfo& opcode) {
 }
 
 Diagnostic opaque_warning(const Function& function, const Instr& instr) {
-  const bool is_in_file = function.file().contains(instr.opcode.data());
+  const bool is_in_file = function.file().contains(instr.opcode.begin());
   return {Severity::kWarning, function.file(), is_in_file ? instr.opcode : instr.source,
           reason(function, instr) +
               ", so such instructions are left as they are (a slip, or another version of LLVM?)"};

@@ -78,7 +78,7 @@ SubRegId OperandReader::subregister() {
 
 Reg OperandReader::add_register() {
   if (state_.registers.size() == limits::kRegistersPerFunction) {
-    in_.fail({in_.at, 0},
+    in_.fail({in_.at, in_.at},
              fmt::format("a function may have at most {} virtual registers", limits::kRegistersPerFunction));
   }
   return state_.add_register();
@@ -223,7 +223,7 @@ void OperandReader::read_call_form(Operand& operand, std::string_view word) {
               : word == "target-index"  ? Operand::kTargetIndex
               : word == "CustomRegMask" ? Operand::kRegisterMask
                                         : Operand::kOther,
-              word.data());
+              word.begin());
   }
 }
 
@@ -241,7 +241,7 @@ void OperandReader::read_typed_constant(Operand& operand, std::string_view type)
     if (!value) in_.fail(text, "expected an integer");
     value = static_cast<int64_t>(*value << (64 - int_bits)) >> (64 - int_bits);
   }
-  if (!value) return set_named(operand, Operand::kOther, type.data());
+  if (!value) return set_named(operand, Operand::kOther, type.begin());
   operand.kind = float_bits != 0 ? Operand::kTypedFloat : Operand::kTypedInteger;
   operand.bits = float_bits + int_bits;
   operand.value = static_cast<int64_t>(*value);
@@ -279,7 +279,7 @@ bool OperandReader::read_any(Operand& operand) {
     read_immediate(operand);
   } else if (first == '%') {
     if (is_digit(start[1]) || !read_reference(operand)) read_register(operand);
-  } else if ((operand.flags = register_flags()) != 0 || at_register()) {
+  } else if (operand.flags = register_flags(); operand.flags != 0 || at_register()) {
     read_register(operand);
   } else if (in_.take('@') || in_.take('&')) {
     in_.name();

@@ -132,7 +132,7 @@ class InstrPrinter {
     const OpcodeInfo* info = instr_.info;
     if (!numbers_.empty() || info == nullptr || info->is(kVariadic) || index >= info->operands.size())
       return true;
-    const int type_index = info->operands[index].type_index;
+    const int8_t type_index = info->operands[index].type_index;
     if (type_index < 0) return true;
     const uint64_t bit = uint64_t{1} << type_index;
     const bool is_first = (std::exchange(types_shown_, types_shown_ | bit) & bit) == 0;

@@ -105,7 +105,7 @@ std::string_view Scanner::balanced(bool with_spaces) {
 
 void Scanner::fail(std::string_view where, std::string message) const {
   const char* end = file_.text().end();
-  if (file_.contains(where.data()) && line_end(where.data(), end) == end) {
+  if (file_.contains(where.begin()) && line_end(where.begin(), end) == end) {
     message += "; the file ends within this line, so it may be cut off";
   }
   throw InputError(file_, where, std::move(message));

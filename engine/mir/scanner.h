@@ -38,11 +38,17 @@ class Scanner {
     if ((*at <= ' ' && *at != '\n') || *at == '/') skip_more_space();
   }
   // These take what follows immediately.
-  bool take(char letter) { return *at == letter && (++at, true); }
+  bool take(char letter) {
+    if (*at != letter) return false;
+    ++at;
+    return true;
+  }
   template <size_t kSize>
   bool take(const char (&text)[kSize]) {
     static_assert(kSize <= SourceFile::kPadding);
-    return std::memcmp(at, text, kSize - 1) == 0 && (at += kSize - 1, true);
+    if (std::memcmp(at, text, kSize - 1) != 0) return false;
+    at += kSize - 1;
+    return true;
   }
   std::string_view word() {
     return run_of([](Letters letters) { return word_letters(letters); });
