@@ -19,6 +19,36 @@ bool refuse_read(Match& m, Reg reg, const Instr& writer) {
                      writer);
 }
 
+// The constant to which `write` sets a field of the mode, if its opcode's `mode_value` says so and `like`
+// sets the same field.
+std::optional<uint64_t> mode_setting(Rewriter& rewriter, const Instr& write, const Instr& like) {
+  const Attribute* value =
+      write.info == nullptr ? nullptr : find_attribute(write.info->attributes, "mode_value");
+  const int index =
+      value == nullptr || write.info != like.info ? -1 : write.info->operand_index(value->word.view());
+  for (int other = 0; index >= 0 && other < write.explicit_count; ++other) {
+    if (other != index && !write.operands[other].same_value(like.operands[other])) return std::nullopt;
+  }
+  return index < 0 ? std::nullopt : constant_of(rewriter, write, write.operands[index], 32);
+}
+
+// Whether the writes of the mode between the two change one field and put it back, as a division's do.
+bool mode_is_restored(Rewriter& rewriter, const Instr& first, const Instr& second, Reg mode) {
+  constexpr int kMostWrites = 256;
+  if (mode != rewriter.hooks.mode_register() || first.block != second.block) return false;
+  const Instr* before = rewriter.physical().last_write_before(first, mode);
+  const std::optional<uint64_t> value =
+      before == nullptr ? std::nullopt : mode_setting(rewriter, *before, *before);
+  const Instr* write = &second;
+  for (int count = 0; value && count < kMostWrites; ++count) {
+    write = rewriter.physical().last_write_before(*write, mode);
+    if (write == before) return true;
+    const std::optional<uint64_t> set = mode_setting(rewriter, *write, *before);
+    if (!set || (count == 0 && set != value)) return false;
+  }
+  return false;
+}
+
 // Whether `reg` holds at `to` what `from` read in it.
 bool read_may_move(Match& m, Reg reg, Instr& from, const Instr& to) {
   Rewriter& rewriter = m.rewriter;
@@ -34,7 +64,9 @@ bool read_may_move(Match& m, Reg reg, Instr& from, const Instr& to) {
   }
   if (to.is(kPhi)) return refuse_read(m, reg, to);
   const Instr& first = moves_down ? from : to;
-  if (const Instr* writer = write_between(rewriter, first, moves_down ? to : from, reg))
+  const Instr& second = moves_down ? to : from;
+  const Instr* writer = write_between(rewriter, first, second, reg);
+  if (writer != nullptr && !mode_is_restored(rewriter, first, second, reg))
     return refuse_read(m, reg, *writer);
   if (!writes(rewriter.description, first, reg) || (moves_down && doom(m, from))) return true;
   return refuse_read(m, reg, first);
