@@ -235,21 +235,21 @@ class Compiler : public Scope {
   }
 
   // Sets the guard, and says whether the step can ever be taken.
-  static bool guard(Step& step, Expr condition) {
+  static bool guard(MeaningStep& step, Expr condition) {
     if (condition.kind == Expr::kConstant) return condition.constant.is_true();
     step.guard = std::move(condition);
     return true;
   }
 
   void add_step(const Node& statement) {
-    Step step;
+    MeaningStep step;
     if (const Node* when = statement.find("when")) {
       Typed condition = check((*when)[0]);
       require_type(at((*when)[0]), condition, Type::kBool);
       if (!guard(step, std::move(condition.expr))) return;
     }
     if (statement.is("assign")) {
-      step.kind = Step::kWrite;
+      step.kind = MeaningStep::kWrite;
       step.port = destination(statement[0]);
       Typed value = check(statement[1]);
       if (step.port.view != Port::kBits) require_type(at(statement[1]), value, Type::kBool);
@@ -267,17 +267,17 @@ class Compiler : public Scope {
     return port_of(at(node), check(is_bit ? node[1] : node), is_bit ? Port::kLaneBit : Port::kBits);
   }
 
-  void effect(const Node& node, Step& step) {
+  void effect(const Node& node, MeaningStep& step) {
     struct Effect {
       std::string_view name;
-      Step::Kind kind;
+      MeaningStep::Kind kind;
       size_t arity;
       bool has_port;
     };
-    static constexpr std::array<Effect, 4> kEffects{{{"store", Step::kStore, 3, false},
-                                                     {"jump", Step::kJump, 1, true},
-                                                     {"write_lane", Step::kWriteLane, 3, true},
-                                                     {"refuse", Step::kRefuse, 1, false}}};
+    static constexpr std::array<Effect, 4> kEffects{{{"store", MeaningStep::kStore, 3, false},
+                                                     {"jump", MeaningStep::kJump, 1, true},
+                                                     {"write_lane", MeaningStep::kWriteLane, 3, true},
+                                                     {"refuse", MeaningStep::kRefuse, 1, false}}};
     const auto* found =
         node.is("call") ? std::ranges::find(kEffects, node[0].text, &Effect::name) : kEffects.end();
     if (found == kEffects.end() || node.children.size() != found->arity + 1) {
@@ -304,7 +304,8 @@ class Compiler : public Scope {
         continue;
       }
       const std::string why = fmt::format("no meaning with {} set", operand.name.view());
-      Step step{.kind = Step::kRefuse, .values = {constant_expr(Value::word(lasting(why))).expr}};
+      MeaningStep step{.kind = MeaningStep::kRefuse,
+                       .values = {constant_expr(Value::word(lasting(why))).expr}};
       if (guard(step, primitive_expr("ne", {number(index).expr, integer(operand.neutral).expr}))) {
         meaning_.steps.insert(meaning_.steps.begin(), std::move(step));
       }

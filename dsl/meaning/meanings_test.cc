@@ -39,8 +39,10 @@ TEST_CASE("what is known is folded, and what is unused is dropped") {
 
 TEST_CASE("a setting that the meaning does not read must be neutral") {
   constexpr std::string_view kText = "meaning V_FLOOR_F32_e64 { vdst = read(src0, 32) }";
-  CHECK(compile(kText, Value::integer(0)).meaning.value_or(Meaning{}).steps.at(0).kind == Step::kWrite);
-  CHECK(compile(kText, Value::integer(1)).meaning.value_or(Meaning{}).steps.at(0).kind == Step::kRefuse);
+  CHECK(compile(kText, Value::integer(0)).meaning.value_or(Meaning{}).steps.at(0).kind ==
+        MeaningStep::kWrite);
+  CHECK(compile(kText, Value::integer(1)).meaning.value_or(Meaning{}).steps.at(0).kind ==
+        MeaningStep::kRefuse);
 }
 
 TEST_CASE("a mistake is reported at its place") {

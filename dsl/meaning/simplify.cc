@@ -52,7 +52,7 @@ class Simplifier {
 };
 
 template <class Visit>
-void for_each_expr(Step& step, Visit visit) {
+void for_each_expr(MeaningStep& step, Visit visit) {
   if (step.guard) visit(*step.guard);
   std::ranges::for_each(step.values, visit);
 }
@@ -61,16 +61,16 @@ void for_each_expr(Step& step, Visit visit) {
 
 void simplify(Meaning& meaning) {
   Simplifier simplifier(meaning.slot_count);
-  const auto is_dead = [&](const Step& step) {
-    return step.kind == Step::kLet && !simplifier.is_used(step.slot);
+  const auto is_dead = [&](const MeaningStep& step) {
+    return step.kind == MeaningStep::kLet && !simplifier.is_used(step.slot);
   };
   for (size_t i = meaning.steps.size(); i-- > 0;) {
-    Step& step = meaning.steps[i];
+    MeaningStep& step = meaning.steps[i];
     if (!is_dead(step)) for_each_expr(step, [&](Expr& expr) { simplifier.count_and_prune(expr); });
   }
   std::erase_if(meaning.steps, is_dead);
   std::erase_if(meaning.inputs, [&](const Meaning::Input& input) { return !simplifier.is_used(input.slot); });
-  for (Step& step : meaning.steps)
+  for (MeaningStep& step : meaning.steps)
     for_each_expr(step, [&](Expr& expr) { simplifier.inline_single_uses(expr); });
 }
 

@@ -66,38 +66,38 @@ Value Wave::read_input(const BoundMeaning& bound, size_t index, unsigned part) {
 
 void Wave::take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes) {
   for (size_t i = 0; i < bound.steps.size(); ++i) {
-    const Step& step = bound.meaning->steps[i];
+    const MeaningStep& step = bound.meaning->steps[i];
     if (step.guard) {
       const Value holds = evaluated(*step.guard);
       if (!holds.is_defined()) fault("it branches on poison");
       if (!holds.is_true()) continue;
     }
     switch (step.kind) {
-      case Step::kLet: slots_[step.slot] = evaluated(step.values[0]); break;
-      case Step::kWrite: take_write(step, bound.steps[i], i, part, lanes); break;
-      case Step::kWriteLane: {
+      case MeaningStep::kLet: slots_[step.slot] = evaluated(step.values[0]); break;
+      case MeaningStep::kWrite: take_write(step, bound.steps[i], i, part, lanes); break;
+      case MeaningStep::kWriteLane: {
         const LaneMask lane = LaneMask{1} << (evaluated(step.values[0]).low() % program_.lanes());
         writes_.push_back({bound.steps[i].location, evaluated(step.values[1]), lane});
         break;
       }
-      case Step::kStore: {
+      case MeaningStep::kStore: {
         const Value address = evaluated(step.values[1]);
         if (!address.is_defined()) fault("it stores to a poison address");
         store(evaluated(step.values[0]).as_word(), address.low(), evaluated(step.values[2]), lane_);
         break;
       }
-      case Step::kJump:
+      case MeaningStep::kJump:
         jump_ = bound.steps[i].location.value;
         jumping_ |= lanes;
         break;
-      case Step::kRefuse:
+      case MeaningStep::kRefuse:
         throw Undecided(fmt::format("{}: {}", instr_->opcode, evaluated(step.values[0]).as_word()));
     }
   }
 }
 
-void Wave::take_write(const Step& step, const BoundMeaning::Binding& binding, size_t index, unsigned part,
-                      LaneMask lanes) {
+void Wave::take_write(const MeaningStep& step, const BoundMeaning::Binding& binding, size_t index,
+                      unsigned part, LaneMask lanes) {
   const Value value = evaluated(step.values[0]);
   if (step.port.view == Port::kMode) {
     const uint8_t bit = mode_bit(step.port.name);

@@ -146,7 +146,7 @@ class Comparer {
 
   const EquivalenceOptions& options_;
   Palette palette_;
-  Program source_program_, rewritten_program_;
+  DecodedFunction source_program_, rewritten_program_;
   Wave source_, rewritten_;
   Frame source_frame_, rewritten_frame_, spread_frame_;
   uint64_t max_steps_;

@@ -57,7 +57,7 @@ enum class MeaningCall : uint8_t {
   kAnyBits,   // any_bits(width): bits that the instruction does not define, chosen anew at each call
 };
 
-struct Step {
+struct MeaningStep {
   enum Kind : uint8_t {
     kLet,        // puts values[0] in `slot`
     kWrite,      // values[0] to `port`: kBits (of the value's own width), kLaneBit or kMode
@@ -92,7 +92,7 @@ struct Meaning {
   Split split = kWhole;
   uint32_t slot_count = 0;
   std::vector<Input> inputs;
-  std::vector<Step> steps;
+  std::vector<MeaningStep> steps;
 };
 
 struct MeaningQuery {

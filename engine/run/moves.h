@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/run/program.h"
+#include "engine/run/decoded_function.h"
 
 // The target-independent opcodes that only move bits.
 namespace remir {

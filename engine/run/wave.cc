@@ -11,11 +11,13 @@ namespace {
 
 unsigned first_lane(LaneMask lanes) { return std::countr_zero(lanes) % kMaxLanes; }
 
-const TargetHooks& hooks_of(const Program& program) { return program.function().subtarget().target->hooks; }
+const TargetHooks& hooks_of(const DecodedFunction& program) {
+  return program.function().subtarget().target->hooks;
+}
 
 }  // namespace
 
-Wave::Wave(Program& program)
+Wave::Wave(DecodedFunction& program)
     : program_(program),
       registers_(program.locations()),
       float_mode_(hooks_of(program).float_mode(program.function())) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/mir/target_hooks.h"
-#include "engine/run/program.h"
+#include "engine/run/decoded_function.h"
 #include "engine/run/state.h"
 
 namespace remir {
@@ -37,12 +37,12 @@ inline constexpr std::string_view kStepLimit = "it reaches the step limit";
 // The emulator: runs a program on all the lanes of a wave. Its state stays until the next run.
 class Wave final : private Host, private WaveAccess {
  public:
-  explicit Wave(Program& program);
+  explicit Wave(DecodedFunction& program);
 
   // Empty if the function came to its end; or else the cause. Throws Undecided.
   std::optional<std::string_view> run(const Input& input, const Frame& frame, const RunOptions& options);
 
-  Program& program() const { return program_; }
+  DecodedFunction& program() const { return program_; }
   const Registers& registers() const { return registers_; }
   const Memory& memory() const { return memory_; }
   const std::map<CallArgument, Word>& call_arguments() const { return call_arguments_; }
@@ -86,7 +86,7 @@ class Wave final : private Host, private WaveAccess {
   void apply(const BoundMeaning& bound);
   Value read_input(const BoundMeaning& bound, size_t index, unsigned part);
   void take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes);
-  void take_write(const Step& step, const BoundMeaning::Binding& binding, size_t index, unsigned part,
+  void take_write(const MeaningStep& step, const BoundMeaning::Binding& binding, size_t index, unsigned part,
                   LaneMask lanes);
   Value evaluated(const Expr& expr) { return evaluate(expr, slots_, *this); }
   Value call(const Expr& call, std::span<const Value> arguments) override;
@@ -98,7 +98,7 @@ class Wave final : private Host, private WaveAccess {
   void step(const Instr& instr) override;
   [[noreturn]] void fault(std::string_view cause) override { throw Fault{cause}; }
 
-  Program& program_;
+  DecodedFunction& program_;
   Registers registers_;
   Memory memory_;
   std::optional<Location> lane_mask_;

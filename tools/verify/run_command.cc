@@ -144,7 +144,7 @@ class RunCommand : public Command {
   std::string run_waves(const Function& function, Input& input, Results& results) const {
     RegisterValues given;
     for (const std::string& assignment : registers_) add_register_values(assignment, function, given);
-    Program program(function, meanings_of(function));
+    DecodedFunction program(function, meanings_of(function));
     const size_t count = value_count(given, program);
     Wave wave(program);
     const Frame frame(function, function, program.machine().frame_base(function));
@@ -167,7 +167,7 @@ class RunCommand : public Command {
     return "";
   }
 
-  static size_t value_count(const RegisterValues& given, const Program& program) {
+  static size_t value_count(const RegisterValues& given, const DecodedFunction& program) {
     const Function& function = program.function();
     size_t count = 1;
     for (const auto& [key, words] : given) {

@@ -64,10 +64,10 @@ struct BlockCode {
 };
 
 // One function, decoded for the emulator. It belongs to one thread.
-class Program {
+class DecodedFunction {
  public:
   // Throws Undecided if the function's target has no Machine.
-  Program(const Function& function, const Meanings& meanings);
+  DecodedFunction(const Function& function, const Meanings& meanings);
 
   const Function& function() const { return function_; }
   const Machine& machine() const { return machine_; }

@@ -1,4 +1,4 @@
-#include "engine/run/program.h"
+#include "engine/run/decoded_function.h"
 
 #include <fmt/core.h>
 
@@ -86,8 +86,8 @@ bool depends_on_lane(const Expr& expr) {
 }
 
 // A store may be half of an atomic, which each lane does in turn.
-bool step_depends_on_lane(const Step& step) {
-  return step.kind == Step::kStore || (step.guard && depends_on_lane(*step.guard)) ||
+bool step_depends_on_lane(const MeaningStep& step) {
+  return step.kind == MeaningStep::kStore || (step.guard && depends_on_lane(*step.guard)) ||
          std::ranges::any_of(step.values, depends_on_lane);
 }
 
@@ -107,7 +107,7 @@ bool can_act_on_entry(const Function& function, const Instr& instr) {
 
 }  // namespace
 
-Program::Program(const Function& function, const Meanings& meanings)
+DecodedFunction::DecodedFunction(const Function& function, const Meanings& meanings)
     : function_(function),
       machine_(machine_of(function)),
       meanings_(meanings),
@@ -120,7 +120,7 @@ Program::Program(const Function& function, const Meanings& meanings)
   place_phis();
 }
 
-void Program::decode(const Block& block) {
+void DecodedFunction::decode(const Block& block) {
   std::vector<Op>& ops = blocks_[block.index].ops;
   std::vector<Op> on_entry;
   for (const Instr* instr = block.first; instr != nullptr; instr = instr->next) {
@@ -140,7 +140,7 @@ void Program::decode(const Block& block) {
   ops.insert(ops.begin(), on_entry.begin(), on_entry.end());
 }
 
-Op Program::decode(const Instr& instr) {
+Op DecodedFunction::decode(const Instr& instr) {
   Op op{.kind = Op::kMoves, .instr = &instr};
   if (decode_moves(instr, function_, locations_, op.moves)) return op;
   if (instr.info == nullptr) throw Undecided(fmt::format("{} is not in the description", instr.opcode));
@@ -155,7 +155,7 @@ Op Program::decode(const Instr& instr) {
 
 // As when SSA is left, each predecessor copies its input under its own lane mask, so a PHI gives each lane
 // the value of the path that the lane took.
-void Program::place_phis() {
+void DecodedFunction::place_phis() {
   std::vector<std::vector<Move>> before_terminators(blocks_.size());
   for (const Block* block : function_.blocks()) {
     for (const Instr* phi = block->first; phi != nullptr; phi = phi->next) {
@@ -192,7 +192,7 @@ void Program::place_phis() {
   }
 }
 
-Value Program::fact(const Instr& instr, const Port& port, bool is_exploring) {
+Value DecodedFunction::fact(const Instr& instr, const Port& port, bool is_exploring) {
   switch (port.view) {
     case Port::kExploring: return Value::boolean(is_exploring);
     case Port::kFlag: {
@@ -217,7 +217,8 @@ Value Program::fact(const Instr& instr, const Port& port, bool is_exploring) {
   }
 }
 
-const Meaning* Program::find_meaning(const Instr& instr, bool on_entry, uint8_t mode, bool is_exploring) {
+const Meaning* DecodedFunction::find_meaning(const Instr& instr, bool on_entry, uint8_t mode,
+                                             bool is_exploring) {
   const MeaningQuery query{subtarget_, *instr.info, intrinsic_of(function_, instr), on_entry};
   return cached_meaning(meanings_, query, [&](const Port& port) -> std::optional<Value> {
     if (port.view == Port::kMode) return Value::boolean((mode & mode_bit(port.name)) != 0);
@@ -236,7 +237,7 @@ const Meaning* Program::find_meaning(const Instr& instr, bool on_entry, uint8_t 
   });
 }
 
-BoundMeaning::Binding Program::bind_port(const Instr& instr, const Port& port, Meaning::Split split) {
+BoundMeaning::Binding DecodedFunction::bind_port(const Instr& instr, const Port& port, Meaning::Split split) {
   if (port.reg != 0) return {.location = locations_.of(port.reg), .is_lane_bit = port.view == Port::kLaneBit};
   if (port.operand < 0) return {};
   const Operand& operand = operand_at(instr, port);
@@ -257,7 +258,7 @@ BoundMeaning::Binding Program::bind_port(const Instr& instr, const Port& port, M
   return binding;
 }
 
-const BoundMeaning& Program::bind(Op& op, uint8_t mode, bool is_exploring) {
+const BoundMeaning& DecodedFunction::bind(Op& op, uint8_t mode, bool is_exploring) {
   for (const BoundMeaning& bound : op.bound) {
     if (bound.mode == mode && bound.is_exploring == is_exploring) return bound;
   }
@@ -283,7 +284,7 @@ const BoundMeaning& Program::bind(Op& op, uint8_t mode, bool is_exploring) {
   for (const Meaning::Input& input : meaning->inputs) bound.inputs.push_back(bind_part(input.port));
   bool writes_lanes = instr.results == 0;
   bound.steps.reserve(meaning->steps.size());
-  for (const Step& step : meaning->steps) {
+  for (const MeaningStep& step : meaning->steps) {
     const BoundMeaning::Binding& binding = bound.steps.emplace_back(bind_part(step.port));
     writes_lanes |= binding.is_lane_bit || binding.location.is_per_lane;
     if (binding.part_bits == 0 && binding.location.bits > kPieceBits) {
