@@ -38,7 +38,8 @@ define void @note(i1 %holds, i64 %bit) {
 }
 """
 DOUBTS = {1: "a conversion is out of range", 2: "min or max of two zeros", 4: "min or max of a signalling NaN",
-          8: "llc's floor for gfx6 gives -0.99999999999999989 for a tiny negative double"}
+          8: "llc's floor for gfx6 gives -0.99999999999999989 for a tiny negative double",
+          16: "llc's ceil and rint for gfx6 give +0 for a double that rounds to -0"}
 GFX6 = {"tahiti", "pitcairn", "verde", "oland", "hainan"}
 PASS_HALF_AS_FLOAT = GFX6 | {"bonaire", "hawaii", "kabini", "kaveri", "mullins"}
 
@@ -212,6 +213,8 @@ def check_dump(remir: str, mir: Path, functions: dict[str, Signature], columns: 
             differing = [i for i, (ours, (theirs, _)) in enumerate(zip(actual, expected[name], strict=True))
                          if ours != theirs and not (is_nan(ours, signature.result) and is_nan(theirs, signature.result))]
             doubts = [expected[name][i][1] & (15 if cpu in GFX6 else 7) for i in differing]
+            if cpu in GFX6 and name in ("_Z4ceild", "_Z4rintd"):
+                doubts = [16 if (actual[i], expected[name][i][0]) == (0, 1 << 63) else 0 for i in differing]
             skipped.update(DOUBTS[doubt & -doubt] for doubt in doubts if doubt)
             wrong = [i for i, doubt in zip(differing, doubts, strict=True) if not doubt]
             if wrong:
