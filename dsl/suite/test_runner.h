@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dsl/interpret/rule_files.h"
+#include "dsl/suite/coverage.h"
+
+namespace remir {
+
+struct TestResult {
+  enum Verdict : uint8_t {
+    kPassed,
+    kMissedMatch,    // a rewrite was expected, and nothing changed
+    kUnwantedMatch,  // the other way round
+    kWrongResult,
+    kWrongStop,
+    kWrongFailure,  // the pass failed and should not have, or the other way round
+    kBadTest,       // it could not be run
+  };
+  struct Texts {
+    std::string expected, actual;
+  };
+
+  Verdict verdict = kPassed;
+  std::string_view cpu;            // on which it failed
+  std::vector<std::string> notes;  // why
+  // What differs, with the test's own register names and with both sides renumbered.
+  Texts as_written, renumbered;
+  std::vector<Diagnostic> diagnostics;
+  // The MIR that would make a failed `expect` pass, if the rules change something and all CPUs agree.
+  std::optional<std::string> better_expectation;
+  Coverage coverage;
+};
+
+// "missed match".
+std::string_view name_of(TestResult::Verdict verdict);
+
+// Runs a test of `program` on each of its CPUs. `files` holds the program and interprets shipped passes.
+TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
+                    std::span<const Target* const> targets);
+
+}  // namespace remir
