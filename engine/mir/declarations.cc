@@ -176,7 +176,9 @@ void read_declared_classes(Function& function) {
   for_each_item(state.header, "registers", [&](const YamlNode& item) {
     const Reg reg = declared_register(state, item);
     if (!reg.is_virtual() || state[reg].kind.name != 0) return;
-    const RegisterKind kind = kind_named(function, state.keep_unquoted(required(item, "class").scalar()));
+    const std::string_view name = state.keep_unquoted(required(item, "class").scalar());
+    if (!std::ranges::all_of(name, is_word_letter)) item.fail(name, "expected a register class or bank");
+    const RegisterKind kind = kind_named(function, name);
     state[reg].kind = {kind.reg_class, kind.name, state[reg].kind.type};
   });
 }

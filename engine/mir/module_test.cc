@@ -123,6 +123,8 @@ TEST_CASE("a slip gets its place and its cause") {
        "^"},
       {slip("implicit %0", "implicit %9"), "16:26: error: %9 has no class and is never defined"},
       {slip("implicit %0", "implicit %0:sreg_32"), "is a 'vgpr_32' elsewhere"},
+      {replaced(slip(":vgpr_32", ""), "body:", "registers: [ { id: 0, class: a b } ]\nbody:"),
+       "expected a register class"},
       {slip("implicit %0", "%bb.4"), "there is no bb.4"},
       {slip("implicit %0", "99999999999999999999"), "more than 64 bits"},
       {slip("implicit %0", "&\"open"), "never closed"},
