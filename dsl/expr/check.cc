@@ -108,6 +108,7 @@ class Checker {
 
   Typed check_as(const Node& node, Type wanted) {
     Typed typed = check(node);
+    if (wanted == Type::kBool) scope_.to_condition(typed);
     require_type(at(node), typed, wanted);
     return typed;
   }
@@ -248,6 +249,7 @@ class Checker {
     const std::string& spelling = node[0].text;
     std::vector<Typed> operand;
     operand.push_back(check(node[1]));
+    if (spelling == "!") scope_.to_condition(operand[0]);
     const bool is_value = operand[0].type == Type::kValue;
     if (spelling == "|") return call(node, is_value ? "magnitude" : "abs", std::move(operand));
     if (spelling == "-" && is_value) return call(node, "negated", std::move(operand));

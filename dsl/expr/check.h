@@ -53,6 +53,8 @@ class Scope {
   virtual uint32_t new_slot() = 0;
   // For suggestions.
   virtual std::vector<std::string_view> names() const { return {}; }
+  // Sees what stands where a condition must, and may make one of it.
+  virtual void to_condition(Typed& /*value*/) {}
   // Sees every `==` and `!=`, and may put another test of equality in its place.
   virtual std::optional<Typed> equality(const Place& /*place*/, Typed& /*left*/, Typed& /*right*/) {
     return {};

@@ -36,7 +36,9 @@ class EmitChecker {
     Typed value;
   };
 
-  void perform(std::string_view name, std::vector<Expr> arguments) { builder_.perform(builtin(name, std::move(arguments)).expr); }
+  void perform(std::string_view name, std::vector<Expr> arguments) {
+    builder_.perform(builtin(name, std::move(arguments)).expr);
+  }
 
   // Runs `fill` in a branch, and takes the names that it bound out of sight again.
   template <class Fill>
@@ -72,7 +74,8 @@ class EmitChecker {
       if (!second.contains(name)) continue;
       const uint32_t slot = builder_.new_slot();
       statement.branches[0].push_back({.kind = Statement::kLet, .slot = slot, .expr = variable.value.expr});
-      statement.branches[1].push_back({.kind = Statement::kLet, .slot = slot, .expr = second.at(name).value.expr});
+      statement.branches[1].push_back(
+          {.kind = Statement::kLet, .slot = slot, .expr = second.at(name).value.expr});
       builder_.variables[name] = {variable_expr(slot, variable.value.type), variable.file, variable.source};
     }
     builder_.add(std::move(statement));
@@ -89,17 +92,22 @@ class EmitChecker {
     const std::vector<Node>& names = loop[0].children;
     const Node& over = loop[1];
     const bool is_range = over.is("call") && over[0].text == "range" && over.children.size() == 3;
-    if (names.size() > (is_range ? 1U : 2U)) builder_.at(loop[0]).fail("write `for i in range(a, b)`, `for %x in %e` or `for i, %x in %e`");
-    const Typed base = builder_.hold(is_range ? builder_.check(over[1], Type::kNumber) : builder_.check(over, Type::kList));
+    if (names.size() > (is_range ? 1U : 2U))
+      builder_.at(loop[0]).fail("write `for i in range(a, b)`, `for %x in %e` or `for i, %x in %e`");
+    const Typed base =
+        builder_.hold(is_range ? builder_.check(over[1], Type::kNumber) : builder_.check(over, Type::kList));
     Statement statement{.kind = Statement::kFor, .slot = builder_.new_slot(), .branches = {{}}};
-    statement.expr = is_range ? primitive_expr("sub", {builder_.check(over[2], Type::kNumber).expr, base.expr}) : builtin("count", {base.expr}).expr;
+    statement.expr = is_range
+                         ? primitive_expr("sub", {builder_.check(over[2], Type::kNumber).expr, base.expr})
+                         : builtin("count", {base.expr}).expr;
     const Typed index = variable_expr(statement.slot, Type::kNumber);
     RuleBuilder::Variables made = scoped(statement.branches[0], [&] {
       if (is_range) {
         builder_.bind(names[0], {primitive_expr("add", {base.expr, index.expr}), Type::kNumber});
       } else {
         if (names.size() == 2) builder_.bind(names[0], index);
-        builder_.bind(names.back(), {builtin("item", {base.expr, index.expr}).expr, names.back().is("value") ? Type::kValue : Type::kAny});
+        builder_.bind(names.back(), {builtin("item", {base.expr, index.expr}).expr,
+                                     names.back().is("value") ? Type::kValue : Type::kAny});
       }
       fill();
     });
@@ -114,25 +122,34 @@ class EmitChecker {
 
   Typed check_cell(const Node& operand) {
     const Node& core = core_of(operand);
-    const auto cells = core.is("call") ? builder_.library.cells.find(core[0].text) : builder_.library.cells.end();
-    if (cells == builder_.library.cells.end()) builder_.at(core).fail("expected a cell such as cell(i), declared by `cells cell: CLASS`");
+    const auto cells =
+        core.is("call") ? builder_.library.cells.find(core[0].text) : builder_.library.cells.end();
+    if (cells == builder_.library.cells.end())
+      builder_.at(core).fail("expected a cell such as cell(i), declared by `cells cell: CLASS`");
     const Node& class_name = (*cells->second.node)[1];
     const std::string_view reg_class = builder_.library.class_or_bank(class_name.text);
-    if (reg_class.empty()) Place{*cells->second.file, class_name}.fail(fmt::format("unknown register class '{}'", class_name.text));
+    if (reg_class.empty())
+      Place{*cells->second.file, class_name}.fail(
+          fmt::format("unknown register class '{}'", class_name.text));
     std::vector<Typed> indices;
-    for (size_t index = 1; index < core.children.size(); ++index) indices.push_back(builder_.check(core[index], Type::kNumber));
-    return builtin(has_prefix(operand, "read") ? "read_cell" : "write_cell", {word_expr(core[0].text), word_expr(reg_class), list_expr(std::move(indices))});
+    for (size_t index = 1; index < core.children.size(); ++index)
+      indices.push_back(builder_.check(core[index], Type::kNumber));
+    return builtin(has_prefix(operand, "read") ? "read_cell" : "write_cell",
+                   {word_expr(core[0].text), word_expr(reg_class), list_expr(std::move(indices))});
   }
 
   Typed check_operand(const Node& operand) {
     if (operand.is("loop")) builder_.at(operand).fail("`for` repeats operands by position only");
     const Node& core = core_of(operand);
     if (has_prefix(operand, "read") || has_prefix(operand, "write")) return check_cell(operand);
-    const bool is_predicate = core.is("call") && core[0].text.ends_with("pred") && core.children.size() == 2 && core[1].is("name");
+    const bool is_predicate =
+        core.is("call") && core[0].text.ends_with("pred") && core.children.size() == 2 && core[1].is("name");
     Typed value = is_predicate && builder_.find(core[1].text) == nullptr
-                      ? builtin(core[0].text == "intpred" ? "int_predicate" : "float_predicate", {word_expr(core[1].text)})
-                  : core.is("member") && builder_.variables.contains(core.source) ? builder_.find(core.source)->value
-                                                                                  : builder_.check(core, operand.find("many") != nullptr ? Type::kList : Type::kAny);
+                      ? builtin(core[0].text == "intpred" ? "int_predicate" : "float_predicate",
+                                {word_expr(core[1].text)})
+                  : core.is("member") && builder_.variables.contains(core.source)
+                      ? builder_.find(core.source)->value
+                      : builder_.check(core, operand.find("many") != nullptr ? Type::kList : Type::kAny);
     if (value.type == Type::kList && operand.find("many") == nullptr && core.is("value")) {
       builder_.at(core).fail(fmt::format("{0} is a list; write {0}... for all its items", core.text));
     }
@@ -147,10 +164,13 @@ class EmitChecker {
     Expr kind = class_annotation(builder_, operand);
     const bool has_kind = kind.kind != Expr::kConstant || kind.constant.is_defined();
     if (kind.kind != Expr::kConstant) kind = builtin("required", {std::move(kind)}).expr;
-    if (is_new) return {core.is("value") ? &core : nullptr, builder_.hold(builtin("fresh", {std::move(kind), type_annotation(operand)}))};
+    if (is_new)
+      return {core.is("value") ? &core : nullptr,
+              builder_.hold(builtin("fresh", {std::move(kind), type_annotation(operand)}))};
     Typed value = check_operand(operand);
     if (value.type != Type::kList) require_type(builder_.at(core), value, Type::kValue);
-    if (has_kind || operand.find("type") != nullptr) value = builtin("reclassed", {std::move(value.expr), std::move(kind), type_annotation(operand)});
+    if (has_kind || operand.find("type") != nullptr)
+      value = builtin("reclassed", {std::move(value.expr), std::move(kind), type_annotation(operand)});
     return {core.is("register") ? &core : nullptr, builder_.hold(std::move(value))};
   }
 
@@ -159,16 +179,24 @@ class EmitChecker {
     if (const Node* listed = line.find("results")) {
       for (const Node& operand : listed->children) results.push_back(check_result(operand));
     }
-    const Node& body = line.children.back();
+    // A family may have put an expression in the place of a lone name.
+    const Node& written = line.children.back();
+    const bool is_value = written.is("instr") && written.children.size() == 1 && !written[0].is("name") &&
+                          !written[0].is("string");
+    const Node value_of_family =
+        is_value ? Node{.kind = "operand", .source = written.source, .children = written.children} : Node{};
+    const Node& body = is_value ? value_of_family : written;
     const Node& core = body.is("operand") ? core_of(body) : body[0];
     const Variable* bare = body.is("instr") && body.children.size() == 1 ? builder_.find(core.text) : nullptr;
     if (body.is("operand") && core.is("call") && builder_.library.macros.contains(core[0].text)) {
       check_macro(core, results);
-    } else if (body.is("instr") && (bare == nullptr || bare->value.type == Type::kInstr || bare->value.type == Type::kWord)) {
+    } else if (body.is("instr") &&
+               (bare == nullptr || bare->value.type == Type::kInstr || bare->value.type == Type::kWord)) {
       check_instr(body, results);
     } else if (results.size() == 1) {
       const Typed value = bare != nullptr ? bare->value : check_operand(body);
-      if (value.type == Type::kWord || value.type > Type::kValue) builder_.at(body).fail(fmt::format("a result cannot be {}", type_name(value.type)));
+      if (value.type == Type::kWord || value.type > Type::kValue)
+        builder_.at(body).fail(fmt::format("a result cannot be {}", type_name(value.type)));
       perform("forward", {results[0].value.expr, value.expr});
     } else {
       if (core.is("call")) builder_.check(core);
@@ -186,29 +214,38 @@ class EmitChecker {
     const Node* own_results = definition.node->find("results");
     const size_t result_count = own_results == nullptr ? 0 : own_results->children.size();
     if (parameters.size() + 1 != call.children.size() || results.size() != result_count) {
-      builder_.at(call).fail(fmt::format("'{}' takes {} and gives {}, not {} and {}", call[0].text, parameters.size(), result_count, call.children.size() - 1, results.size()));
+      builder_.at(call).fail(fmt::format("'{}' takes {} and gives {}, not {} and {}", call[0].text,
+                                         parameters.size(), result_count, call.children.size() - 1,
+                                         results.size()));
     }
     RuleBuilder::Variables inner;
     for (size_t index = 0; index < parameters.size(); ++index) {
       const Variable* passed = builder_.find(call[index + 1].text);
-      inner[parameters[index].text] = passed != nullptr ? *passed : Variable{builder_.hold(builder_.check(call[index + 1]))};
+      inner[parameters[index].text] =
+          passed != nullptr ? *passed : Variable{builder_.hold(builder_.check(call[index + 1]))};
     }
-    for (size_t index = 0; index < result_count; ++index) inner[(*own_results)[index].text] = {results[index].value};
+    for (size_t index = 0; index < result_count; ++index)
+      inner[(*own_results)[index].text] = {results[index].value};
     builder_.inside(call, definition, std::move(inner), [&] { check_body(*definition.node->find("body")); });
   }
 
   // Adds the opcode to `opcodes` if it is known now.
   Expr check_opcode(const Node& head, Opcodes& opcodes) {
     const bool is_computed = head.is("computed") || builder_.variables.contains(head.text);
-    Expr opcode = is_computed ? builder_.check(head.is("computed") ? head[0] : head, Type::kWord).expr : Expr{};
+    Expr opcode =
+        is_computed ? builder_.check(head.is("computed") ? head[0] : head, Type::kWord).expr : Expr{};
     if (is_computed && opcode.kind != Expr::kConstant) return builtin("required", {std::move(opcode)}).expr;
-    const Node name{.kind = "name", .source = head.source, .text = is_computed ? std::string(opcode.constant.as_word()) : head.text};
-    if (!is_computed && !head.is("string") && !head.text.empty() && head.text[0] >= 'a' && builder_.library.description.find_opcode(head.text) == nullptr) {
+    const Node name{.kind = "name",
+                    .source = head.source,
+                    .text = is_computed ? std::string(opcode.constant.as_word()) : head.text};
+    if (!is_computed && !head.is("string") && !head.text.empty() && head.text[0] >= 'a' &&
+        builder_.library.description.find_opcode(head.text) == nullptr) {
       std::vector<std::string_view> labels;
       for (const auto& [label, variable] : builder_.variables) {
         if (variable.value.type == Type::kInstr) labels.push_back(label);
       }
-      builder_.at(head).fail(fmt::format("'{}' is no opcode and labels no line{}", head.text, did_you_mean(head.text, labels)));
+      builder_.at(head).fail(
+          fmt::format("'{}' is no opcode and labels no line{}", head.text, did_you_mean(head.text, labels)));
     }
     opcodes = {&builder_.library.opcode(builder_.at(head.is("string") ? head : name))};
     builder_.needs(opcodes);
@@ -216,19 +253,27 @@ class EmitChecker {
   }
 
   void check_instr(const Node& instr, const std::vector<Result>& results) {
-    const Node& head = *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is("flag"); });
+    const Node& head =
+        *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is("flag"); });
     const Variable* label = builder_.find(head.text);
     const bool is_edit = label != nullptr && label->value.type == Type::kInstr;
     const Node* conversion = instr.find("as");
-    if (!is_edit && (conversion != nullptr || flags_of(instr) < 0)) builder_.at(head).fail("only a matched instruction can be edited; label its line");
+    if (!is_edit && (conversion != nullptr || flags_of(instr) < 0))
+      builder_.at(head).fail("only a matched instruction can be edited; label its line");
     const Expr matched = is_edit ? label->value.expr : Expr{};
     Opcodes opcodes = is_edit && conversion == nullptr ? label->opcodes : Opcodes();
-    Expr opcode = conversion != nullptr ? check_opcode((*conversion)[0], opcodes) : is_edit ? Expr{} : check_opcode(head, opcodes);
+    Expr opcode = conversion != nullptr ? check_opcode((*conversion)[0], opcodes)
+                  : is_edit             ? Expr{}
+                                        : check_opcode(head, opcodes);
     const Expr flags = number_expr(flags_of(instr));
-    const Expr draft = builder_.hold(is_edit ? builtin("edit", {matched, std::move(opcode), flags}) : builtin("build", {std::move(opcode), flags})).expr;
+    const Expr draft = builder_
+                           .hold(is_edit ? builtin("edit", {matched, std::move(opcode), flags})
+                                         : builtin("build", {std::move(opcode), flags}))
+                           .expr;
     const OpcodeInfo* known = opcodes.size() == 1 && !opcodes[0]->is(kVariadicResults) ? opcodes[0] : nullptr;
     if (known != nullptr && results.size() > known->results) {
-      builder_.at(head).fail(fmt::format("{} has {} result{}", known->name.view(), known->results, known->results == 1 ? "" : "s"));
+      builder_.at(head).fail(fmt::format("{} has {} result{}", known->name.view(), known->results,
+                                         known->results == 1 ? "" : "s"));
     }
     for (const Result& result : results) perform("define", {draft, result.value.expr});
 
@@ -238,34 +283,43 @@ class EmitChecker {
     for (const Node& operand : instr.children) {
       if (!operand.is("operand") && !operand.is("loop")) continue;
       if (!check_positional(operand, draft)) continue;
-      if (is_edit || instr.find("fields") != nullptr) builder_.at(operand).fail("these operands go by name, in braces");
+      if (is_edit || instr.find("fields") != nullptr)
+        builder_.at(operand).fail("these operands go by name, in braces");
       if (operand.is("loop") || operand.find("many") != nullptr) known = nullptr;
       if (known != nullptr && position < known->operands.size()) {
         given.insert(known->operands[position++].name.view());
       } else if (known != nullptr && !known->is(kVariadic)) {
-        builder_.at(operand).fail(fmt::format("{} has no more operands than {}", known->name.view(), operand_list(*known)));
+        builder_.at(operand).fail(
+            fmt::format("{} has no more operands than {}", known->name.view(), operand_list(*known)));
       }
     }
     if (known != nullptr && !is_edit) require_all_given(head, *known, given);
-    if (const Node* memory = instr.find("memory")) perform("access", {draft, builder_.check((*memory)[0], Type::kMemory).expr});
+    if (const Node* memory = instr.find("memory"))
+      perform("access", {draft, builder_.check((*memory)[0], Type::kMemory).expr});
     perform("place", {draft});
   }
 
-  void require_all_given(const Node& head, const OpcodeInfo& opcode, const std::set<std::string_view>& given) const {
+  void require_all_given(const Node& head, const OpcodeInfo& opcode,
+                         const std::set<std::string_view>& given) const {
     for (size_t index = opcode.results; index < opcode.operands.size(); ++index) {
       const OperandInfo& info = opcode.operands[index];
       if (info.has_neutral || info.is_part_of_value || given.contains(info.name.view())) continue;
-      builder_.at(head).fail(fmt::format("{} needs {}; its operands are {}", opcode.name.view(), info.name.view(), operand_list(opcode)));
+      builder_.at(head).fail(fmt::format("{} needs {}; its operands are {}", opcode.name.view(),
+                                         info.name.view(), operand_list(opcode)));
     }
   }
 
-  void check_fields(const Node& fields, const Expr& draft, const Opcodes& opcodes, const Expr& matched, std::set<std::string_view>& given) {
-    if (const Node* rest = fields.find("..")) builder_.at(*rest).fail("`..` is for patterns; to keep the other operands, edit with `LABEL with { … }`");
+  void check_fields(const Node& fields, const Expr& draft, const Opcodes& opcodes, const Expr& matched,
+                    std::set<std::string_view>& given) {
+    if (const Node* rest = fields.find(".."))
+      builder_.at(*rest).fail(
+          "`..` is for patterns; to keep the other operands, edit with `LABEL with { … }`");
     for (const Node& field : fields.children) {
       const Key key = key_of(builder_, field, opcodes, matched);
       const Typed value = check_operand(field.children.back());
       check_value_of(builder_.at(field.children.back()), key.info, value);
-      if (key.expr.kind == Expr::kConstant && !given.insert(key.expr.constant.as_word()).second) builder_.at(field[0]).fail("this operand is given twice");
+      if (key.expr.kind == Expr::kConstant && !given.insert(key.expr.constant.as_word()).second)
+        builder_.at(field[0]).fail("this operand is given twice");
       perform(field.find("optional") != nullptr ? "set_if_present" : "set", {draft, key.expr, value.expr});
     }
   }

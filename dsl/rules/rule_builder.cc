@@ -1,11 +1,10 @@
 #include "dsl/rules/rule_builder.h"
 
-#include <utility>
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "engine/mir/instr.h"
 #include "engine/rewrite/builtins.h"
@@ -16,8 +15,16 @@ namespace {
 constexpr size_t kMaxStatements = 1'000'000;
 
 constexpr std::array<std::pair<std::string_view, uint32_t>, 10> kProperties{{
-    {"may_load", kMayLoad}, {"may_store", kMayStore}, {"has_side_effects", kHasSideEffects}, {"is_convergent", kConvergent},
-    {"is_generic", kGeneric}, {"is_terminator", kTerminator}, {"is_branch", kBranch}, {"is_call", kCall}, {"is_phi", kPhi}, {"is_move", kMove},
+    {"may_load", kMayLoad},
+    {"may_store", kMayStore},
+    {"has_side_effects", kHasSideEffects},
+    {"is_convergent", kConvergent},
+    {"is_generic", kGeneric},
+    {"is_terminator", kTerminator},
+    {"is_branch", kBranch},
+    {"is_call", kCall},
+    {"is_phi", kPhi},
+    {"is_move", kMove},
 }};
 
 Type letter_type(char letter) { return static_cast<Type>(std::string_view("abnwviml").find(letter)); }
@@ -72,7 +79,8 @@ Typed builtin(std::string_view name, std::vector<Expr> arguments) {
   }();
   const uint32_t index = kIndex.at(name);
   const Builtin& found = all_builtins()[index];
-  return {{.kind = Expr::kHostCall, .slot = index, .name = found.name, .arguments = std::move(arguments)}, letter_type(found.signature.back())};
+  return {{.kind = Expr::kHostCall, .slot = index, .name = found.name, .arguments = std::move(arguments)},
+          letter_type(found.signature.back())};
 }
 
 Expr word_expr(std::string_view text) { return {.constant = Value::word(lasting(text))}; }
@@ -96,13 +104,25 @@ Expr joined_expr(std::vector<Typed> parts) {
 
 Typed RuleBuilder::check(const Node& node, Type wanted) {
   Typed typed = check_expr(*file, node, *this, library.functions);
+  if (wanted == Type::kBool) to_condition(typed);
   require_type(at(node), typed, wanted);
   return typed;
 }
 
+// A description holds a truth value as a number.
+void RuleBuilder::to_condition(Typed& value) {
+  if (value.expr.kind != Expr::kHostCall ||
+      (value.expr.name != "cpu_attribute" && value.expr.name != "opcode_attribute"))
+    return;
+  value = {primitive_expr("ne", {std::move(value.expr), number_expr(0)}), Type::kBool};
+}
+
 void RuleBuilder::add(Statement statement) {
   if (++library.statement_count > kMaxStatements) {
-    throw InputError(*rule.file, rule.source.substr(0, 4), fmt::format("with families, patterns and macros written out, the rules pass the limit of {} steps", kMaxStatements));
+    throw InputError(
+        *rule.file, rule.source.substr(0, 4),
+        fmt::format("with families, patterns and macros written out, the rules pass the limit of {} steps",
+                    kMaxStatements));
   }
   statement.line = std::exchange(line, "");
   out->push_back(std::move(statement));
@@ -141,15 +161,18 @@ Variable* RuleBuilder::find(std::string_view name) {
 
 Variable& RuleBuilder::bind(const Node& name, Typed value, bool must_be_used) {
   value = hold(std::move(value));
-  if (value.expr.kind == Expr::kVariable && rule.slot_names[value.expr.slot].empty()) rule.slot_names[value.expr.slot] = lasting(name.text);
-  return variables[name.text] = {std::move(value), file, name.source, must_be_used && !name.text.starts_with('_')};
+  if (value.expr.kind == Expr::kVariable && rule.slot_names[value.expr.slot].empty())
+    rule.slot_names[value.expr.slot] = lasting(name.text);
+  return variables[name.text] = {std::move(value), file, name.source,
+                                 must_be_used && !name.text.starts_with('_')};
 }
 
 void RuleBuilder::report_unused(const Variables& bound) {
   for (const auto& [name, variable] : bound) {
     if (!variable.must_be_used || library.options.allows_unused_bindings) continue;
-    errors.emplace_back(Severity::kError, *variable.file, variable.source,
-                        fmt::format("'{0}' is bound but never used; write _ to match anything, or .{0} for the word", name));
+    errors.emplace_back(
+        Severity::kError, *variable.file, variable.source,
+        fmt::format("'{0}' is bound but never used; write _ to match anything, or .{0} for the word", name));
   }
 }
 
@@ -169,15 +192,18 @@ std::optional<Typed> RuleBuilder::variable(const Place& place, std::string_view 
   const Description& description = library.description;
   if (name == "%subreg") return Typed{word_expr(name), Type::kWord};
   if (name.starts_with('$')) {
-    if (name == "$noreg" || description.find_register(name.substr(1))) return builtin("physical", {word_expr(name.substr(1))});
+    if (name == "$noreg" || description.find_register(name.substr(1)))
+      return builtin("physical", {word_expr(name.substr(1))});
     place.fail(fmt::format("{} has no register {}", description.name.view(), name));
   }
   if (name.starts_with("cpu.")) {
     const std::string_view attribute = name.substr(4);
-    const bool exists = find_attribute(description.cpus[0].attributes, attribute) != nullptr || find_attribute(description.modes[0].attributes, attribute) != nullptr;
+    const bool exists = find_attribute(description.cpus[0].attributes, attribute) != nullptr ||
+                        find_attribute(description.modes[0].attributes, attribute) != nullptr;
     return exists ? std::optional(builtin("cpu_attribute", {word_expr(attribute)})) : std::nullopt;
   }
-  if (name == "mode.ieee" || name == "mode.dx10_clamp") return builtin(name == "mode.ieee" ? "mode_ieee" : "mode_dx10_clamp");
+  if (name == "mode.ieee" || name == "mode.dx10_clamp")
+    return builtin(name == "mode.ieee" ? "mode_ieee" : "mode_dx10_clamp");
   if (description.find_opcode(name) != nullptr) return Typed{word_expr(name), Type::kWord};
   const std::string_view kind = library.class_or_bank(name);
   return kind.empty() ? std::nullopt : std::optional(Typed{word_expr(kind), Type::kWord});
@@ -186,20 +212,27 @@ std::optional<Typed> RuleBuilder::variable(const Place& place, std::string_view 
 std::optional<Typed> RuleBuilder::about_instr(std::string_view name, std::vector<Typed>& arguments) const {
   if (arguments.size() != 1) return std::nullopt;
   const bool is_instr = arguments[0].type == Type::kInstr;
-  if (is_instr && instr_flag_named(name) != 0) return builtin("has_flag", {std::move(arguments[0].expr), word_expr(name)});
+  if (is_instr && instr_flag_named(name) != 0)
+    return builtin("has_flag", {std::move(arguments[0].expr), word_expr(name)});
   for (const auto& [property, flag] : kProperties) {
-    if (is_instr && name == property) return builtin("has_property", {std::move(arguments[0].expr), number_expr(flag)});
+    if (is_instr && name == property)
+      return builtin("has_property", {std::move(arguments[0].expr), number_expr(flag)});
   }
-  const bool is_attribute = std::ranges::any_of(library.description.attribute_names, [&](const Text& known) { return known == name; });
-  if (!is_attribute || (!is_instr && arguments[0].type != Type::kWord && arguments[0].type != Type::kAny)) return std::nullopt;
+  const bool is_attribute = std::ranges::any_of(library.description.attribute_names,
+                                                [&](const Text& known) { return known == name; });
+  if (!is_attribute || (!is_instr && arguments[0].type != Type::kWord && arguments[0].type != Type::kAny))
+    return std::nullopt;
   return builtin("opcode_attribute", {std::move(arguments[0].expr), word_expr(name)});
 }
 
-std::optional<Typed> RuleBuilder::call(const Place& place, std::string_view name, std::vector<Typed>& arguments) {
+std::optional<Typed> RuleBuilder::call(const Place& place, std::string_view name,
+                                       std::vector<Typed>& arguments) {
   if (const auto found = library.externs.find(name); found != library.externs.end()) {
     const size_t wanted = (*found->second.node)[1].children.size();
-    if (wanted != arguments.size()) place.fail(fmt::format("'{}' takes {} argument{}", name, wanted, wanted == 1 ? "" : "s"));
-    return Typed{builtin("external", {word_expr(name), list_expr(std::move(arguments))}).expr, extern_type(found->second)};
+    if (wanted != arguments.size())
+      place.fail(fmt::format("'{}' takes {} argument{}", name, wanted, wanted == 1 ? "" : "s"));
+    return Typed{builtin("external", {word_expr(name), list_expr(std::move(arguments))}).expr,
+                 extern_type(found->second)};
   }
   if (name == "word") return Typed{joined_expr(std::move(arguments)), Type::kWord};
   if (name == "list") return Typed{list_expr(std::move(arguments)), Type::kList};
@@ -211,13 +244,16 @@ std::optional<Typed> RuleBuilder::call(const Place& place, std::string_view name
   if (auto found = call_spelled(place, name, arguments)) return found;
   const std::vector<std::string_view> known = names();
   if (find_primitive(name) == nullptr && find(name) == nullptr && std::ranges::count(known, name) != 0) {
-    place.fail(fmt::format("'{}' takes one matched instruction: label its line, as in `i: %r = …`, and write {}(i)", name, name));
+    place.fail(
+        fmt::format("'{}' takes one matched instruction: label its line, as in `i: %r = …`, and write {}(i)",
+                    name, name));
   }
   return std::nullopt;
 }
 
 std::vector<std::string_view> RuleBuilder::names() const {
-  std::vector<std::string_view> known{"word", "list", "nsz", "nnan", "ninf", "arcp", "contract", "afn", "reassoc", "nuw", "nsw", "exact", "disjoint"};
+  std::vector<std::string_view> known{"word", "list",    "nsz", "nnan", "ninf",  "arcp",    "contract",
+                                      "afn",  "reassoc", "nuw", "nsw",  "exact", "disjoint"};
   for (const auto& variable : variables) known.push_back(variable.first);
   for (const auto& external : library.externs) known.push_back(external.first);
   for (const auto& property : kProperties) known.push_back(property.first);
@@ -226,8 +262,10 @@ std::vector<std::string_view> RuleBuilder::names() const {
   }
   const Description& description = library.description;
   for (const Text& attribute : description.attribute_names) known.push_back(attribute.view());
-  for (const Table<Attribute>* attributes : {&description.cpus[0].attributes, &description.modes[0].attributes}) {
-    for (const Attribute& attribute : *attributes) known.push_back(lasting("cpu." + std::string(attribute.name.view())));
+  for (const Table<Attribute>* attributes :
+       {&description.cpus[0].attributes, &description.modes[0].attributes}) {
+    for (const Attribute& attribute : *attributes)
+      known.push_back(lasting("cpu." + std::string(attribute.name.view())));
   }
   return known;
 }

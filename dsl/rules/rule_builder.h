@@ -24,7 +24,8 @@ class RuleBuilder : public Scope {
  public:
   using Variables = std::map<std::string, Variable, std::less<>>;
 
-  RuleBuilder(Library& library, Rule& rule) : library(library), rule(rule), file(rule.file), out(&rule.match) {}
+  RuleBuilder(Library& library, Rule& rule)
+      : library(library), rule(rule), file(rule.file), out(&rule.match) {}
 
   Place at(const Node& node) const { return {*file, node}; }
   Typed check(const Node& node, Type wanted = Type::kAny);
@@ -50,7 +51,8 @@ class RuleBuilder : public Scope {
   // Runs `fill` in the file of a pattern or macro, with only `inner` in sight. Returns those afterwards.
   template <class Fill>
   Variables inside(const Node& use, const Definition& definition, Variables inner, Fill fill) {
-    if (++call_depth_ > kMaxCallDepth) at(use).fail("patterns and macros nest at most 32 deep; does this one use itself?");
+    if (++call_depth_ > kMaxCallDepth)
+      at(use).fail("patterns and macros nest at most 32 deep; does this one use itself?");
     const SourceFile* const caller = std::exchange(file, definition.file);
     std::swap(variables, inner);
     fill();
@@ -67,8 +69,10 @@ class RuleBuilder : public Scope {
   void needs(const Opcodes& opcodes);
 
   std::optional<Typed> variable(const Place& place, std::string_view name) override;
-  std::optional<Typed> call(const Place& place, std::string_view name, std::vector<Typed>& arguments) override;
+  std::optional<Typed> call(const Place& place, std::string_view name,
+                            std::vector<Typed>& arguments) override;
   uint32_t new_slot() override;
+  void to_condition(Typed& value) override;
   std::vector<std::string_view> names() const override;
   std::optional<Typed> equality(const Place& place, Typed& left, Typed& right) override;
 

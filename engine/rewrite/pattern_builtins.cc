@@ -58,6 +58,19 @@ bool has_expected_modifiers(const Matched& line, int index) {
   return info.kind == OperandKind::kFlag ? operand.value != 0 : operand.value == (info.neutral | wanted);
 }
 
+// Whether something besides neg and abs changes how the source is read.
+bool has_other_modifiers(const Instr& instr, int source) {
+  const OperandInfo* owner = operand_info(instr, source);
+  for (int index = 0; owner != nullptr && index < static_cast<int>(instr.info->operands.size()); ++index) {
+    const OperandInfo& info = instr.info->operands[index];
+    if (info.owner != source || info.is_part_of_value) continue;
+    const int64_t signs = (owner->neg.operand == index ? owner->neg.mask : 0) |
+                          (owner->abs.operand == index ? owner->abs.mask : 0);
+    if (((instr.operands[index].value ^ info.neutral) & ~signs) != 0) return true;
+  }
+  return false;
+}
+
 bool holds_same_value(Match& m, const Bound& first, const Bound& second) {
   if (first.neg != second.neg || first.abs != second.abs || !first.operand.same_value(second.operand))
     return false;
@@ -132,7 +145,7 @@ Value pick_operand(Match& m, In instr, In any_use) {
   const auto suits = [&](int index) {
     if (any_use.is_true()) return held.operands[index].is_use();
     const OperandInfo* info = operand_info(held, index);
-    return info != nullptr && (info->kind == OperandKind::kSource || info->neg.exists());
+    return info != nullptr && (info->kind == OperandKind::kSource || info->neg.exists() || index == held.info->commutes[1]);
   };
   unsigned count = 0;
   for (int index = held.results; index < held.explicit_count; ++index) count += suits(index) ? 1 : 0;
@@ -208,7 +221,10 @@ Value bare_source(Match& m, In instr, In key) {
   const int index = find_key(m, line, key);
   if (index < 0) return {};
   if (index < kTracked) line->bare.set(index);
-  return m.keep(operand_at(m, *line, index));
+  Bound bound = operand_at(m, *line, index);
+  // Other modifiers may pick any part of the register, so all of it is the value.
+  if (bound.type.bits() < 32 && has_other_modifiers(*line->instr, index)) bound.type = {};
+  return m.keep(bound);
 }
 
 Value field(Match& m, In instr, In key) {
