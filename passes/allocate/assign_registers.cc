@@ -184,11 +184,15 @@ void assign_registers(Function& function, const Preference& preference) {
   if (!check_virtual_registers(function)) return;
   leave_ssa(function);
   Substitution(function, preference).run();
-  if (function.field("isSSA")) function.set_field("isSSA", "false");
+  const auto update = [&](std::string_view key, std::string_view yaml) {
+    if (function.field(key)) function.set_field(key, yaml);
+  };
+  update("isSSA", "false");
+  update("noPhis", "true");
   // The function's live-ins may still name virtual registers, which must then stay declared.
-  if (function.field("registers") &&
-      function.field("liveins").value_or("").find('%') == std::string_view::npos)
-    function.set_field("registers", "[]");
+  if (function.field("liveins").value_or("").find('%') != std::string_view::npos) return;
+  update("registers", "[]");
+  update("noVRegs", "true");
 }
 
 }  // namespace remir::allocate

@@ -89,6 +89,8 @@ class Program {
         writer_(machine_, module, format) {}
 
   void add(const Function& function) {
+    if (function.field("failedISel") == "true")
+      throw InputError(function.file(), function.name(), "cannot encode a function whose selection failed");
     Backend& backend = backend_for(function.subtarget(), function.name());
     writer_.begin_function(function, backend.cpu.subtarget, alignment_of(function));
     try {

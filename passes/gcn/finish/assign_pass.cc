@@ -1,0 +1,38 @@
+#include <cstddef>
+#include <string_view>
+
+#include "engine/rewrite/pass.h"
+#include "passes/allocate/assign_registers.h"
+#include "passes/gcn/finish/instr_facts.h"
+
+namespace remir::gcn {
+namespace {
+
+// The 32-bit encodings keep their lane mask in $vcc, so a mask that is there lets its instructions shrink.
+bool shrinks_with_vcc(const Instr& instr, size_t operand) {
+  return instr.info != nullptr && operand < instr.info->operands.size() &&
+         instr.info->operands[operand].type.kind == ValueType::kLaneMask && !trait(instr, "e32").empty();
+}
+
+class AssignWithVcc final : public Pass {
+ public:
+  std::string_view name() const override { return "gcn-assign-registers"; }
+  std::string_view doc() const override {
+    return "Runs assign-registers, with $vcc for lane masks where it is free.";
+  }
+  std::string_view target() const override { return "gcn"; }
+
+  void run(Function& function, PassRun& /*run*/) const override {
+    const bool is_wave32 = function.subtarget().attribute("wave_size")->number == 32;
+    const PhysRegId vcc = function.description().find_register(is_wave32 ? "vcc_lo" : "vcc").value_or(0);
+    allocate::assign_registers(function, [vcc](const Instr& instr, size_t operand) -> PhysRegId {
+      return shrinks_with_vcc(instr, operand) ? vcc : 0;
+    });
+  }
+};
+
+const AssignWithVcc kPass;
+const PassRegistration kRegistration(kPass);
+
+}  // namespace
+}  // namespace remir::gcn
