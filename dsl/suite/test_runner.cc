@@ -62,7 +62,7 @@ std::vector<const Pass*> passes_of(RuleFiles& files, const Program& program, con
                    fmt::format("there is no pass '{}'{}", test.pass, did_you_mean(test.pass, known)));
 }
 
-SnippetOptions options_of(const Program& program, const RuleTest& test,
+SnippetOptions options_of(const Target& own, const RuleTest& test,
                           std::span<const Target* const> targets) {
   static const std::vector<std::string_view> kModeKeys{"ieee",
                                                        "dx10-clamp",
@@ -72,8 +72,7 @@ SnippetOptions options_of(const Program& program, const RuleTest& test,
                                                        "fp64-fp16-output-denormals"};
   SnippetOptions options{.target = {.targets = targets, .features = test.features}};
   // Rules for `generic` hold on any machine.
-  const Target& target =
-      program.target->description.architectures.size() == 0 ? *targets[0] : *program.target;
+  const Target& target = own.description.architectures.size() == 0 ? *targets[0] : own;
   if (test.given.find("target triple") == std::string_view::npos)
     options.target.triple = target.description.architectures[0].view();
   for (const auto& [key, value] : test.mode) {
@@ -108,6 +107,7 @@ class Trial {
     } else if (is_changed()) {
       fail_as_unwanted();
     }
+    result_.fired = std::move(run_.fired);
     return std::move(result_);
   }
 
@@ -286,8 +286,16 @@ std::string_view name_of(TestResult::Verdict verdict) {
 TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
                     std::span<const Target* const> targets) {
   try {
-    const std::vector<const Pass*> passes = passes_of(files, program, test);
-    SnippetOptions options = options_of(program, test, targets);
+    return run_test(passes_of(files, program, test), *program.target, test, targets);
+  } catch (const InputError& error) {
+    return {.verdict = TestResult::kBadTest, .diagnostics = error.diagnostics()};
+  }
+}
+
+TestResult run_test(std::span<const Pass* const> passes, const Target& target, const RuleTest& test,
+                    std::span<const Target* const> targets) {
+  try {
+    SnippetOptions options = options_of(target, test, targets);
     std::vector<TestResult> results;
     for (const std::string_view cpu : test.cpus.empty() ? std::vector<std::string_view>(1) : test.cpus) {
       options.target.cpu = cpu;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,7 @@ struct TestResult {
   std::vector<Diagnostic> diagnostics;
   // The MIR that would make a failed `expect` pass, if the rules change something and all CPUs agree.
   std::optional<std::string> better_expectation;
+  std::map<std::string_view, uint64_t> fired;  // by rule
   Coverage coverage;
 };
 
@@ -41,6 +43,9 @@ std::string_view name_of(TestResult::Verdict verdict);
 
 // Runs a test of `program` on each of its CPUs. `files` holds the program and interprets shipped passes.
 TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
+                    std::span<const Target* const> targets);
+// The same, with these passes.
+TestResult run_test(std::span<const Pass* const> passes, const Target& target, const RuleTest& test,
                     std::span<const Target* const> targets);
 
 }  // namespace remir
