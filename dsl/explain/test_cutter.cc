@@ -11,7 +11,7 @@
 namespace remir {
 namespace {
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (const char letter : text) out += letter == '"' || letter == '\\' || letter == '\n' ? '_' : letter;
   return out + '"';
@@ -19,7 +19,8 @@ std::string quoted(std::string_view text) {
 
 class Cutter {
  public:
-  Cutter(const Function& function, const Instr& root, const TestGoal& goal, std::span<const Target* const> targets)
+  Cutter(const Function& function, const Instr& root, const TestGoal& goal,
+         std::span<const Target* const> targets)
       : function_(function), root_(root), goal_(goal), targets_(targets) {
     const Subtarget& subtarget = function.subtarget();
     const Description& description = subtarget.description();
@@ -58,27 +59,35 @@ class Cutter {
     const std::string given = excerpt.text(function_, root_);
     const bool expects = goal_.outcome == RuleTest::kExpect;
     const SourceFile file("<test>", given + (expects ? "" : goal_.expected));
-    const RuleTest test{.file = &file, .source = file.text(), .cpus = cpus_, .mode = {excerpt.mode.begin(), excerpt.mode.end()},
-                        .features = features_, .given = file.text().substr(0, given.size()), .outcome = goal_.outcome,
+    const RuleTest test{.file = &file,
+                        .source = file.text(),
+                        .cpus = cpus_,
+                        .mode = {excerpt.mode.begin(), excerpt.mode.end()},
+                        .features = features_,
+                        .given = file.text().substr(0, given.size()),
+                        .outcome = goal_.outcome,
                         .expected = file.text().substr(given.size())};
     const TestResult result = run_test(goal_.passes, *function_.subtarget().target, test, targets_);
     expectation_ = result.better_expectation.value_or("");
-    return expects ? result.better_expectation && result.fired.contains(goal_.expected) : result.verdict == TestResult::kPassed;
+    return expects ? result.better_expectation && result.fired.contains(goal_.expected)
+                   : result.verdict == TestResult::kPassed;
   }
 
   std::string text_of(const Excerpt& excerpt) const {
-    std::string text = "test " + quoted(goal_.name);
+    std::string text = "test " + in_quotes(goal_.name);
     if (!cpus_.empty()) text += fmt::format(" on {}", cpus_[0]);
     std::string mode;
-    for (const auto& [key, value] : excerpt.mode) mode += fmt::format("{}{}: {}", mode.empty() ? "" : ", ", key, value);
+    for (const auto& [key, value] : excerpt.mode)
+      mode += fmt::format("{}{}: {}", mode.empty() ? "" : ", ", key, value);
     if (!mode.empty()) text += fmt::format(" with mode {{ {} }}", mode);
-    if (!features_.empty()) text += " with features " + quoted(features_);
+    if (!features_.empty()) text += " with features " + in_quotes(features_);
     if (!goal_.run.empty()) text += fmt::format(" run {}", goal_.run);
     text += fmt::format(" {{\n  given {{\n{}  }}\n  ", with_margin(excerpt.text(function_, root_), "    "));
     switch (goal_.outcome) {
-      case RuleTest::kExpect: return text + fmt::format("expect {{\n{}  }}\n}}\n", with_margin(expectation_, "    "));
+      case RuleTest::kExpect:
+        return text + fmt::format("expect {{\n{}  }}\n}}\n", with_margin(expectation_, "    "));
       case RuleTest::kStopsAt: return text + fmt::format("stops at {}\n}}\n", goal_.expected);
-      default: return text + fmt::format("fails with {}\n}}\n", quoted(goal_.expected));
+      default: return text + fmt::format("fails with {}\n}}\n", in_quotes(goal_.expected));
     }
   }
 
