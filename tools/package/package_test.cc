@@ -13,11 +13,13 @@ TEST_CASE("an installation runs the main job and imports shipped rules") {
   CHECK(sandbox.run("prefix/bin/remir --version").out == "remir " + std::string(kVersion) + "\n");
   CHECK(contains(sandbox.run("zcat prefix/share/man/man1/remir.1.gz").out, "\\-\\-in\\-place"));
 
-  sandbox.write("own.rules", "target gcn\nimport \"gcn/clamp.rules\"\n");
+  sandbox.write("own.rules", "target gcn\nimport \"gcn/peephole/clamp.rules\"\n");
   const Outcome folded = sandbox.run(
       "ln -s prefix/bin/remir linked; ./linked rewrite --rules own.rules "
       "prefix/share/remir/testdata/shade.gfx900.mir");
   CHECK_MESSAGE(folded.exit == 0, folded.err);
+  CHECK(!contains(folded.out, "V_MAX_F32"));
+  CHECK(contains(sandbox.read("prefix/share/remir/passes/gcn/peephole/clamp.rules"), "rule fold_clamp"));
 }
 
 TEST_CASE("bash completes commands, options and passes") {

@@ -117,9 +117,11 @@ class Batch {
     FileRecord& record = file.record;
     file.attempt([&] {
       if (record.is_skipped() && !is_batch_) throw InputError(*file.source, {}, record.why_skipped);
-      // Code with a function missing would be wrong; MIR keeps that function as it was.
-      if (options_.emits_code() && (record.has_failed || record.is_skipped())) return;
+      if (options_.emits_code() && record.is_skipped()) return;
       file.output->commit();
+      for (const std::string& name : file.output->left_out()) {
+        tally_.note({Severity::kNote, *file.source, {}, "the code leaves out '" + name + "'"});
+      }
       record.diff = file.output->diff(!options_.json && has_colour(Stream::kResults));
     });
     if (!file.errors.empty()) tally_.fail(file.errors, record);

@@ -31,7 +31,12 @@ FileOutput::FileOutput(const Module& module, const InputFile& input, const Rewri
 
 void FileOutput::add(FunctionResult& result) {
   if (options_.emits_code()) {
-    functions_.push_back(std::move(result.model));
+    is_whole_read_ &= result.is_read;
+    if (result.model) {
+      functions_.push_back(std::move(result.model));
+    } else {
+      left_out_.push_back(result.name);
+    }
   } else if (result.is_changed) {
     std::ranges::move(result.edits, std::back_inserter(edits_));
     write({unwritten_.begin(), result.source.begin()});
@@ -60,6 +65,7 @@ void FileOutput::write(std::string_view text) {
 }
 
 void FileOutput::write_code() {
+  if (!is_whole_read_ || (functions_.empty() && !left_out_.empty())) return;
   std::vector<const Function*> functions(functions_.size());
   std::ranges::transform(functions_, functions.begin(), &std::unique_ptr<Function>::get);
   const CodeFormat format = options_.emit == "asm"   ? CodeFormat::kAssembly
@@ -77,6 +83,10 @@ void FileOutput::commit() {
   if (!file_) return;
   file_->write(buffer_);
   file_->commit();
+}
+
+std::span<const std::string> FileOutput::left_out() const {
+  return std::span(left_out_).first(file_ ? left_out_.size() : 0);
 }
 
 std::string FileOutput::diff(bool colour) const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class FileOutput {
   // Until then, the destination stays as it was.
   void commit();
   std::string diff(bool colour) const;
+  // The functions that a pass failed on, if code was written without them.
+  std::span<const std::string> left_out() const;
 
  private:
   void write(std::string_view text);
@@ -35,6 +38,8 @@ class FileOutput {
   std::string_view unwritten_;  // the rest of the input
   std::vector<LineEdit> edits_;
   std::vector<std::unique_ptr<Function>> functions_;
+  std::vector<std::string> left_out_;
+  bool is_whole_read_ = true;
 };
 
 }  // namespace remir

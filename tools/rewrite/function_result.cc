@@ -60,6 +60,7 @@ void verify(const Module& module, size_t index, const Function& function, const 
 void rewrite(const Module& module, size_t index, const RewriteOptions& options, uint64_t budget,
              FunctionResult& result) {
   std::unique_ptr<Function> function = module.parse_function(index, result.diagnostics);
+  result.is_read = true;
   result.name = function->name();
   const bool is_chosen = options.functions.empty() || std::ranges::count(options.functions, result.name) > 0;
   if (is_chosen && !options.passes.empty()) {

@@ -17,6 +17,7 @@ namespace remir {
 // What came of one function. If it failed, it holds no change.
 struct FunctionResult {
   std::string_view source;
+  bool is_read = false;
   std::string name;
   Exit exit = Exit::kDone;
   std::string why_skipped;  // empty unless the passes are not for its target or CPU

@@ -233,12 +233,28 @@ TEST_CASE_FIXTURE(Folder, "no room, a closed pipe or a kill loses no input") {
   CHECK(run("ls").out == "0.mir\na.mir\n");
 }
 
-TEST_CASE_FIXTURE(Folder, "code is written whole or not at all") {
+TEST_CASE_FIXTURE(Folder, "code leaves out a function that a pass fails on, and needs every encoding") {
   run(R"(cp "$DATA/testdata/shade.gfx900.final.mir" final.mir)");
   CHECK(contains(run("remir encode final.mir").out, "v_max_f32"));
   const Outcome clamped = fold("final.mir --emit asm");
   CHECK(contains(clamped.out, "v_mul_f32_e64 v0, v0, v1 clamp"));
   CHECK(!contains(clamped.out, "v_max_f32"));
+
+  write("endless.rules", R"(target gcn
+rule again {
+  match %r = V_MAX_F32_e64 { src0: %x, src1: %x, clamp: true }
+  emit  %r = V_MIN_F32_e64 { src0: %x, src1: %x, clamp: true }
+}
+rule back {
+  match %r = V_MIN_F32_e64 { src0: %x, src1: %x, clamp: true }
+  emit  %r = V_MAX_F32_e64 { src0: %x, src1: %x, clamp: true }
+}
+)");
+  const Outcome partial = run("remir rewrite --rules endless.rules final.mir --emit asm");
+  CHECK(partial.exit == 2);
+  CHECK(contains(partial.err, "leaves out 'diffuse'"));
+  CHECK(contains(partial.out, "blend"));
+  CHECK(!contains(partial.out, "diffuse"));
 
   const Outcome batch = run("remir encode . --emit obj --out-dir out");
   CHECK(batch.exit == 2);

@@ -35,11 +35,11 @@ class Tally {
   void add(const FunctionResult& result, FileRecord& record);
   void add(const FileRecord& record);
   void fail(std::span<const Diagnostic> errors, FileRecord& record);
+  void note(const Diagnostic& diagnostic);
   uint64_t rewrites() const { return rewrites_; }
   Exit conclude();
 
  private:
-  void note(const Diagnostic& diagnostic);
   void print_summary() const;
   void print_stats() const;
   void print_verification() const;
