@@ -159,8 +159,17 @@ bool root_may_move_up(Match& m, const Draft& draft) {
   return true;
 }
 
-// The earlier draft at the root that last writes `reg`, and the index of that operand.
+// Whether it issues together with the next instruction: the flag that its `group_end` names is clear.
+bool joins_next(const Draft& draft) {
+  const Attribute* flag = find_attribute(draft.instr.info->attributes, "group_end");
+  const int index = flag == nullptr ? -1 : draft.instr.info->operand_index(flag->word.view());
+  return index >= 0 && draft.operands[index].value == 0;
+}
+
+// The earlier draft at the root that last writes `reg`, and the index of that operand. A group reads before
+// it writes.
 std::pair<const Draft*, size_t> earlier_write(const Match& m, size_t at, Reg reg) {
+  while (at > 0 && joins_next(*m.placed[at - 1])) --at;
   while (at-- > 0) {
     const Draft& earlier = *m.placed[at];
     for (size_t index = 0; &m.place_of(earlier) == m.root && index < earlier.operands.size(); ++index) {

@@ -86,11 +86,18 @@ bool accesses_are_kept(Match& m) {
   for (Draft* draft : m.placed) {
     if (!accesses_memory(draft->instr)) continue;
     // With no memory operand an access may touch anything, which is safe.
-    if (!draft->has_memory && accesses == 1) draft->instr.memory = access->memory;
+    const auto goes_that_way = [&](const MemOperand& memory) {
+      return ((memory.flags & MemOperand::kLoad) == 0 || draft->instr.is(kMayLoad)) &&
+             ((memory.flags & MemOperand::kStore) == 0 || draft->instr.is(kMayStore));
+    };
+    if (!draft->has_memory && accesses == 1 && std::ranges::all_of(access->memory, goes_that_way))
+      draft->instr.memory = access->memory;
     ++made;
     is_whole = is_whole && std::ranges::equal(draft->instr.memory, m.root->memory, {}, &MemOperand::bits,
                                               &MemOperand::bits);
   }
+  // Nothing else can see a register, so an access to one may become a plain move.
+  if (made == 0 && find_attribute(m.root->info->attributes, "accesses_registers") != nullptr) return true;
   if (!is_ordered(*m.root) || (made == 1 && is_whole) || std::ranges::any_of(m.placed, &Draft::is_unchanged))
     return true;
   return m.refuse("ordered_access",
