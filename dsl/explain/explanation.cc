@@ -22,8 +22,16 @@ class Witness : public RewriteObserver {
     misses_[identity_of(root)].insert_or_assign({rule.name, rule.context}, Miss(function, root, rule, stop));
   }
 
+  // Once its producer is erased, an instruction would print with that register's class.
+  bool matched(const Function& function, std::span<const Instr* const> instrs, const RuleEntry& /*rule*/) override {
+    matched_.clear();
+    for (const Instr* instr : instrs) matched_[instr] = print_instr(function, *instr);
+    return true;
+  }
+
   void fired(const Function& function, const Instr& root, const RuleEntry& rule, std::span<const Function::Change> changes) override {
     Finding finding = finding_at(function, root);
+ finding.instr = text_before(function, root);
     std::erase_if(finding.misses, [&](const Miss& miss) { return miss.name == rule.name; });
     finding.kind = rule.refuses ? Finding::kRefused : Finding::kFired;
     finding.rule = rule.name;
@@ -74,7 +82,13 @@ class Witness : public RewriteObserver {
     return finding;
   }
 
-  static void note_changes(const Function& function, std::span<const Function::Change> changes, Finding& finding) {
+  std::string text_before(const Function& function, const Instr& instr) const {
+    const auto found = matched_.find(&instr);
+    if (found != matched_.end()) return found->second;
+    return instr.is_from_source ? on_one_line(instr.source) : print_instr(function, instr);
+  }
+
+  void note_changes(const Function& function, std::span<const Function::Change> changes, Finding& finding) const {
     std::set<const Instr*> made;
     std::vector<const Instr*> erased, added;
     for (const auto& [instr, inserted] : changes) {
@@ -84,14 +98,15 @@ class Witness : public RewriteObserver {
     std::ranges::sort(erased, {}, [&](const Instr* instr) { return std::pair(line_of(function, *instr), instr->order); });
     std::ranges::sort(added, {}, [](const Instr* instr) { return std::pair(instr->block->index, instr->order); });
     for (const Instr* instr : erased) {
-      finding.before.push_back(print_instr(function, *instr));
+      finding.before.push_back(text_before(function, *instr));
       finding.lines_before.push_back(line_of(function, *instr));
     }
     for (const Instr* instr : added) finding.after.push_back(print_instr(function, *instr));
   }
 
   std::map<Identity, std::map<std::pair<std::string_view, const void*>, Miss>> misses_;
-  std::vector<Finding> findings_;
+  std::map<const Instr*, std::string> matched_;
+ std::vector<Finding> findings_;
 };
 
 class Interrupter : public RewriteObserver {

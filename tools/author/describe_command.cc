@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <map>
+#include <utility>
 
 #include "targets/targets.h"
 #include "tools/cli/command.h"
@@ -38,10 +40,19 @@ std::string table_of(const std::vector<Row>& rows) {
   return text;
 }
 
+// Runs of neighbours are written as "FIRST to LAST".
 std::string cpu_list(const Description& description, CpuMask mask) {
+  const auto name = [&](size_t index) {
+    const CpuInfo& cpu = description.cpus[index];
+    return cpu.aliases.size() == 0 ? std::string(cpu.name.view()) : fmt::format("{} ({})", cpu.name.view(), cpu.aliases[0].view());
+  };
+  const size_t count = description.cpus.size();
   std::string list;
-  for (size_t cpu = 0; cpu < description.cpus.size(); ++cpu) {
-    if ((mask >> cpu & 1) != 0) append(list, description.cpus[cpu].name.view());
+  for (size_t first = 0, end = 0; first < count; first = end + 1) {
+    for (end = first; end < count && (mask >> end & 1) != 0;) ++end;
+    if (end - first == count) return count == 1 ? "all" : fmt::format("all: {} to {}", name(0), name(count - 1));
+    if (end > first) append(list, name(first));
+    if (end > first + 1) append(list, name(end - 1), end > first + 2 ? " to " : ", ");
   }
   return list.empty() ? "none that is supported" : list;
 }
@@ -120,32 +131,37 @@ std::string describe_opcode(const Description& description, const OpcodeInfo& op
   std::vector<Row> facts{{"reads", registers_of(description, opcode.implicit_uses[0], opcode.hidden_uses)},
                          {"writes", registers_of(description, opcode.implicit_defs[0], opcode.hidden_defs)},
                          {"commutes", commutes}, {"properties", properties}, {"attributes", attributes},
-                         {"CPUs", description.cpus.size() == 1 && opcode.cpus != 0 ? "all" : cpu_list(description, opcode.cpus)}};
+                         {"CPUs", cpu_list(description, opcode.cpus)}};
   std::erase_if(facts, [](const Row& row) { return row[1].empty(); });
   return fmt::format("{} ({})\n{}\n{}", paint(Stream::kResults, Colour::kBold, opcode.name.view()), description.name.view(), table_of(operands), table_of(facts));
 }
 
-// A column for each CPU, or each mode, and a row for each attribute.
-template <class Item>
-std::string attribute_table(const Table<Item>& items) {
-  std::vector<Row> rows{{""}};
-  for (const Attribute& attribute : items[0].attributes) rows.push_back({fmt::format("cpu.{}", attribute.name.view())});
-  for (const Item& item : items) {
-    rows[0].emplace_back(item.name.view());
-    for (size_t row = 1; row < rows.size(); ++row) {
-      const Attribute* attribute = find_attribute(item.attributes, items[0].attributes[row - 1].name.view());
-      rows[row].push_back(attribute == nullptr ? "" : value_of(*attribute));
+// For each attribute of the CPUs, its values and where each holds.
+std::vector<Row> cpu_attributes(const Description& description) {
+  std::vector<Row> rows;
+  for (const Attribute& named : description.cpus[0].attributes) {
+    std::map<std::pair<int64_t, std::string>, CpuMask> by_value;
+    for (size_t cpu = 0; cpu < description.cpus.size(); ++cpu) {
+      if (const Attribute* own = find_attribute(description.cpus[cpu].attributes, named.name.view()))
+        by_value[{own->number, value_of(*own)}] |= CpuMask{1} << cpu;
     }
+    std::string name = fmt::format("cpu.{}", named.name.view());
+    for (const auto& [value, cpus] : by_value) rows.push_back({std::exchange(name, ""), value.second, cpu_list(description, cpus)});
   }
-  return rows.size() == 1 && items.size() == 1 ? "" : table_of(rows) + '\n';
+  for (const ModeInfo& mode : description.modes) {
+    for (const Attribute& each : mode.attributes)
+      rows.push_back({fmt::format("cpu.{}", each.name.view()), value_of(each), fmt::format("with +{}", mode.feature.view())});
+  }
+  return rows;
 }
 
 std::string describe_target(const Description& description) {
-  std::string attributes, banks;
+  std::string cpus, attributes, banks;
+  for (const CpuInfo& cpu : description.cpus) append(cpus, cpu.name.view(), " ");
   for (const Text& name : description.attribute_names) append(attributes, name.view());
   for (const Text& name : description.banks) append(banks, name.view());
-  return fmt::format("{}\n{}{}{}", paint(Stream::kResults, Colour::kBold, description.name.view()), attribute_table(description.cpus),
-                     attribute_table(description.modes), table_of({{"banks", banks}, {"opcode attributes", attributes}}));
+  return fmt::format("{}\n{}\n{}", paint(Stream::kResults, Colour::kBold, description.name.view()),
+                     table_of({{"CPUs", cpus}, {"banks", banks}, {"opcode attributes", attributes}}), table_of(cpu_attributes(description)));
 }
 
 bool holds(std::string_view name, std::string_view part) {

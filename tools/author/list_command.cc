@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "dsl/rules/load.h"
+#include "dsl/suite/expectation.h"
+#include "engine/base/text.h"
+#include "targets/targets.h"
+#include "tools/cli/command.h"
+#include "tools/cli/console.h"
+#include "tools/cli/json.h"
+#include "tools/inputs/pass_selection.h"
+
+namespace remir {
+namespace {
+
+constexpr std::array<std::string_view, 6> kStrategyNames{"once", "bottom_up", "fixpoint", "spread", "run", "finish_selection"};
+
+struct ListedPass {
+  std::string_view name, target, doc;
+  const PassDefinition* definition;  // null for one in C++
+};
+
+// A member of each family, with their number.
+std::vector<std::pair<const Rule*, size_t>> families_of(const StepDefinition& step) {
+  std::vector<std::pair<const Rule*, size_t>> families;
+  std::map<std::string_view, size_t> index;
+  for (const Rule* rule : step.rules) {
+    const auto [found, is_new] = index.emplace(rule->name, families.size());
+    if (is_new) families.emplace_back(rule, 0);
+    ++families[found->second].second;
+  }
+  return families;
+}
+
+std::span<const StepDefinition> steps_of(const ListedPass& pass) {
+  return pass.definition == nullptr ? std::span<const StepDefinition>() : pass.definition->steps;
+}
+
+std::string text_of(const ListedPass& pass, bool with_rules) {
+  std::string text = fmt::format("{} ({})\n{}", paint(Stream::kResults, Colour::kBold, pass.name), pass.target.empty() ? "any target" : pass.target,
+                                 with_margin(trim(pass.doc), "  "));
+  if (!with_rules) return text;
+  for (const StepDefinition& step : steps_of(pass)) {
+    text += fmt::format("  {}{}{}\n", kStrategyNames[static_cast<size_t>(step.strategy)], step.pass.empty() ? "" : " ", step.pass);
+    for (const auto& [rule, members] : families_of(step)) {
+      text += "    " + paint(Stream::kResults, Colour::kCyan, rule->name);
+      if (members > 1) text += fmt::format(", a family of {}", members);
+      if (rule->priority != 0) text += fmt::format(", priority {}", rule->priority);
+      text += '\n' + with_margin(trim(rule->doc), "      ");
+    }
+  }
+  return text + '\n';
+}
+
+Json json_of(const ListedPass& pass) {
+  Json steps = Json::array();
+  for (const StepDefinition& step : steps_of(pass)) {
+    Json rules = Json::array();
+    for (const auto& [rule, members] : families_of(step)) {
+      rules.push_back(Json::object({{"name", rule->name}, {"doc", rule->doc}, {"members", members}, {"priority", rule->priority},
+                                    {"path", rule->file->path()}, {"line", rule->file->position(rule->source.data()).line}}));
+    }
+    Json json = Json::object({{"strategy", kStrategyNames[static_cast<size_t>(step.strategy)]}, {"rules", rules}});
+    if (!step.pass.empty()) json.set("pass", step.pass);
+    steps.push_back(json);
+  }
+  return Json::object({{"name", pass.name}, {"target", pass.target}, {"doc", pass.doc}, {"steps", steps}});
+}
+
+class ListCommand : public Command {
+ public:
+  Usage usage() const override {
+    return {"list", "Show the passes and their rules", "remir list --brief\nremir list gcn-fold-omod\nremir list my.rules"};
+  }
+
+  std::vector<Flag> flags() override {
+    return {{"PASS", "", &names_, "Built-in passes or .rules files; by default every built-in pass"},
+            {"--brief", "", &is_brief_, "Leave the rules out"},
+            {"--json", "", &as_json_, "Print it as JSON"}};
+  }
+
+  Exit run() override {
+    if (names_.empty()) {
+      for (const Pass* pass : registered_passes()) add_built_in(*pass);
+    }
+    for (const std::string& name : names_) name.ends_with(".rules") ? add_file(name) : add_built_in(pass_named(name));
+    Json json = Json::array();
+    std::string text;
+    for (const ListedPass& pass : passes_) {
+      if (as_json_) json.push_back(json_of(pass));
+      if (!as_json_) text += text_of(pass, !is_brief_);
+    }
+    print_result(as_json_ ? json.dump() : text);
+    return Exit::kDone;
+  }
+
+ private:
+  void add_built_in(const Pass& pass) {
+    const ShippedFile* file = is_brief_ ? nullptr : file_of_pass(pass.name());
+    std::unique_ptr<Program>& program = shipped_[file];
+    if (file != nullptr && program == nullptr) program = load_shipped_rules(*file, {.targets = all_targets()});
+    passes_.push_back({pass.name(), pass.target(), pass.doc(), file == nullptr ? nullptr : program->find_pass(pass.name())});
+  }
+
+  void add_file(const std::string& path) {
+    const Program& program = *files_.emplace_back(load_rules(SourceFile::open(path), {.targets = all_targets()}));
+    for (const PassDefinition& pass : program.passes) {
+      if (pass.file == program.files[0].get() || std::ranges::count(program.default_passes, &pass) != 0)
+        passes_.push_back({pass.name, program.target->name(), pass.doc, &pass});
+    }
+  }
+
+  std::vector<std::string> names_;
+  bool is_brief_ = false, as_json_ = false;
+
+  std::map<const ShippedFile*, std::unique_ptr<Program>> shipped_;
+  std::vector<std::unique_ptr<Program>> files_;
+  std::vector<ListedPass> passes_;
+};
+
+const CommandRegistration<ListCommand> kRegistration;
+
+}  // namespace
+}  // namespace remir
