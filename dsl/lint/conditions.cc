@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace remir::lint {
 namespace {
@@ -11,8 +12,10 @@ namespace {
 constexpr int kSampledPaths = 24;
 
 std::string name_of(const Expr& expr) {
-  if (expr.kind == Expr::kConstant) return fmt::format("={}:{}", expr.constant.width(), to_string(expr.constant));
-  return fmt::format("{}{}", static_cast<int>(expr.kind), expr.kind == Expr::kPrimitive ? expr.primitive->name : expr.name);
+  if (expr.kind == Expr::kConstant)
+    return fmt::format("={}:{}", expr.constant.width(), to_string(expr.constant));
+  return fmt::format("{}{}", static_cast<int>(expr.kind),
+                     expr.kind == Expr::kPrimitive ? expr.primitive->name : expr.name);
 }
 
 void add_conjuncts(const Term* term, const Clause* clause, Path& path) {
@@ -22,7 +25,9 @@ void add_conjuncts(const Term* term, const Clause* clause, Path& path) {
 
 }  // namespace
 
-bool Term::reads_operand() const { return calls("source") || calls("modified_source") || calls("bare_source") || calls("field"); }
+bool Term::reads_operand() const {
+  return calls("source") || calls("modified_source") || calls("bare_source") || calls("field");
+}
 
 const std::vector<Path>& Conditions::paths_of(const Rule& rule) {
   std::vector<Path>& paths = paths_[&rule];
@@ -31,7 +36,9 @@ const std::vector<Path>& Conditions::paths_of(const Rule& rule) {
     Path path;
     slots_.assign(rule.slot_names.size(), nullptr);
     follow(rule, rule.match, path);
-    const auto is_same = [&](const Path& other) { return std::ranges::equal(path, other, {}, &Condition::clause, &Condition::clause); };
+    const auto is_same = [&](const Path& other) {
+      return std::ranges::equal(path, other, {}, &Condition::clause, &Condition::clause);
+    };
     if (std::ranges::none_of(paths, is_same)) paths.push_back(std::move(path));
   }
   return paths;
@@ -46,14 +53,16 @@ void Conditions::follow(const Rule& rule, const std::vector<Statement>& statemen
       add_conjuncts(term_of(statement.expr), &rule.clauses[statement.clause], path);
     } else if (statement.kind == Statement::kLet) {
       slots_[statement.slot] = term_of(statement.expr);
-      if (statement.clause >= 0) path.push_back({slots_[statement.slot], false, &rule.clauses[statement.clause]});
+      if (statement.clause >= 0)
+        path.push_back({slots_[statement.slot], false, &rule.clauses[statement.clause]});
     }
   }
 }
 
 const Term* Conditions::term_of(const Expr& expr) {
   static const Expr kUnknown;
-  if (expr.kind == Expr::kVariable) return slots_[expr.slot] != nullptr ? slots_[expr.slot] : intern(kUnknown, {});
+  if (expr.kind == Expr::kVariable)
+    return slots_[expr.slot] != nullptr ? slots_[expr.slot] : intern(kUnknown, {});
   if (expr.kind == Expr::kLet) {
     slots_[expr.slot] = term_of(expr.arguments[0]);
     return term_of(expr.arguments[1]);

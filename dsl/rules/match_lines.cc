@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 
 #include "dsl/rules/match_checker.h"
 #include "engine/mir/instr.h"
@@ -10,7 +9,9 @@
 namespace remir {
 namespace {
 
-bool is_implicit(const Node& operand) { return has_prefix(operand, "implicit") || has_prefix(operand, "implicit-def"); }
+bool is_implicit(const Node& operand) {
+  return has_prefix(operand, "implicit") || has_prefix(operand, "implicit-def");
+}
 
 const Node& head_of(const Node& instr) {
   return *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is("flag"); });
@@ -23,16 +24,21 @@ bool frees_rest(const Node& instr) {
 
 // The one that all have, or -1.
 int shared_result_count(const Opcodes& opcodes) {
-  const auto differs = [&](const OpcodeInfo* opcode) { return opcode->is(kVariadicResults) || opcode->results != opcodes[0]->results; };
+  const auto differs = [&](const OpcodeInfo* opcode) {
+    return opcode->is(kVariadicResults) || opcode->results != opcodes[0]->results;
+  };
   return opcodes.empty() || std::ranges::any_of(opcodes, differs) ? -1 : opcodes[0]->results;
 }
 
-void require_all_named(const Place& place, const OpcodeInfo& opcode, const std::set<std::string_view>& named) {
+void require_all_named(const Place& place, const OpcodeInfo& opcode,
+                       const std::set<std::string_view>& named) {
   for (size_t index = opcode.results; index < opcode.operands.size(); ++index) {
     const OperandInfo& info = opcode.operands[index];
-    if (info.has_neutral || info.is_part_of_value || info.name.empty() || named.contains(info.name.view())) continue;
-    place.fail(fmt::format("this leaves out {} of {}, which has no neutral value; name it, or add `..` (the operands are {})",
-                           info.name.view(), opcode.name.view(), operand_list(opcode)));
+    if (info.has_neutral || info.is_part_of_value || info.name.empty() || named.contains(info.name.view()))
+      continue;
+    place.fail(fmt::format(
+        "this leaves out {} of {}, which has no neutral value; name it, or add `..` (the operands are {})",
+        info.name.view(), opcode.name.view(), operand_list(opcode)));
   }
 }
 
@@ -48,13 +54,15 @@ Opcodes MatchChecker::opcodes_of(const Node& instr) {
   if (head.is("list")) {
     for (const Node& name : head.children) opcodes.push_back(&builder_.library.opcode(builder_.at(name)));
   } else if (const auto list = builder_.library.lists.find(head.text); list != builder_.library.lists.end()) {
-    for (const Node& name : (*list->second.node)[1].children) opcodes.push_back(&builder_.library.opcode({*list->second.file, name}));
+    for (const Node& name : (*list->second.node)[1].children)
+      opcodes.push_back(&builder_.library.opcode({*list->second.file, name}));
   } else if (!head.is("any")) {
     opcodes.push_back(&builder_.library.opcode(builder_.at(head)));
   }
   if (opcodes.empty() && !head.is("any")) builder_.at(head).fail("this list has no opcode");
   constexpr size_t kMostOpcodes = 400;
-  if (opcodes.size() > kMostOpcodes) builder_.at(head).fail(fmt::format("a line lists at most {} opcodes; use `any`", kMostOpcodes));
+  if (opcodes.size() > kMostOpcodes)
+    builder_.at(head).fail(fmt::format("a line lists at most {} opcodes; use `any`", kMostOpcodes));
   return opcodes;
 }
 
@@ -67,13 +75,15 @@ void MatchChecker::check_lines(const Node& match) {
   check_line(root, instr, -1);
   for (size_t index = match.children.size() - 1; index-- > 0;) check_producer(match[index]);
   for (const auto& [name, any_use] : operand_variables_) {
-    if (!builder_.variables.contains(name)) builder_.at(match).fail(fmt::format("no line has {0} as a key, as in any {{ {0}: %x, .. }}", name));
+    if (!builder_.variables.contains(name))
+      builder_.at(match).fail(fmt::format("no line has {0} as a key, as in any {{ {0}: %x, .. }}", name));
   }
 }
 
 Typed MatchChecker::open_producer(const Node& line, const Typed& value, int result, std::string_view source) {
   const Opcodes opcodes = opcodes_of(line.children.back());
-  if (opcodes.size() == 1 && result >= 0 && root_operands_.contains(value.expr.slot)) add_key({OperandKey::kProducer, opcodes[0]->id});
+  if (opcodes.size() == 1 && result >= 0 && root_operands_.contains(value.expr.slot))
+    add_key({OperandKey::kProducer, opcodes[0]->id});
   builder_.line = line.source;
   return builder_.require_known(builtin("producer", {value.expr, number_expr(result)}), source);
 }
@@ -104,16 +114,21 @@ void MatchChecker::check_nested(const Node& line, const Typed& value) {
 }
 
 bool MatchChecker::may_commute(const Node& node, const Opcodes& opcodes) {
-  const auto commutes = [](const OpcodeInfo* opcode) { return opcode->commutes[0] >= 0 && opcode->commuted == opcode->id; };
+  const auto commutes = [](const OpcodeInfo* opcode) {
+    return opcode->commutes[0] >= 0 && opcode->commuted == opcode->id;
+  };
   if (!opcodes.empty() && std::ranges::none_of(opcodes, commutes)) return false;
-  if (std::ranges::any_of(node.all("operand"), [](const Node* operand) { return !is_implicit(*operand); })) return true;
+  if (std::ranges::any_of(node.all("operand"), [](const Node* operand) { return !is_implicit(*operand); }))
+    return true;
   const Node* fields = node.find("fields");
   return fields != nullptr && std::ranges::any_of(fields->all("field"), [&](const Node* field) {
-    const std::string& name = (*field)[0].text;
-    if (operand_variables_.contains(name) || name.starts_with("${")) return false;
-    const OperandInfo* info = key_of(builder_, *field, opcodes, {}).info;
-    return info != nullptr && (info->owner >= 0 || info->kind == OperandKind::kSource || info->kind == OperandKind::kRegister || info->kind == OperandKind::kAny);
-  });
+           const std::string& name = (*field)[0].text;
+           if (operand_variables_.contains(name) || name.starts_with("${")) return false;
+           const OperandInfo* info = key_of(builder_, *field, opcodes, {}).info;
+           return info != nullptr &&
+                  (info->owner >= 0 || info->kind == OperandKind::kSource ||
+                   info->kind == OperandKind::kRegister || info->kind == OperandKind::kAny);
+         });
 }
 
 void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_result) {
@@ -131,10 +146,12 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   std::optional<Expr> is_one;
   for (const OpcodeInfo* opcode : opcodes) {
     Expr is_it = builtin("is_opcode", {instr.expr, word_expr(opcode->name.view())}).expr;
-    is_one = is_one ? Expr{.kind = Expr::kOr, .arguments = {std::move(*is_one), std::move(is_it)}} : std::move(is_it);
+    is_one = is_one ? Expr{.kind = Expr::kOr, .arguments = {std::move(*is_one), std::move(is_it)}}
+                    : std::move(is_it);
   }
   if (is_one) builder_.require(std::move(*is_one), head.source);
-  if (const int64_t flags = flags_of(node); flags > 0) builder_.require(builtin("has_flags", {instr.expr, number_expr(flags)}).expr, node[0].source);
+  if (const int64_t flags = flags_of(node); flags > 0)
+    builder_.require(builtin("has_flags", {instr.expr, number_expr(flags)}).expr, node[0].source);
   if (const Node* results = line.find("results")) check_results(*results, instr, opcodes, skipped_result);
   if (may_commute(node, opcodes)) builder_.perform(builtin("either_way", {instr.expr}).expr);
 
@@ -142,7 +159,8 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   const Node* fields = node.find("fields");
   if (fields != nullptr) check_fields(*fields, instr, opcodes, named);
   check_positions(node, instr, opcodes, named);
-  const bool is_search = builder_.library.options.allows_unused_bindings && fields == nullptr && node.find("operand") == nullptr;
+  const bool is_search =
+      builder_.library.options.allows_unused_bindings && fields == nullptr && node.find("operand") == nullptr;
   const bool is_free = frees_rest(node) || is_search;
   if (!is_free && !named.contains("")) {
     for (const OpcodeInfo* opcode : opcodes) require_all_named(builder_.at(head), *opcode, named);
@@ -150,14 +168,18 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   builder_.require(builtin("rest_is_neutral", {instr.expr, bool_expr(is_free)}).expr, node.source);
 }
 
-void MatchChecker::check_results(const Node& results, const Typed& instr, const Opcodes& opcodes, int skipped) {
+void MatchChecker::check_results(const Node& results, const Typed& instr, const Opcodes& opcodes,
+                                 int skipped) {
   const int count = static_cast<int>(results.children.size());
   const int described = shared_result_count(opcodes);
   if (described >= 0 && count > described) {
-    builder_.at(results).fail(fmt::format("{} has {} result{}", opcodes[0]->name.view(), described, described == 1 ? "" : "s"));
+    builder_.at(results).fail(
+        fmt::format("{} has {} result{}", opcodes[0]->name.view(), described, described == 1 ? "" : "s"));
   }
-  if (!opcodes.empty() && opcodes[0]->is(kVariadicResults) && results.children.back().find("many") == nullptr) {
-    builder_.require(primitive_expr("eq", {builtin("result_count", {instr.expr}).expr, number_expr(count)}), results.source);
+  if (!opcodes.empty() && opcodes[0]->is(kVariadicResults) &&
+      results.children.back().find("many") == nullptr) {
+    builder_.require(primitive_expr("eq", {builtin("result_count", {instr.expr}).expr, number_expr(count)}),
+                     results.source);
   }
   for (int index = 0; index < count; ++index) {
     const Node& operand = results[index];
@@ -167,7 +189,8 @@ void MatchChecker::check_results(const Node& results, const Typed& instr, const 
       bind_or_compare(core, builtin("results_from", {instr.expr, number_expr(index)}), false);
       continue;
     }
-    const Typed value = builder_.require_known(builtin("result", {instr.expr, number_expr(index)}), operand.source);
+    const Typed value =
+        builder_.require_known(builtin("result", {instr.expr, number_expr(index)}), operand.source);
     if (core.is("register")) {
       builder_.require(builtin("is_register", {value.expr, builder_.check(core).expr}).expr, core.source);
     } else {
@@ -180,7 +203,8 @@ void MatchChecker::pick_operand(const Node& key, const Typed& instr) {
   const std::string name = key.text.starts_with("${") ? key.text.substr(2, key.text.find('}') - 2) : key.text;
   const auto variable = operand_variables_.find(name);
   if (variable == operand_variables_.end() || builder_.variables.contains(name)) return;
-  const Typed index = builder_.require_known(builtin("pick_operand", {instr.expr, bool_expr(variable->second)}), key.source);
+  const Typed index =
+      builder_.require_known(builtin("pick_operand", {instr.expr, bool_expr(variable->second)}), key.source);
   builder_.bind({.source = key.source, .text = name}, index);
 }
 
@@ -193,27 +217,37 @@ MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, cons
   return subject;
 }
 
-void MatchChecker::check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes, std::set<std::string_view>& named) {
+void MatchChecker::check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes,
+                                std::set<std::string_view>& named) {
   for (const Node* field : fields.all("field")) {
     pick_operand((*field)[0], instr);
     Subject subject = subject_at(instr, key_of(builder_, *field, opcodes, instr.expr), opcodes);
     subject.is_optional = field->find("optional") != nullptr;
     const bool is_static = subject.key.expr.kind == Expr::kConstant;
     const std::string_view name = is_static ? subject.key.expr.constant.as_word() : "";
-    if (!named.insert(name).second && is_static) builder_.at((*field)[0]).fail(fmt::format("{} is named twice", name));
+    if (!named.insert(name).second && is_static)
+      builder_.at((*field)[0]).fail(fmt::format("{} is named twice", name));
+    const size_t first_clause = builder_.rule.clauses.size();
     check_operand(field->children.back(), subject);
+    // `clamp: true` tells a reader more than `true`.
+    for (Clause& clause : std::span(builder_.rule.clauses).subspan(first_clause)) {
+      if (clause.source.end() == field->source.end()) clause.source = field->source;
+    }
   }
 }
 
-void MatchChecker::check_positions(const Node& node, const Typed& instr, const Opcodes& opcodes, std::set<std::string_view>& named) {
+void MatchChecker::check_positions(const Node& node, const Typed& instr, const Opcodes& opcodes,
+                                   std::set<std::string_view>& named) {
   const int results = shared_result_count(opcodes);
   int position = 0;
   for (const Node* operand : node.all("operand")) {
     const Node& core = core_of(*operand);
     if (has_prefix(*operand, "implicit-def")) continue;
     if (has_prefix(*operand, "implicit")) {
-      const Expr reg = core.is("register") ? builtin("physical", {word_expr(core.text.substr(1))}).expr : Expr{};
-      if (core.is("register") && !builder_.library.description.find_register(core.text.substr(1))) builder_.check(core);
+      const Expr reg =
+          core.is("register") ? builtin("physical", {word_expr(core.text.substr(1))}).expr : Expr{};
+      if (core.is("register") && !builder_.library.description.find_register(core.text.substr(1)))
+        builder_.check(core);
       const Typed value = builder_.require_known(builtin("implicit_use", {instr.expr, reg}), operand->source);
       if (core.is("register")) {
         builder_.bind(core, value);
@@ -222,9 +256,12 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
       }
       continue;
     }
-    if (node.find("fields") != nullptr) builder_.at(*operand).fail("operands go by name or by position, not both");
+    if (node.find("fields") != nullptr)
+      builder_.at(*operand).fail("operands go by name or by position, not both");
     const int index = results + position;
-    Key key{results >= 0 ? number_expr(index) : primitive_expr("add", {builtin("result_count", {instr.expr}).expr, number_expr(position)})};
+    Key key{results >= 0
+                ? number_expr(index)
+                : primitive_expr("add", {builtin("result_count", {instr.expr}).expr, number_expr(position)})};
     ++position;
     if (operand->find("many") != nullptr || results < 0) named.insert("");
     if (operand->find("many") != nullptr) {
@@ -236,7 +273,8 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
         key.info = &opcode->operands[index];
         named.insert(key.info->name.view());
       } else if (!opcode->is(kVariadic)) {
-        builder_.at(*operand).fail(fmt::format("{} has no more operands than {}", opcode->name.view(), operand_list(*opcode)));
+        builder_.at(*operand).fail(
+            fmt::format("{} has no more operands than {}", opcode->name.view(), operand_list(*opcode)));
       }
     }
     check_operand(*operand, subject_at(instr, std::move(key), opcodes));
@@ -247,12 +285,15 @@ void MatchChecker::check_clause(const Node& clause, bool is_own) {
   const Node* label = clause.find("label");
   const Node& body = clause[label == nullptr ? 0 : 1];
   const std::string_view outer = builder_.label;
-  const bool was_in_where = std::exchange(builder_.is_in_where, is_own && (label != nullptr || !body.is("binding")));
+  const bool was_in_where =
+      std::exchange(builder_.is_in_where, is_own && (label != nullptr || !body.is("binding")));
   builder_.label = label != nullptr ? lasting(label->text) : is_own ? "where" : outer;
   builder_.line = clause.source;
   if (body.is("binding")) {
-    if (builder_.variables.contains(body[0].text) && is_own) builder_.at(body[0]).fail(fmt::format("{} has a value already; compare with ==", body[0].text));
-    bind_or_compare(body[0], builder_.require_known(builder_.check(body[1]), body.source), is_own && !body[0].is("value"));
+    if (builder_.variables.contains(body[0].text) && is_own)
+      builder_.at(body[0]).fail(fmt::format("{} has a value already; compare with ==", body[0].text));
+    bind_or_compare(body[0], builder_.require_known(builder_.check(body[1]), body.source),
+                    is_own && !body[0].is("value"));
   } else if (const Node* pattern = clause.find("operand")) {
     check_operand(*pattern, {.value = builder_.require_known(builder_.check(body), body.source)});
   } else {
