@@ -75,7 +75,8 @@ class Machine {
   virtual bool holds_lane_mask(const Function& /*function*/, Reg /*reg*/) const { return false; }
   // Where the stack frame starts in private memory.
   virtual uint32_t frame_base(const Function& /*function*/) const { return 0; }
-  // The registers that are not seeded: constants, the stack pointer.
+  // The registers that are not seeded: constants, the stack pointer. An undefined value stands for undefined
+  // bits, as after IMPLICIT_DEF.
   virtual std::vector<RegisterValue> entry_values(const Function& /*function*/) const { return {}; }
   // What a symbol operand stands for, if the symbol plus its offset is at `address`.
   virtual uint64_t relocated(const Function& /*function*/, const Operand& /*symbol*/,

@@ -28,7 +28,7 @@ Wave::Wave(DecodedFunction& program)
     program.locations().of(entry.reg);
     UInt128 bits = entry.value.raw();
     for (const CellKey key : cell_keys(function.description(), entry.reg)) {
-      entry_values_[key] = bits;
+      entry_values_[key] = entry.value.is_defined() ? std::optional<uint32_t>(bits) : std::nullopt;
       bits >>= 32;
     }
   }
@@ -73,7 +73,8 @@ void Wave::start(const Input& input, const Frame& frame) {
 
 Word Wave::entry_value(CellKey key, bool is_per_lane, unsigned lane) const {
   const auto fixed = entry_values_.find(key);
-  if (fixed != entry_values_.end() && !input_->registers.contains(key)) return {fixed->second};
+  if (fixed != entry_values_.end() && !input_->registers.contains(key))
+    return {fixed->second.value_or(garbage_.at(key))};
   return registers_.initial({key, is_per_lane, true}, lane);
 }
 

@@ -103,7 +103,7 @@ class Wave final : private Host, private WaveAccess {
   Memory memory_;
   std::optional<Location> lane_mask_;
   FloatMode float_mode_;
-  std::map<CellKey, uint32_t> entry_values_;
+  std::map<CellKey, std::optional<uint32_t>> entry_values_;
   std::unordered_map<const Instr*, Op*> ops_;  // for an extension that orders them itself
 
   const Input* input_ = nullptr;
