@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <string>
 #include <utility>
@@ -104,8 +105,27 @@ Smt FloatScript::abstractly(std::string_view name, std::vector<Smt> operands) {
   return s_.choose(has_nan, Script::number(width, FloatFormat(width).quiet_nan()), canonical(result));
 }
 
+// The sums and products that peephole rules are about, which need no multiplier.
+std::optional<Smt> FloatScript::shortcut(std::string_view name, const Smt& x, const Smt& other) {
+  const auto is = [&](double number) {
+    return other == Script::number(x.width, round_double(x.width, number).raw());
+  };
+  if (name == "add" && is(-0.0)) return canonical(x);
+  if (name == "add" && is(0.0)) return s_.choose(classify("is_zero", x), other, canonical(x));
+  if (name == "mul" && (is(1) || is(-1))) return canonical(is(1) ? x : negated(x));
+  if (name == "add" && x == other)
+    return arithmetic("mul", {x, Script::number(x.width, round_double(x.width, 2).raw())});
+  for (int power = -2; name == "mul" && s_.precision() != Precision::kStructure && power <= 2; ++power) {
+    if (is(std::ldexp(1, power))) return ldexp(x, exponent_of(power));
+  }
+  return std::nullopt;
+}
+
 Smt FloatScript::arithmetic(std::string_view name, std::vector<Smt> operands) {
   if (name == "sub") return arithmetic("add", {operands[0], negated(operands[1])});
+  for (size_t i = 0; operands.size() == 2 && i < 2; ++i) {
+    if (const std::optional<Smt> result = shortcut(name, operands[i], operands[1 - i])) return *result;
+  }
   const auto unknowns = operands.size() - std::ranges::count_if(operands, &Smt::is_literal);
   const bool is_cheap = unknowns <= 1 && name != "div" && name != "sqrt";
   if (s_.precision() >= (is_cheap ? Precision::kCheapArithmetic : Precision::kExact))

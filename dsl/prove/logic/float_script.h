@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +46,7 @@ class FloatScript {
   Smt in_place_of(const Smt& x, const Smt& finite);
   Smt canonical(const Smt& x);
   Smt is_below(const Smt& a, const Smt& b);
+  std::optional<Smt> shortcut(std::string_view name, const Smt& x, const Smt& other);
   Smt exactly(std::string_view name, const std::vector<Smt>& operands);
   Smt abstractly(std::string_view name, std::vector<Smt> operands);
 

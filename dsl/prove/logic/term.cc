@@ -9,6 +9,8 @@
 namespace remir::prove {
 namespace {
 
+constexpr uint32_t kMostCases = 32;
+
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -76,7 +78,7 @@ Term TermGraph::intern(TermNode node) {
 
 Term TermGraph::constant(Value value) {
   if (value.kind() == Value::kWord) value = Value::word(*words_.emplace(value.as_word()).first);
-  return intern({.is_total = value.is_defined(), .shape = type_of(value), .constant = value});
+  return intern({.is_total = value.is_defined(), .cases = 1, .shape = type_of(value), .constant = value});
 }
 
 Term TermGraph::variable(std::string name, unsigned width) {
@@ -101,11 +103,15 @@ Term TermGraph::apply(std::string_view primitive, std::vector<Term> arguments) {
 }
 
 Term TermGraph::apply(const Primitive& primitive, std::vector<Term> arguments) {
+  // Settings such as modifiers have few values, and much folds away once each is taken by itself.
+  uint64_t cases = 1;
+  for (const Term argument : arguments) cases *= argument->cases;
   for (Term& argument : arguments) {
+    const bool is_setting = argument->cases > 1 && cases != 0 && cases <= kMostCases;
     const bool is_open_width =
         &argument == &arguments.back() && !argument->is_constant() && ends_with_width(primitive);
     if (is_open_width && argument->kind != TermNode::kIf) throw Undecided("a width is not a constant");
-    if (!argument->is_mixed && !is_open_width) continue;
+    if (!argument->is_mixed && !is_open_width && !is_setting) continue;
     const Term choice = argument;
     argument = choice->arguments[1];
     const Term if_true = apply(primitive, arguments);
@@ -169,6 +175,9 @@ Term TermGraph::choose(Term condition, Term if_true, Term if_false) {
   }
   if (condition->shape.kind != Value::kBool) return undefined();
   if (condition->is_constant()) return condition->is(true) ? if_true : if_false;
+  const auto repeats = [&](Term arm) { return arm->kind == TermNode::kIf && arm->arguments[0] == condition; };
+  if (repeats(if_true)) return choose(condition, if_true->arguments[1], if_false);
+  if (repeats(if_false)) return choose(condition, if_true, if_false->arguments[2]);
   if (if_true == if_false && (condition->is_total || if_true->is_undefined())) return if_true;
   if (if_true->is(true) && if_false->is(false)) return condition;
   if (if_true->is(false) && if_false->is(true)) return negation(condition);
@@ -176,8 +185,12 @@ Term TermGraph::choose(Term condition, Term if_true, Term if_false) {
   const bool is_mixed = if_true->is_mixed || if_false->is_mixed ||
                         (if_false->shape != shape && !if_false->is_undefined()) || !is_number(shape.kind) ||
                         shape == ValueShape{Value::kFloat, 0};
+  const uint32_t cases = if_true->cases + if_false->cases;
+  const bool is_setting =
+      shape.kind == Value::kInt && if_true->cases != 0 && if_false->cases != 0 && cases <= kMostCases;
   return intern({.kind = TermNode::kIf,
                  .is_mixed = is_mixed,
+                 .cases = is_setting ? cases : 0,
                  .shape = is_mixed ? ValueShape{} : shape,
                  .arguments = {condition, if_true, if_false}});
 }

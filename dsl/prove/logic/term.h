@@ -35,6 +35,7 @@ struct TermNode {
   Kind kind = kConstant;
   bool is_total = true;   // it is never undefined
   bool is_mixed = false;  // a kIf whose arms differ in shape, or are words or literals
+  uint32_t cases = 0;     // of a constant, or a choice between constant integers: how many
   uint32_t id = 0;
   ValueShape shape;
   Value constant;

@@ -1,0 +1,88 @@
+#include "dsl/prove/catalog.h"
+
+#include <fmt/core.h>
+
+#include "dsl/meaning/meanings.h"
+#include "engine/base/diagnostic.h"
+
+namespace remir::prove {
+namespace {
+
+std::string key_of(const std::optional<Value>& answer) { return answer ? to_string(*answer) : ""; }
+
+}  // namespace
+
+Catalog::Catalog(const Target& target)
+    : target(target), types(register_types(target)), mask_bank(lane_mask_bank(target.description)) {
+  for (const OpcodeInfo& opcode : target.description.opcodes) {
+    if (opcode.cpus != 0) all_.push_back(&opcode);
+  }
+}
+
+const OpcodeSet& Catalog::only(const OpcodeInfo& opcode) {
+  return singles_.try_emplace(opcode.id, 1, &opcode).first->second;
+}
+
+const std::deque<OpcodeSet>& Catalog::split(const OpcodeSet& set, const std::string& question,
+                                            const Answer& answer) {
+  const auto [found, is_new] = splits_.try_emplace({&set, question});
+  std::deque<OpcodeSet>& groups = found->second;
+  if (!is_new) return groups;
+  std::map<std::string, size_t> group_of;
+  for (const OpcodeInfo* opcode : set) {
+    const size_t group = group_of.try_emplace(answer(*opcode), groups.size()).first->second;
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].push_back(opcode);
+  }
+  return groups;
+}
+
+std::string Catalog::layout_of(const OpcodeInfo& opcode) const {
+  if (opcode.is(kGeneric)) return std::string(opcode.name.view());
+  std::string layout =
+      fmt::format("{} {} {} {}", opcode.results, opcode.flags & (kVariadic | kVariadicResults),
+                  opcode.commuted == opcode.id ? opcode.commutes[0] : -1, opcode.implicit_defs[0].size());
+  for (const PhysRegId reg : opcode.implicit_defs[0]) layout += fmt::format(" {}", reg);
+  for (const OperandInfo& info : opcode.operands) {
+    layout +=
+        fmt::format("|{} {} {} {} {} {} {} {} {} {} {}", info.name.view(), static_cast<int>(info.kind),
+                    static_cast<int>(info.type.kind), info.type.elements, info.type.element_bits,
+                    info.classes[0] == kNoClass ? 0 : target.description.classes[info.classes[0]].bits,
+                    info.neg.mask, info.abs.mask, info.has_neutral ? info.neutral : -2, info.min, info.max);
+  }
+  return layout;
+}
+
+const Meaning* Catalog::meaning(const MeaningQuery& query, const KnownPorts& known) {
+  Compiled& root =
+      compiled_[{query.opcode.id, std::string(query.intrinsic), query.subtarget.cpus, query.subtarget.mode}];
+  Compiled* at = &root;
+  while (at->question) at = &at->by_answer[key_of(known(*at->question))];
+  if (!at->is_explored) {
+    at = &root;
+    // What `known` throws is about this path alone, so it is not remembered.
+    bool is_asking = false;
+    try {
+      std::optional<Meaning> meaning = meanings_of(target).compile(query, [&](const Port& port) {
+        is_asking = true;
+        const std::optional<Value> answer = known(port);
+        is_asking = false;
+        at->question = port;
+        at = &at->by_answer[key_of(answer)];
+        return answer;
+      });
+      at->meaning = std::move(meaning);
+    } catch (const Undecided& cause) {
+      if (is_asking) throw;
+      at->failure = cause.what();
+    } catch (const InputError& error) {
+      at->failure = fmt::format("the meaning of {} does not cover this: {}", query.opcode.name.view(),
+                                error.diagnostics().empty() ? error.what() : error.diagnostics()[0].message);
+    }
+    at->is_explored = true;
+  }
+  if (!at->failure.empty()) throw Undecided(at->failure);
+  return at->meaning ? &*at->meaning : nullptr;
+}
+
+}  // namespace remir::prove

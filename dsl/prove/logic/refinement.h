@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dsl/prove/logic/solver.h"
+#include "dsl/prove/logic/term.h"
+
+namespace remir::prove {
+
+// That wherever `given` holds, some values of `choices` make `agrees` true.
+struct Claim {
+  Term given = nullptr;
+  Term agrees = nullptr;
+  std::vector<Term> choices;  // variables that `given` does not mention
+  std::vector<Term> hints;    // terms without choices, whose bits a choice may have to copy
+};
+
+// Values of the other variables for which no choice agrees; nothing if the claim holds. Throws Undecided.
+std::optional<Assignment> refute(const Claim& claim, TermGraph& graph, Solver& solver, Deadline deadline);
+
+}  // namespace remir::prove

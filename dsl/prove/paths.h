@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "dsl/prove/logic/term.h"
+
+// A rule is run once for each way through its choices, on unknown values.
+namespace remir::prove {
+
+// Thrown where the rule cannot fire.
+struct PathEnds {};
+
+// Takes every combination of choices in turn.
+class Paths {
+ public:
+  // A number below `count`; with none, the path ends.
+  size_t choose(size_t count);
+  // Starts the next path, if there is one.
+  bool advance();
+
+ private:
+  struct Choice {
+    size_t taken, count;
+  };
+  std::vector<Choice> choices_;
+  size_t next_ = 0;
+};
+
+// What is known to hold on one path.
+class Assumptions {
+ public:
+  explicit Assumptions(TermGraph& graph) : graph_(graph) {}
+
+  // That `condition` is defined and has this truth.
+  void add(Term condition, bool truth = true);
+  // With the variables that have only one value left replaced by it.
+  Term resolved(Term term);
+  Term all();
+  const Assignment& fixed() const { return fixed_; }
+
+ private:
+  void fix(Term variable, Value value);
+  bool fixes_by_equality(Term condition);
+
+  TermGraph& graph_;
+  Assignment fixed_;
+  std::unordered_map<Term, Term> resolved_;
+  std::vector<Term> conditions_;
+};
+
+}  // namespace remir::prove

@@ -1,0 +1,268 @@
+#include "dsl/prove/scene.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "engine/run/machine.h"
+
+namespace remir::prove {
+namespace {
+
+// The members of a set of bits that give one of the answers.
+template <class Answer>
+uint64_t pick_group(Paths& paths, uint64_t members, Answer answer) {
+  std::vector<std::pair<decltype(answer(0)), uint64_t>> groups;
+  for (; members != 0; members &= members - 1) {
+    const int member = std::countr_zero(members);
+    const auto key = answer(member);
+    auto group = std::ranges::find_if(groups, [&](const auto& each) { return each.first == key; });
+    if (group == groups.end()) group = groups.insert(group, {key, 0});
+    group->second |= uint64_t{1} << member;
+  }
+  return groups[paths.choose(groups.size())].second;
+}
+
+std::optional<size_t> index_in(Term term, Scene::HandleKind kind) {
+  const Value& value = term->constant;
+  return value.kind() == Value::kHandle && value.low() % 4 == kind ? std::optional(value.low() / 4)
+                                                                   : std::nullopt;
+}
+
+}  // namespace
+
+Scene::Scene(Catalog& catalog, TermGraph& graph, Paths& paths, const Rule& rule, Reading reading)
+    : catalog(catalog),
+      graph(graph),
+      paths(paths),
+      rule(rule),
+      reading(reading),
+      assumptions(graph),
+      cpus(rule.cpus & (~CpuMask{0} >> (64 - description().cpus.size()))),
+      slots(rule.slot_names.size()) {}
+
+bool Scene::answer(Datum& datum, const std::string& question) {
+  std::map<std::string, bool>& answers = identity(datum).answers;
+  if (!answers.contains(question)) answers[question] = either();
+  return answers[question];
+}
+
+Term Scene::settled(Term term) {
+  for (term = assumptions.resolved(term); term->kind == TermNode::kIf;) {
+    const Term condition = term->arguments[0];
+    const size_t arm = paths.choose(condition->is_total ? 2 : 3);
+    if (arm == 2) {
+      assumptions.add(graph.known(condition), false);
+      return graph.undefined();
+    }
+    assumptions.add(condition, arm == 0);
+    term = assumptions.resolved(term->arguments[arm + 1]);
+  }
+  return term;
+}
+
+void Scene::doubt(std::string cause) {
+  if (doubt_cause.empty()) doubt_cause = std::move(cause);
+}
+
+Subtarget Scene::subtarget() {
+  if (mode_ < 0) {
+    mode_ = static_cast<int>(paths.choose(description().modes.size()));
+    for (size_t cpu = 0; cpu < description().cpus.size(); ++cpu) {
+      if ((description().cpus[cpu].modes >> mode_ & 1) == 0) cpus &= ~(CpuMask{1} << cpu);
+    }
+  }
+  if (cpus == 0) throw PathEnds();
+  return {.target = &catalog.target, .cpus = cpus, .mode = static_cast<uint8_t>(mode_)};
+}
+
+unsigned Scene::lanes() {
+  const Machine* machine = find_machine(catalog.target.name());
+  return machine == nullptr ? 1 : machine->lanes(subtarget());
+}
+
+void Scene::split_cpus(const std::function<std::string(int cpu)>& answer) {
+  cpus = pick_group(paths, cpus, answer);
+}
+
+void Scene::split_cpus_by(std::string_view attribute) {
+  split_cpus([&](int cpu) {
+    const Attribute* found = find_attribute(description().cpus[cpu].attributes, attribute);
+    return found == nullptr ? "" : std::string(found->word.view()) + std::to_string(found->number);
+  });
+}
+
+bool Scene::is_on(CpuMask mask) {
+  cpus = pick_group(paths, cpus, [&](int cpu) { return mask >> cpu & 1; });
+  return (cpus & mask) != 0;
+}
+
+Datum& Scene::new_datum(std::string name) { return data.emplace_back(Datum{.name = std::move(name)}); }
+
+Datum& Scene::new_number(Term number) {
+  return data.emplace_back(Datum{.kinds = Datum::kImmediate, .bits = 64, .number = number});
+}
+
+Datum& Scene::new_word(std::string_view word) {
+  return data.emplace_back(Datum{.kinds = Datum::kSymbol, .bits = 64, .word = std::string(word)});
+}
+
+Datum& Scene::new_register(std::string name, PhysRegId reg) {
+  return data.emplace_back(Datum{.name = std::move(name),
+                                 .kinds = Datum::kPhysical,
+                                 .bits = description().registers[reg].bits,
+                                 .reg = reg});
+}
+
+Datum& Scene::identity(Datum& datum) { return datum.same_as == nullptr ? datum : identity(*datum.same_as); }
+
+void Scene::unify(Datum& a, Datum& b) {
+  Datum* kept = &identity(a);
+  Datum* gone = &identity(b);
+  if (kept == gone) return;
+  const auto is_computed = [](const Datum* datum) {
+    return datum->producer != nullptr || datum->whole != nullptr || datum->number != nullptr;
+  };
+  if (is_computed(gone) && is_computed(kept)) {
+    // Both stay, so that the proof only lacks the fact that they are one.
+    doubt("two patterns match one value");
+    return;
+  }
+  if (is_computed(gone)) std::swap(kept, gone);
+  keep_kinds(*kept, gone->kinds);
+  if ((kept->banks &= gone->banks) == 0 || (kept->reg != 0 && gone->reg != 0 && kept->reg != gone->reg))
+    throw PathEnds();
+  kept->reg = std::max(kept->reg, gone->reg);
+  kept->is_type_stated |= gone->is_type_stated;
+  kept->answers.merge(gone->answers);
+  if (kept->types == nullptr && gone->types != nullptr) {
+    kept->types = gone->types;
+    if (kept->bits != 0) keep_filling(*gone, std::exchange(kept->bits, 0));
+  } else if (TypeSet* const other = gone->types) {
+    if ((*kept->types &= *other) == 0) throw PathEnds();
+    for (Datum& datum : data) datum.types = datum.types == other ? kept->types : datum.types;
+  } else if (kept->bits == 0) {
+    keep_filling(*kept, gone->bits);
+  }
+  gone->same_as = kept;
+}
+
+bool Scene::is_kind(Datum& datum, uint8_t kinds) {
+  uint8_t& open = identity(datum).kinds;
+  const bool is_it = (open & kinds) != 0 && ((open & ~kinds) == 0 || either());
+  open &= is_it ? kinds : ~kinds;
+  return is_it;
+}
+
+void Scene::keep_kinds(Datum& datum, uint8_t kinds) {
+  if ((identity(datum).kinds &= kinds) == 0) throw PathEnds();
+}
+
+TypeSet* Scene::new_types(const TypeTest& test) {
+  TypeSet& set = type_sets_.emplace_back(0);
+  for (size_t i = 0; i < catalog.types.size(); ++i) set |= test(catalog.types[i]) ? TypeSet{1} << i : 0;
+  return &set;
+}
+
+void Scene::keep_types(Datum& datum, const TypeTest& test) {
+  Datum& own = identity(datum);
+  if (own.types == nullptr ? !test({.bits = own.bits}) : (*own.types &= *new_types(test)) == 0)
+    throw PathEnds();
+}
+
+RegisterType Scene::ask_type(Datum& datum, const std::function<int64_t(const RegisterType&)>& answer) {
+  Datum& own = identity(datum);
+  if (own.types == nullptr) return {.bits = own.bits};
+  *own.types = pick_group(paths, *own.types, [&](int index) { return answer(catalog.types[index]); });
+  return catalog.types[std::countr_zero(*own.types)];
+}
+
+RegisterType Scene::type(Datum& datum) {
+  return ask_type(datum, [&](const RegisterType& type) { return &type - catalog.types.data(); });
+}
+
+unsigned Scene::size(Datum& datum) { return ask_type(datum, &RegisterType::bits).bits; }
+bool Scene::is_lane_mask(Datum& datum) { return ask_type(datum, &RegisterType::is_lane_mask).is_lane_mask; }
+
+unsigned Scene::storage(const RegisterType& type) {
+  if (!type.is_generic()) return type.bits;
+  return type.is_lane_mask ? lanes() : (type.bits + 31) / 32 * 32;
+}
+
+unsigned Scene::storage(Datum& datum) {
+  return storage(ask_type(datum, [&](const RegisterType& type) { return storage(type); }));
+}
+
+void Scene::keep_storage(Datum& datum, unsigned bits) {
+  if (bits != 0) keep_types(datum, [&](const RegisterType& type) { return storage(type) == bits; });
+}
+
+// Where an instruction of the target meets a generic register, the type fills the machine's register.
+void Scene::keep_filling(Datum& datum, unsigned bits) {
+  keep_types(datum,
+             [&](const RegisterType& type) { return (type.is_lane_mask ? lanes() : type.bits) == bits; });
+}
+
+Term Scene::input(Datum& datum, unsigned low, unsigned width) {
+  unsigned end = 0;
+  for (const Term piece : datum.input) end += piece->shape.width;
+  while (end < low + width) {
+    const unsigned next = end == 0 && low == 0 && (width == 16 || width == 64) ? width : 32 - (end % 32);
+    datum.input.push_back(graph.variable(datum.name + ":" + std::to_string(end), next));
+    end += next;
+  }
+  return slice(datum.input, low, width);
+}
+
+// Past the end there are zeros.
+Term Scene::slice(const std::vector<Term>& pieces, unsigned low, unsigned width) {
+  Term result = nullptr;
+  unsigned start = 0;
+  for (const Term piece : pieces) {
+    if (piece->is_undefined()) return piece;
+    const unsigned from = std::max(low, start);
+    const unsigned to = std::min(low + width, start + piece->shape.width);
+    if (from < to) {
+      const Term part = graph.extract(piece, from - start, to - from);
+      result = result == nullptr ? part : graph.apply("concat", {part, result});
+    }
+    start += piece->shape.width;
+  }
+  return graph.extract(result == nullptr ? graph.integer(0) : result, 0, width);
+}
+
+Term Scene::hold(Held value) {
+  if (value.neg == nullptr) value.neg = value.abs = graph.truth(false);
+  held_.push_back(value);
+  return graph.constant(Value::handle(((held_.size() - 1) * 4) + kHeld));
+}
+
+Term Scene::handle(HandleKind kind, const Line& line) {
+  const auto found = std::ranges::find_if(lines, [&](const Line& each) { return &each == &line; });
+  return graph.constant(Value::handle(((found - lines.begin()) * 4) + kind));
+}
+
+Term Scene::new_list(std::vector<Term> items) {
+  lists_.push_back(std::move(items));
+  return graph.constant(Value::handle(((lists_.size() - 1) * 4) + kList));
+}
+
+Held* Scene::held(Term term) {
+  const std::optional<size_t> index = index_in(term, kHeld);
+  if (!index) return nullptr;
+  Held& value = held_[*index];
+  value.datum = &identity(*value.datum);
+  return &value;
+}
+
+Line* Scene::line(Term term, HandleKind kind) {
+  const std::optional<size_t> index = index_in(term, kind);
+  return index ? &lines[*index] : nullptr;
+}
+
+std::vector<Term>* Scene::list(Term term) {
+  const std::optional<size_t> index = index_in(term, kList);
+  return index ? &lists_[*index] : nullptr;
+}
+
+}  // namespace remir::prove

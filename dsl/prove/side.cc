@@ -1,0 +1,156 @@
+#include "dsl/prove/side.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+#include <utility>
+
+#include "engine/mir/target_hooks.h"
+
+namespace remir::prove {
+
+void Side::run(Line& line) {
+  if (!done_.insert(&line).second) return;
+  const Line& matched = line.edited != nullptr ? *line.edited : line;
+  s_.layout(line);
+  const auto edit = std::ranges::find(s_.placed, &matched, &Line::edited);
+  const bool is_edited = edit != s_.placed.end();
+  const bool keeps_opcode = is_edited && (*edit)->keeps_opcode;
+  const bool is_producer = !line.is_draft && &line != &s_.root() && !is_edited;
+  const bool may_stay_unknown = keeps_opcode || is_producer;
+  if (may_stay_unknown && s_.reading.suspects == nullptr &&
+      (matched.is_any || (keeps_opcode && !s_.reading.interprets_edits))) {
+    s_.doubt(fmt::format("it does not hold of all that an opcode like {} might compute",
+                         s_.layout(line).name.view()));
+    return run_uninterpreted(line);
+  }
+  const OpcodeInfo& opcode = s_.opcode(line);
+  if (opcode.is(kGeneric) && !line.is_draft) check_types(line);
+  if (run_move(line) || run_meaning(line)) return;
+  const bool is_intrinsic = opcode.is(kVariadicResults) && !s_.operand(line, s_.results(line)).word.empty();
+  const std::string cause = fmt::format(
+      "{} has no meaning", is_intrinsic ? s_.operand(line, s_.results(line)).word : opcode.name.view());
+  if (!may_stay_unknown) throw Undecided(cause);
+  s_.doubt(cause);
+  run_uninterpreted(line);
+}
+
+Term Side::read(Datum& datum, unsigned low, unsigned width) {
+  Datum& own = Scene::identity(datum);
+  if (own.number != nullptr) return g_.extract(own.number, low, width);
+  if (own.whole != nullptr) {
+    if (low + width > s_.size(own)) throw Undecided("an operand is read past its end");
+    return read(*own.whole, own.offset + low, width);
+  }
+  if (own.producer != nullptr && !own.producer->is_draft && written(own) == nullptr) {
+    if (role_ == kAfter || (kept_ != nullptr && kept_->done_.contains(own.producer)))
+      return kept_->read(own, low, width);
+    run(*own.producer);
+  }
+  if (const Content* content = written(own)) return s_.slice(content->pieces, low, width);
+  return own.reg != 0 ? read_register(own, low, width) : s_.input(own, low, width);
+}
+
+Term Side::read_register(Datum& datum, unsigned low, unsigned width) {
+  // A register that the emit names is read where the root stands.
+  const bool is_named = datum.name.starts_with('$');
+  if (s_.description().registers[datum.reg].is_constant)
+    s_.doubt("the prover does not know the constant registers");
+  if (!is_named) return s_.input(datum, low, width);
+  Datum& at_root = s_.implicit_use(s_.root(), datum.reg);
+  const Table<RegisterInfo>& registers = s_.description().registers;
+  if (registers[at_root.reg].units[0] != registers[datum.reg].units[0])
+    throw Undecided("two registers overlap in part");
+  return read(at_root, low, width);
+}
+
+const Content* Side::written(Datum& datum) const {
+  const Datum& own = Scene::identity(datum);
+  const Content* in_register = role_ == kAfter && own.reg != 0 ? written(own.reg) : nullptr;
+  const auto found = contents_.find(&own);
+  return in_register != nullptr || found == contents_.end() ? in_register : &found->second;
+}
+
+const Content* Side::written(PhysRegId reg) const {
+  const Table<RegisterInfo>& registers = s_.description().registers;
+  for (const auto& [other, content] : registers_ | std::views::reverse) {
+    if (!s_.description().overlap(reg, other)) continue;
+    if (registers[reg].units[0] != registers[other].units[0])
+      throw Undecided("two registers overlap in part");
+    return &content;
+  }
+  return nullptr;
+}
+
+std::vector<Term> Side::read_all(Datum& datum, unsigned low, unsigned bits) {
+  std::vector<Term> pieces;
+  for (unsigned done = 0; done < bits; done += 128)
+    pieces.push_back(read(datum, low + done, std::min(bits - done, 128U)));
+  return pieces;
+}
+
+void Side::write(Datum& datum, std::vector<Term> pieces) {
+  Datum& own = Scene::identity(datum);
+  if (own.whole != nullptr) throw Undecided("a part of a register is written");
+  const unsigned bits = s_.size(own);
+  const unsigned storage = s_.storage(own);
+  Content content{.bits = bits};
+  for (unsigned done = 0; done < bits; done += 128)
+    content.pieces.push_back(s_.slice(pieces, done, std::min(bits - done, 128U)));
+  // Above a narrow generic value the machine's register holds anything.
+  if (storage > bits)
+    content.pieces.push_back(
+        g_.variable(fmt::format("{} above {}", own.name, static_cast<int>(role_)), storage - bits));
+  if (own.reg != 0) registers_.emplace_back(own.reg, content);
+  contents_[&own] = std::move(content);
+}
+
+Term Side::lane() {
+  has_lanes = true;
+  if (s_.lanes() == 1) return g_.integer(0);
+  return g_.apply("unsigned", {g_.variable("lane", std::bit_width(s_.lanes() - 1))});
+}
+
+Term Side::active_lanes(unsigned width) {
+  const PhysRegId mask = s_.catalog.target.hooks.lane_mask_register(s_.subtarget()).id;
+  return s_.input(s_.implicit_use(s_.root(), mask), 0, width);
+}
+
+Term Side::lane_bit(Datum& datum) { return g_.apply("bit", {read(datum, 0, s_.lanes()), lane()}); }
+
+void Side::write_lane_bit(Datum& datum, Term bit) {
+  Datum& own = Scene::identity(datum);
+  const unsigned width = s_.lanes();
+  const bool is_generic = s_.is_lane_mask(own);
+  if (!is_generic && s_.ask_type(own, &RegisterType::is_generic).is_generic() && s_.size(own) == 1) {
+    s_.doubt("a lane mask is written to a register that is not one");
+  }
+  Term others = g_.variable(fmt::format("{} in other lanes {}", own.name, static_cast<int>(role_)), width);
+  Term lanes = g_.apply("shl", {g_.constant(Value::bits(width, 1)), lane()});
+  if (!is_generic) {
+    others = g_.apply("bit_and", {others, active_lanes(width)});
+    lanes = g_.apply("bit_or", {lanes, g_.apply("bit_not", {active_lanes(width)})});
+  }
+  const Content content{.pieces = {g_.apply("insert", {others, lane(), bit})}, .bits = width, .lanes = lanes};
+  if (own.reg != 0) registers_.emplace_back(own.reg, content);
+  contents_[&own] = content;
+}
+
+Term Side::choice(const Line& line, unsigned width) {
+  choices.push_back(
+      g_.variable(fmt::format("{} choice {} {}", line.name, static_cast<int>(role_), choices.size()), width));
+  return choices.back();
+}
+
+Datum& Side::datum_at(Line& line, const Port& port) {
+  if (port.reg != 0) return s_.implicit_use(line, port.reg);
+  if (!s_.has_operand(line, port.operand)) {
+    if (s_.layout(line).is(kVariadic)) throw PathEnds();
+    throw Undecided(fmt::format("{} lacks an operand that its meaning reads", s_.layout(line).name.view()));
+  }
+  return s_.operand(line, port.operand);
+}
+
+}  // namespace remir::prove

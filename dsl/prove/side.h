@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "dsl/prove/scene.h"
+
+namespace remir::prove {
+
+// A store, a jump, or whatever else an uninterpreted instruction does.
+struct Effect {
+  std::string what;
+  Term guard;
+  std::vector<Term> values;
+};
+
+// What a register holds.
+struct Content {
+  std::vector<Term> pieces;  // from the lowest bit
+  unsigned bits = 0;         // those that mean something
+  Term lanes = nullptr;      // of a lane mask, the bits that this lane answers for
+};
+
+// Runs instructions in one lane: the matched ones before the rewrite, the drafts after it, or the matched
+// ones whose results the drafts read.
+class Side {
+ public:
+  enum Role : uint8_t { kBefore, kAfter, kKept };
+
+  // `kept` is null for that side itself.
+  Side(Scene& scene, Role role, Side* kept) : s_(scene), g_(scene.graph), role_(role), kept_(kept) {}
+
+  void run(Line& line);
+  Term read(Datum& datum, unsigned low, unsigned width);
+  // Null if nothing that ran wrote it.
+  const Content* written(Datum& datum) const;
+  const Content* written(PhysRegId reg) const;
+  Term lane();
+
+  std::vector<Effect> effects;
+  std::vector<Term> choices;                       // the bits that the instructions leave open
+  std::vector<std::pair<Term, std::string>> gaps;  // conditions under which a meaning has no answer, and why
+  std::vector<PhysRegId> implicit_results;         // of the line that ran last
+  bool has_lanes = false;
+
+ private:
+  // One application of a meaning.
+  struct Application {
+    Line& line;
+    const Meaning* meaning = nullptr;
+    unsigned part = 0;
+    Term raw_result = nullptr;  // of an uninterpreted instruction, before its output modifiers
+  };
+
+  // side.cc
+  Datum& datum_at(Line& line, const Port& port);
+  Term read_register(Datum& datum, unsigned low, unsigned width);
+  void write(Datum& datum, std::vector<Term> pieces);
+  void write_lane_bit(Datum& datum, Term bit);
+  Term lane_bit(Datum& datum);
+  Term active_lanes(unsigned width);
+  Term choice(const Line& line, unsigned width);
+  std::vector<Term> read_all(Datum& datum, unsigned low, unsigned bits);
+
+  // side_meanings.cc
+  const Meaning* meaning_of(Line& line, std::string_view intrinsic);
+  std::optional<Value> known(Line& line, const Port& port, bool is_uninterpreted);
+  unsigned part_size(Line& line, int operand, Meaning::Split split);
+  Term input(const Application& at, const Port& port);
+  Term host_call(const Application& at, const Expr& call, const std::vector<Term>& arguments);
+  void apply(Application at);
+  void note_unread_flags(Line& line);
+  bool run_meaning(Line& line);
+
+  // side_moves.cc
+  bool run_move(Line& line);
+  void copy(Line& line);
+  void sequence(Line& line);
+  void check_types(Line& line);
+
+  // side_uninterpreted.cc
+  void run_uninterpreted(Line& line);
+  std::vector<Term> source_arguments(Line& line, int index);
+
+  Scene& s_;
+  TermGraph& g_;
+  Role role_;
+  Side* kept_;
+  std::set<const Line*> done_;
+  std::vector<int> asked_;  // the operands whose numbers the last meaning wanted
+  std::map<const Datum*, Content> contents_;
+  std::vector<std::pair<PhysRegId, Content>> registers_;  // in the order of writing
+};
+
+}  // namespace remir::prove
