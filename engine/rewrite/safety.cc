@@ -126,6 +126,10 @@ bool control_flow_is_kept(Match& m) {
     follows_terminator |= instr.is(kTerminator);
     is_barrier |= instr.is(kBarrier);
   }
+  // A block that no longer ends in a barrier goes on to the next one.
+  const bool now_falls_through = root.next == nullptr && root.is(kBarrier) && root.is(kBranch) && !is_barrier;
+  if (now_falls_through && root.block->index + 1 < m.function.blocks().size())
+    after.insert(m.function.blocks()[root.block->index + 1]->number);
   if (!is_misplaced && before == after && (root.next == nullptr || !root.is(kBarrier) || is_barrier))
     return true;
   return m.refuse("control_flow", [] {

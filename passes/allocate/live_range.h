@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 
@@ -19,7 +20,7 @@ class LiveRange {
   bool conflicts(const LiveRange& other) const;
   bool covers(Slot slot) const;
   bool empty() const { return segments_.empty(); }
-  size_t size() const { return segments_.size(); }
+  std::size_t size() const { return segments_.size(); }
   Slot begin() const { return segments_.begin()->first; }
   Slot end() const { return segments_.rbegin()->second.end; }
 

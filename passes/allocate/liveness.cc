@@ -202,9 +202,9 @@ class Builder {
 Liveness::Liveness(const Function& function, const Lanes& lanes) { Builder(function, lanes, *this).run(); }
 
 const LiveRange& Liveness::range(uint32_t variable) const {
-  static const LiveRange kEmpty;
+  static const LiveRange empty;
   const auto found = ranges.find(variable);
-  return found == ranges.end() ? kEmpty : found->second;
+  return found == ranges.end() ? empty : found->second;
 }
 
 bool is_plain_copy(const Instr& instr) {

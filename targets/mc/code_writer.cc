@@ -113,7 +113,7 @@ struct CodeWriter::State {
   }
 
   llvm::SMLoc location(std::string_view where) const {
-    return module.file().contains(where.data()) ? llvm::SMLoc::getFromPointer(where.data()) : llvm::SMLoc();
+    return module.file().contains(where.begin()) ? llvm::SMLoc::getFromPointer(where.begin()) : llvm::SMLoc();
   }
 
   Machine& machine;

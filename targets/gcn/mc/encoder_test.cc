@@ -22,6 +22,7 @@ std::string encode_file(std::string text, std::string cpu, CodeFormat format,
   std::vector<Diagnostic> warnings;
   std::vector<std::unique_ptr<Function>> owned;
   std::vector<const Function*> functions;
+  functions.reserve(module.function_count());
   for (size_t index = 0; index < module.function_count(); ++index)
     functions.push_back(owned.emplace_back(module.parse_function(index, warnings)).get());
   return encode(module, functions, format);
