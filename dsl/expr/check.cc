@@ -310,7 +310,12 @@ class Checker {
     Typed condition = check_as(node[0], Type::kBool);
     if (is_known_bool(condition.expr)) return check(node[condition.expr.constant.is_true() ? 1 : 2]);
     Typed chosen = check(node[1]);
-    Typed otherwise = check_as(node[2], chosen.type);
+    const auto is_operand = [](Type type) { return type == Type::kNumber || type == Type::kValue; };
+    Typed otherwise = check_as(node[2], is_operand(chosen.type) ? Type::kAny : chosen.type);
+    // Either may be an operand of a new instruction.
+    if (chosen.type != otherwise.type && is_operand(chosen.type) && is_operand(otherwise.type))
+      chosen.type = otherwise.type = Type::kAny;
+    require_type(at(node[2]), otherwise, chosen.type);
     return {compound(Expr::kIf, std::move(condition.expr), std::move(chosen.expr), std::move(otherwise.expr)),
             chosen.type == Type::kAny ? otherwise.type : chosen.type};
   }

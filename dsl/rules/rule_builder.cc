@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kMaxStatements = 1'000'000;
 
-constexpr std::array<std::pair<std::string_view, uint32_t>, 10> kProperties{{
+constexpr std::array<std::pair<std::string_view, uint32_t>, 11> kProperties{{
     {"may_load", kMayLoad},
     {"may_store", kMayStore},
     {"has_side_effects", kHasSideEffects},
@@ -23,6 +23,7 @@ constexpr std::array<std::pair<std::string_view, uint32_t>, 10> kProperties{{
     {"is_terminator", kTerminator},
     {"is_branch", kBranch},
     {"is_call", kCall},
+    {"is_return", kReturn},
     {"is_phi", kPhi},
     {"is_move", kMove},
 }};

@@ -124,6 +124,7 @@ constexpr Builtin kBuiltins[] = {
     REMIR_BUILTIN(function_attribute, "attribute", "ww"),
     REMIR_BUILTIN(function_field, "field", "ww"),
     REMIR_BUILTIN(calling_convention, "calling_convention", "w"),
+    REMIR_BUILTIN(operating_system, "operating_system", "w"),
     REMIR_BUILTIN(is_allocated, "is_allocated", "b"),
     REMIR_BUILTIN(external, "", "wla"),
     REMIR_BUILTIN(join, "", "aaw"),

@@ -43,8 +43,8 @@ void carry_explicit(Match& m, Draft& draft, const Instr& old, int from) {
   const bool is_sole_result = from == 0 && old.results == 1 && draft.instr.results == 1;
   if (to < 0 && is_sole_result) to = 0;
   // The rule answers for a source that it names, but no field may be lost unseen.
-  const bool is_accounted_for =
-      m.instrs[draft.matched].named[from] && info != nullptr && info->kind == OperandKind::kSource;
+  const bool is_accounted_for = m.instrs[draft.matched].named[from] && info != nullptr &&
+                                (info->kind == OperandKind::kSource || info->kind == OperandKind::kRegister);
   if (to >= 0) {
     draft.operands[to] = operand;
     draft.slots[to] = {.reader = operand.is_def() ? nullptr : draft.edited,

@@ -65,12 +65,20 @@ bool repair(Match& m, size_t& at, const Illegal& illegal) {
   return !m.is_refused;
 }
 
+// In a `spread` step such a copy hands a per-lane value to the readers of a physical register. It has to be
+// gone when they are done, or the step takes all back.
+bool is_left_to_readers(const Match& m, const Draft& draft, const Illegal& illegal) {
+  return m.rewriter.step->strategy == Strategy::kSpread && illegal.label == "per_lane" &&
+         draft.instr.opcode == "COPY" && draft.operands[0].is_physical();
+}
+
 bool legalize_draft(Match& m, size_t& at) {
   Draft& draft = *m.placed[at];
   const StepOptions options = m.rewriter.step->options;
   for (size_t repairs = 0;; ++repairs) {
     const std::optional<Illegal> illegal = check(m, draft);
     if (!illegal || (options.commutes && try_commuted(m, draft))) return true;
+    if (is_left_to_readers(m, draft, *illegal)) return true;
     if (options.repairs && repairs <= draft.operands.size() && repair(m, at, *illegal)) continue;
     return m.refuse(m.is_explaining ? "legal." + std::string(illegal->label) : "",
                     [&] { return illegal->reason; });

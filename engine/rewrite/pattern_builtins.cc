@@ -143,9 +143,11 @@ Value either_way(Match& m, In instr) {
 Value pick_operand(Match& m, In instr, In any_use) {
   const Instr& held = *m.instr(instr);
   const auto suits = [&](int index) {
-    if (any_use.is_true()) return held.operands[index].is_use();
+    if (any_use.is_true())
+      return held.operands[index].is_use() || held.operands[index].kind == Operand::kFrameIndex;
     const OperandInfo* info = operand_info(held, index);
-    return info != nullptr && (info->kind == OperandKind::kSource || info->neg.exists() || index == held.info->commutes[1]);
+    return info != nullptr &&
+           (info->kind == OperandKind::kSource || info->neg.exists() || index == held.info->commutes[1]);
   };
   unsigned count = 0;
   for (int index = held.results; index < held.explicit_count; ++index) count += suits(index) ? 1 : 0;

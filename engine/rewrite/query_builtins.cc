@@ -172,6 +172,13 @@ Value function_field(Match& m, In path) {
 Value calling_convention(Match& m) { return Value::word(m.function.calling_convention()); }
 Value is_allocated(Match& m) { return Value::boolean(m.rewriter.is_allocated()); }
 
+Value operating_system(Match& m) {
+  std::string_view rest = m.function.subtarget().triple;
+  for (int part = 0; part < 2; ++part)
+    rest = rest.find('-') == std::string_view::npos ? "" : rest.substr(rest.find('-') + 1);
+  return m.word(rest.substr(0, rest.find('-')));
+}
+
 Value external(Match& m, In name, In arguments) {
   ExternAnalysis* analysis = m.rewriter.analysis(name.as_word());
   if (analysis == nullptr)

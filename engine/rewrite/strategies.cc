@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <deque>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/rewrite/legality.h"
@@ -37,6 +38,8 @@ class CycleGuard {
                      fmt::format("the rules do not come to rest after {} rewrites in '{}'; one lap is: {}",
                                  count_, function_.name(), lap()));
   }
+
+  void take_back(size_t rewrites) { count_ -= rewrites; }
 
  private:
   static constexpr size_t kRemembered = 96;
@@ -73,11 +76,19 @@ void add_neighbours(const Function& function, Function::Checkpoint before, std::
   }
 }
 
+// The instructions whose rewrite has led to one that is left illegal, with that reason. It would again, so
+// many values that feed one long chain do not each walk down it.
+using DeadEnds = std::unordered_map<const Instr*, Diagnostic>;
+
 // One rewrite of a `spread` step, with all that follows from it.
 class Spread {
  public:
-  Spread(RuleRunner& runner, CycleGuard& guard)
-      : runner_(runner), rewriter_(runner.rewriter), function_(rewriter_.function), guard_(guard) {}
+  Spread(RuleRunner& runner, CycleGuard& guard, DeadEnds& dead_ends)
+      : runner_(runner),
+        rewriter_(runner.rewriter),
+        function_(rewriter_.function),
+        guard_(guard),
+        dead_ends_(dead_ends) {}
 
   void run(Instr& root) {
     PassRun& run = rewriter_.run;
@@ -93,6 +104,9 @@ class Spread {
     run.rewrites_left = fired_.empty() || failure ? left : left - 1;
     if (!failure) return;
     rewriter_.roll_back(before);
+    guard_.take_back(fired_.size());
+    for (size_t at = visits_[at_hand_].cause; at != kNoCause; at = visits_[at].cause)
+      dead_ends_.emplace(visits_[at].instr, *failure);
     for (const std::string_view rule : fired_) {
       if (--run.fired[rule] == 0) run.fired.erase(rule);
     }
@@ -104,15 +118,24 @@ class Spread {
   }
 
  private:
+  static constexpr size_t kNoCause = SIZE_MAX;
+  struct Visit {
+    Instr* instr;
+    size_t cause;  // the visit whose rewrite led here
+  };
+
   void follow(Instr& root) {
+    visits_.push_back({&root, kNoCause});
     if (!rewrite(root)) return;
-    std::vector<Instr*> unchanged;
-    for (; !work_.empty(); work_.pop_front()) {
-      Instr* user = rewriter_.current(work_.front());
-      if (user != nullptr && !rewrite(*user)) unchanged.push_back(user);
+    std::vector<size_t> unchanged;
+    for (at_hand_ = 1; at_hand_ < visits_.size(); ++at_hand_) {
+      Instr* user = rewriter_.current(visits_[at_hand_].instr);
+      if (user != nullptr && !rewrite(*user)) unchanged.push_back(at_hand_);
     }
-    for (Instr* each : unchanged) {
-      if (Instr* user = rewriter_.current(each)) require_legal(*user);
+    std::unordered_set<const Instr*> checked;
+    for (const size_t visit : unchanged) {
+      Instr* user = rewriter_.current(visits_[at_hand_ = visit].instr);
+      if (user != nullptr && checked.insert(user).second) require_legal(*user);
     }
   }
 
@@ -122,10 +145,15 @@ class Spread {
     if (rule == nullptr) return false;
     fired_.push_back(rule->name);
     guard_.count(*rule, root);
-    for (const Reg reg : runner_.reclassed_registers()) add(function_.users(reg));
+    if (const auto known = dead_ends_.find(&root); known != dead_ends_.end())
+      throw RefusedError(std::vector{known->second});
+    for (const Reg reg : runner_.reclassed_registers()) {
+      add(function_.users(reg));
+      if (function_.def_count(reg) > 1) add(function_.defs(reg));
+    }
     for (const auto& [instr, inserted] : function_.changes_since(before)) {
       if (!inserted || instr->block == nullptr) continue;
-      work_.push_back(instr);
+      add({instr});
       for (const Operand& result : instr->operands) {
         if (!result.is_def() || result.has(Operand::kDead) || !result.is_physical() ||
             rewriter_.physical().is_live_before(*instr, result.reg))
@@ -136,12 +164,16 @@ class Spread {
     return true;
   }
 
-  void add(const std::vector<Instr*>& users) { work_.insert(work_.end(), users.begin(), users.end()); }
+  void add(const std::vector<Instr*>& users) {
+    for (Instr* user : users) visits_.push_back({user, at_hand_});
+  }
 
   void require_legal(Instr& user) {
+    // The classes of inline assembly's operands are in its constraints.
+    const bool is_unknown = user.info == nullptr || user.opcode.starts_with("INLINEASM");
     const std::optional<Illegal> illegal =
-        user.info == nullptr ? Illegal{"opcode", fmt::format("the operands of {} are not known", user.opcode)}
-                             : find_illegal(rewriter_, user, {}, true);
+        is_unknown ? Illegal{"opcode", fmt::format("the operands of {} are not known", user.opcode)}
+                   : find_illegal(rewriter_, user, {}, true);
     if (!illegal) return;
     const std::string why = runner_.why_not(user);
     throw RefusedError(function_.file(), user.source,
@@ -152,7 +184,9 @@ class Spread {
   Rewriter& rewriter_;
   Function& function_;
   CycleGuard& guard_;
-  std::deque<Instr*> work_;
+  DeadEnds& dead_ends_;
+  std::vector<Visit> visits_;
+  size_t at_hand_ = 0;
   std::vector<std::string_view> fired_;
 };
 
@@ -191,9 +225,10 @@ void run_to_fixpoint(RuleRunner& runner) {
 void run_spread(RuleRunner& runner) {
   const std::vector<Instr*> instrs = all_instrs(runner.rewriter.function);
   CycleGuard guard(runner.rewriter.function, instrs);
+  DeadEnds dead_ends;
   for (Instr* original : instrs) {
     Instr* instr = runner.rewriter.current(original);
-    if (instr != nullptr && !runner.is_out_of_rewrites()) Spread(runner, guard).run(*instr);
+    if (instr != nullptr && !runner.is_out_of_rewrites()) Spread(runner, guard, dead_ends).run(*instr);
   }
 }
 

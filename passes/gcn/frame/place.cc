@@ -1,0 +1,122 @@
+// The first and the last step of gcn-eliminate-frame-index.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/diagnostic.h"
+#include "engine/mir/printer.h"
+#include "engine/rewrite/pass.h"
+#include "passes/gcn/frame/base.h"
+#include "passes/gcn/frame/objects.h"
+#include "targets/gcn/calling_convention.h"
+
+namespace remir::gcn {
+namespace {
+
+// Of the arguments that the caller has put on the stack.
+uint64_t end_of_fixed_objects(const Function& function) {
+  int64_t end = 0;
+  for (const StackObject& object : function.stack()) {
+    if (object.index >= 0) continue;
+    const auto offset = static_cast<uint64_t>(object.offset);
+    check_frame_size(function, std::max(object.offset < 0 ? -offset : offset, object.size));
+    end = std::max(end, object.offset + static_cast<int64_t>(object.size));
+  }
+  return end;
+}
+
+// Whether the offsets that they have are a layout, which other code may already rely on.
+bool are_placed(const Function& function, std::vector<StackObject> objects, uint64_t start) {
+  std::ranges::sort(objects, {}, &StackObject::offset);
+  for (const StackObject& object : objects) {
+    const auto offset = static_cast<uint64_t>(object.offset);
+    if (object.offset < 0 || offset < start || aligned(offset, object.alignment) != offset) return false;
+    check_frame_size(function, std::max({offset, object.size, object.alignment}));
+    start = offset + object.size;
+  }
+  return true;
+}
+
+// A register that the header does not name is not reserved.
+void state_default(Function& function, std::string_view key, std::string_view reg) {
+  if (!stated_register(function, key))
+    function.set_field(fmt::format("machineFunctionInfo.{}", key), fmt::format("'{}'", reg));
+}
+
+class PlaceObjects final : public Pass {
+ public:
+  std::string_view name() const override { return "gcn-place-stack-objects"; }
+  std::string_view doc() const override {
+    return "A step of gcn-eliminate-frame-index: gives each stack object its offset.";
+  }
+  std::string_view target() const override { return "gcn"; }
+
+  void run(Function& function, PassRun& /*run*/) const override {
+    const std::vector<FrameUse> uses = frame_uses(function);
+    if (uses.empty()) return;
+    for (const auto& [instr, operand] : uses) {
+      if (operand->value < 0 || is_local(*function.stack_object(operand->value))) continue;
+      throw InputError(
+          function.file(), instr->source,
+          fmt::format("{} has no place in the frame: its size is not fixed, or its stack-id is not default",
+                      print_operand(function, *operand)));
+    }
+    place(function);
+    if (is_entry(function)) return;
+    state_default(function, "stackPtrOffsetReg", "$sgpr32");
+    if (std::ranges::any_of(uses,
+                            [](const FrameUse& use) { return use.instr->opcode.starts_with("SI_SPILL_"); }))
+      state_default(function, "scratchRSrcReg", "$sgpr0_sgpr1_sgpr2_sgpr3");
+  }
+
+ private:
+  static void place(Function& function) {
+    std::vector<StackObject> objects = local_objects(function);
+    const uint64_t fixed_end = end_of_fixed_objects(function);
+    if (objects.empty()) return;
+    if (!are_placed(function, objects, fixed_end)) {
+      std::vector<StackObject> packed = objects;
+      pack(function, packed);
+      const uint64_t start = aligned(fixed_end, greatest_alignment(objects));
+      for (size_t index = 0; index < objects.size(); ++index) {
+        objects[index].offset = static_cast<int64_t>(start) + packed[index].local_offset.value_or(0);
+        function.set_stack_object(objects[index]);
+      }
+    }
+    uint64_t end = 0;
+    for (const StackObject& object : objects) end = std::max(end, object.offset + object.size);
+    check_frame_size(function, end);
+    if (function.field("frameInfo.stackSize").value_or("0") == "0")
+      function.set_field("frameInfo.stackSize", std::to_string(aligned(end + realignment(function), 4)));
+  }
+};
+
+// Rules never see an opaque instruction.
+class RequireNoFrameIndex final : public Pass {
+ public:
+  std::string_view name() const override { return "gcn-require-no-frame-index"; }
+  std::string_view doc() const override {
+    return "A step of gcn-eliminate-frame-index: fails if a frame index is left.";
+  }
+  std::string_view target() const override { return "gcn"; }
+
+  void run(Function& function, PassRun& /*run*/) const override {
+    const std::vector<FrameUse> uses = frame_uses(function);
+    if (uses.empty()) return;
+    throw InputError(function.file(), uses[0].instr->source,
+                     fmt::format("no rule eliminates {} from {}", print_operand(function, *uses[0].operand),
+                                 uses[0].instr->opcode));
+  }
+};
+
+const PlaceObjects kPlace;
+const PassRegistration kPlaceRegistration(kPlace);
+const RequireNoFrameIndex kRequire;
+const PassRegistration kRequireRegistration(kRequire);
+
+}  // namespace
+}  // namespace remir::gcn
