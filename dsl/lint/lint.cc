@@ -25,7 +25,8 @@ using Rules = std::vector<const Rule*>;
 
 std::string cite(const Rule& rule, const Rule& from) {
   const uint64_t line = rule.file->position(rule.source.data()).line;
-  return rule.file == from.file ? fmt::format("{} (line {})", rule.name, line) : fmt::format("{} ({}:{})", rule.name, rule.file->path(), line);
+  return rule.file == from.file ? fmt::format("{} (line {})", rule.name, line)
+                                : fmt::format("{} ({}:{})", rule.name, rule.file->path(), line);
 }
 
 Path joined(Path first, const Path& second) {
@@ -35,22 +36,33 @@ Path joined(Path first, const Path& second) {
 
 // Whether examples show both sides of the term, so that "true of all examples" means something.
 bool is_varied(const Term& term) {
-  static const std::set<std::string_view> kVaried{"root", "result", "result_count", "is_opcode", "rest_is_neutral", "producer", "constant",
-                                                  "is_constant", "immediate", "same", "pick_operand", "cpu_attribute", "has_opcode"};
+  static const std::set<std::string_view> kVaried{
+      "root",        "result",    "result_count", "is_opcode",    "rest_is_neutral", "producer",  "constant",
+      "is_constant", "immediate", "same",         "pick_operand", "cpu_attribute",   "has_opcode"};
   return term.expr->kind != Expr::kHostCall || term.reads_operand() || kVaried.contains(term.expr->name);
 }
 
 bool asks_only_what_varies(const Path& path, const Path& beyond) {
   Path extra = path;
   std::erase_if(extra, [&](const Condition& condition) {
-    return std::ranges::any_of(beyond, [&](const Condition& other) { return other.term->shape == condition.term->shape; });
+    return std::ranges::any_of(
+        beyond, [&](const Condition& other) { return other.term->shape == condition.term->shape; });
   });
   return std::ranges::all_of(all_terms(extra), [](const Term* term) { return is_varied(*term); });
 }
 
+// Any two rules for `x * k` overlap on the product of their constants, which no compiler leaves.
+bool is_commuted_constants(const Function& function, const Instr& root) {
+  for (const Instr* instr = function.blocks()[0]->first; instr != &root; instr = instr->next) {
+    if (instr->opcode == "IMPLICIT_DEF") return false;
+  }
+  return root.info->commutes[0] >= 0;
+}
+
 class Linter {
  public:
-  Linter(std::span<const Program* const> programs, std::span<const Target* const> targets) : programs_(programs), targets_(targets) {}
+  Linter(std::span<const Program* const> programs, std::span<const Target* const> targets)
+      : programs_(programs), targets_(targets) {}
 
   std::vector<Diagnostic> run() {
     std::set<std::string_view> in_passes;
@@ -72,24 +84,31 @@ class Linter {
         if (!pass.is_implicit && !checked_passes.insert(pass.source).second) continue;
         for (StepDefinition step : pass.steps) {
           // A part of a larger pass is not run to a fixed point by itself.
-          if (pass.is_implicit) std::erase_if(step.rules, [&](const Rule* rule) { return in_passes.contains(rule->source); });
+          if (pass.is_implicit)
+            std::erase_if(step.rules, [&](const Rule* rule) { return in_passes.contains(rule->source); });
           check_step(step);
         }
       }
     }
-    std::ranges::sort(findings_, {}, [](const Diagnostic& each) { return std::tie(each.path, each.position.line, each.message); });
+    std::ranges::sort(findings_, {}, [](const Diagnostic& each) {
+      return std::tie(each.path, each.position.line, each.message);
+    });
     return std::move(findings_);
   }
 
  private:
-  static bool allows(const Rule& rule, std::string_view kind) { return rule.source.find(fmt::format("// lint: allow {}", kind)) != std::string_view::npos; }
+  static bool allows(const Rule& rule, std::string_view kind) {
+    return rule.source.find(fmt::format("// lint: allow {}", kind)) != std::string_view::npos;
+  }
 
   // In the file as the user named it, though a pass may have reached the rule through an import.
-  void add(Severity severity, const Rule& rule, std::string_view kind, const std::string& message, const std::string& detail = "") {
+  void add(Severity severity, const Rule& rule, std::string_view kind, const std::string& message,
+           const std::string& detail = "") {
     const Rule& own = *asked_.at(rule.source);
     if (allows(own, kind)) return;
     const std::string_view heading = trim(own.source.substr(0, own.source.find_first_of("{\n")));
-    Diagnostic& finding = findings_.emplace_back(severity, *own.file, heading, fmt::format("{} [{}]", message, kind));
+    Diagnostic& finding =
+        findings_.emplace_back(severity, *own.file, heading, fmt::format("{} [{}]", message, kind));
     if (!detail.empty()) finding.marker += "\n  " + detail;
   }
 
@@ -107,13 +126,17 @@ class Linter {
     for (const auto& [source, members] : families) {
       const Clause* obstacle = nullptr;
       const auto can_match = [&](const Rule* rule) {
-        return std::ranges::any_of(conditions_.paths_of(*rule), [&](const Path& path) { return !machines_->able_to_match(*rule, path, &obstacle).empty(); });
+        return std::ranges::any_of(conditions_.paths_of(*rule), [&](const Path& path) {
+          return !machines_->able_to_match(*rule, path, &obstacle).empty();
+        });
       };
       if (std::ranges::any_of(members, can_match)) continue;
       add(Severity::kError, *members[0], "no-cpu",
           fmt::format("no CPU can fire {}: {}", members[0]->name,
-                      obstacle == nullptr ? "none has all the opcodes that it matches and emits"
-                                          : fmt::format("`{}` fails on each that has its opcodes and meets the rest", obstacle->source)));
+                      obstacle == nullptr
+                          ? "none has all the opcodes that it matches and emits"
+                          : fmt::format("`{}` fails on each that has its opcodes and meets the rest",
+                                        obstacle->source)));
     }
   }
 
@@ -125,9 +148,10 @@ class Linter {
     bool goes_on = true;
     for (const Path& path : paths) {
       const int share = std::max<int>(count / paths.size(), count / 4);
-      for_examples(machines_for(rule, path), path, numbers_to_try(joined(path, also_numbers_of)), goes_on ? share : 0, [&](Function& function, Instr& root) {
-        return goes_on = alone.winner(function, root) == nullptr || visit(function, root, path);
-      });
+      for_examples(machines_for(rule, path), path, numbers_to_try(joined(path, also_numbers_of)),
+                   goes_on ? share : 0, [&](Function& function, Instr& root) {
+                     return goes_on = alone.winner(function, root) == nullptr || visit(function, root, path);
+                   });
     }
   }
 
@@ -142,17 +166,23 @@ class Linter {
     for (auto& [source, members] : families) {
       if (check_shadow(members, step, all)) shadowed.insert(source);
       members.resize(std::min(members.size(), kMostMembers));
-      for (const Rule* rule : step.strategy == Strategy::kFixpoint || step.strategy == Strategy::kSpread ? members : Rules()) check_cycle(*rule, step, all);
+      for (const Rule* rule :
+           step.strategy == Strategy::kFixpoint || step.strategy == Strategy::kSpread ? members : Rules())
+        check_cycle(*rule, step, all);
     }
     std::map<OpcodeId, Rules> earlier;
     for (const Rule* rule : step.rules) {
       const auto family = families.find(rule->source);
-      if (family == families.end() || std::ranges::count(family->second, rule) == 0 || shadowed.contains(rule->source)) continue;
+      if (family == families.end() || std::ranges::count(family->second, rule) == 0 ||
+          shadowed.contains(rule->source))
+        continue;
       Rules rivals;
       for (const OpcodeId root : rule->roots.empty() ? std::vector{~OpcodeId{0}} : rule->roots) {
         for (const Rule* other : earlier[root]) {
-          const bool ties = other->priority == rule->priority && other->group == rule->group && other->name != rule->name;
-          if (ties && rivals.size() < kMostRivals && std::ranges::count(rivals, other) == 0) rivals.push_back(other);
+          const bool ties =
+              other->priority == rule->priority && other->group == rule->group && other->name != rule->name;
+          if (ties && rivals.size() < kMostRivals && std::ranges::count(rivals, other) == 0)
+            rivals.push_back(other);
         }
         earlier[root].push_back(rule);
       }
@@ -161,12 +191,14 @@ class Linter {
   }
 
   // The rule that takes the first example of `rule`, if others take them all.
-  const Rule* shadow_of(const Rule& rule, const StepDefinition& step, const RuleSet& all, const Path& more_numbers, int count) {
+  const Rule* shadow_of(const Rule& rule, const StepDefinition& step, const RuleSet& all,
+                        const Path& more_numbers, int count) {
     const Rule* shadow = nullptr;
     for_firings(rule, step, more_numbers, count, [&](Function& function, Instr& root, const Path& path) {
       const Rule* winner = all.winner(function, root);
       const auto is_decided = [&](const Path& its) { return asks_only_what_varies(its, path); };
-      const bool is_taken = winner != nullptr && winner->name != rule.name && std::ranges::all_of(conditions_.paths_of(*winner), is_decided);
+      const bool is_taken = winner != nullptr && winner->name != rule.name &&
+                            std::ranges::all_of(conditions_.paths_of(*winner), is_decided);
       shadow = !is_taken ? nullptr : shadow == nullptr ? winner : shadow;
       return is_taken;
     });
@@ -177,13 +209,16 @@ class Linter {
     const Rule* shadow = nullptr;
     for (const Rule* rule : members) {
       shadow = shadow_of(*rule, step, all, {}, kExamplesOfRule);
-      if (shadow != nullptr) shadow = shadow_of(*rule, step, all, conditions_.paths_of(*shadow)[0], kExamplesToConfirm);
+      if (shadow != nullptr)
+        shadow = shadow_of(*rule, step, all, conditions_.paths_of(*shadow)[0], kExamplesToConfirm);
       if (shadow == nullptr) return false;
     }
     const Rule& rule = *members[0];
     if (reported_.emplace(rule.source, "shadowed").second) {
       add(Severity::kError, rule, "shadowed",
-          fmt::format("{} is shadowed by {}, which is tried first and fired on every example of it; raise its priority or remove it", rule.name, cite(*shadow, rule)));
+          fmt::format("{} is shadowed by {}, which is tried first and fired on every example of it; raise "
+                      "its priority or remove it",
+                      rule.name, cite(*shadow, rule)));
     }
     return true;
   }
@@ -191,19 +226,22 @@ class Linter {
   void check_cycle(const Rule& rule, const StepDefinition& step, const RuleSet& all) {
     constexpr std::string_view kLap = "one lap is: ";
     int trials = 0;
-    for_firings(rule, step, {}, kExamplesOfRule, [&](Function& function, Instr& /*root*/, const Path& /*path*/) {
-      const std::string example = example_text(function);
-      const std::string failure = all.run(function).value_or("");
-      const size_t at = failure.find(kLap);
-      if (at == std::string::npos) return ++trials < kCycleTrials;
-      const std::string lap = failure.substr(at + kLap.size());
-      std::set<std::string> names;
-      for (std::string_view rest = lap; !rest.empty();) names.emplace(take_until(rest, ' '));
-      if (!names.contains(std::string(rule.name)) || !laps_.insert(names).second) return false;
-      add(Severity::kError, rule, "cycle",
-          names.size() == 2 ? fmt::format("{} matches its own result for ever", rule.name) : "these rules undo each other for ever: " + lap, "for example " + example);
-      return false;
-    });
+    for_firings(rule, step, {}, kExamplesOfRule,
+                [&](Function& function, Instr& /*root*/, const Path& /*path*/) {
+                  const std::string example = example_text(function);
+                  const std::string failure = all.run(function).value_or("");
+                  const size_t at = failure.find(kLap);
+                  if (at == std::string::npos) return ++trials < kCycleTrials;
+                  const std::string lap = failure.substr(at + kLap.size());
+                  std::set<std::string> names;
+                  for (std::string_view rest = lap; !rest.empty();) names.emplace(take_until(rest, ' '));
+                  if (!names.contains(std::string(rule.name)) || !laps_.insert(names).second) return false;
+                  add(Severity::kError, rule, "cycle",
+                      names.size() == 2 ? fmt::format("{} matches its own result for ever", rule.name)
+                                        : "these rules undo each other for ever: " + lap,
+                      "for example " + example);
+                  return false;
+                });
   }
 
   void check_overlap(const Rule& first, const Rule& second, const StepDefinition& step, const RuleSet& all) {
@@ -211,8 +249,11 @@ class Linter {
     const RuleSet sets[] = {{Rules{&first}, step}, {Rules{&second}, step}};
     const Path both = joined(conditions_.paths_of(first)[0], conditions_.paths_of(second)[0]);
     std::vector<Function*> machines = machines_for(first, conditions_.paths_of(first)[0]);
-    std::erase_if(machines, [&](Function* each) { return std::ranges::count(machines_for(second, conditions_.paths_of(second)[0]), each) == 0; });
+    std::erase_if(machines, [&](Function* each) {
+      return std::ranges::count(machines_for(second, conditions_.paths_of(second)[0]), each) == 0;
+    });
     for_examples(machines, both, numbers_to_try(both), kExamplesOfPair, [&](Function& function, Instr& root) {
+      if (is_commuted_constants(function, root)) return true;
       std::vector<std::string> results;
       for (const RuleSet& set : sets) {
         const Function::Checkpoint before = function.checkpoint();
@@ -224,7 +265,9 @@ class Linter {
       if (results[0] == results[1]) return true;
       reported_.emplace(first.source, second.source);
       add(Severity::kWarning, second, "overlap",
-          fmt::format("ambiguous overlap: {} and {} can both fire, with different results, and only their order decides; give one a priority", second.name, cite(first, second)),
+          fmt::format("ambiguous overlap: {} and {} can both fire, with different results, and only their "
+                      "order decides; give one a priority",
+                      second.name, cite(first, second)),
           "for example " + example_text(function));
       return false;
     });
@@ -245,7 +288,8 @@ class Linter {
 }  // namespace
 }  // namespace lint
 
-std::vector<Diagnostic> lint_rules(std::span<const Program* const> programs, std::span<const Target* const> targets) {
+std::vector<Diagnostic> lint_rules(std::span<const Program* const> programs,
+                                   std::span<const Target* const> targets) {
   return lint::Linter(programs, targets).run();
 }
 
