@@ -123,6 +123,7 @@ class GenericKernel : KernelWriter {
       values_.push_back(load("s32", 1, advanced(global_, 1, constant(4 * cell)), 32));
       store(values_.back(), 5, advanced(frame_, 5, constant(4 * cell)), 32);
     }
+    values_.push_back(dword("G_INTRINSIC intrinsic(@llvm.r600.read.tidig.x)"));
     for (int steps = 4 + below(40); steps > 0; --steps) {
       const std::string result = step();
       values_.push_back(result);

@@ -137,7 +137,12 @@ class R600Machine final : public Machine {
     return files;
   }
 
-  uint32_t frame_base(const Function& /*function*/) const override { return 4 * kFirstCell; }
+  // Aligned for every object, since an OR into the low bits of an address may count on that.
+  uint32_t frame_base(const Function& function) const override {
+    uint64_t base = 4 * kFirstCell;
+    for (const StackObject& object : function.stack()) base = std::max(base, object.alignment);
+    return base;
+  }
 
   std::vector<RegisterValue> entry_values(const Function& function) const override {
     std::vector<RegisterValue> values = unwritten_cells(function);
