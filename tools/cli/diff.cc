@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <dtl/dtl.hpp>
+#include <iterator>
+#include <unordered_set>
 
 #include "tools/cli/console.h"
 
@@ -30,15 +32,40 @@ Lines first_lines(std::string_view text, size_t count) {
   return lines;
 }
 
+// Those of `lines` that `others` has too.
+Lines shared_lines(const Lines& lines, const Lines& others) {
+  const std::unordered_set<std::string_view> known(others.begin(), others.end());
+  Lines shared;
+  std::ranges::copy_if(lines, std::back_inserter(shared),
+                       [&](std::string_view line) { return known.contains(line); });
+  return shared;
+}
+
+// The differ is spared the lines that only one side has, which are most of the edits.
+std::vector<dtl::edit_t> steps_between(const Lines& old_lines, const Lines& new_lines) {
+  dtl::Diff<std::string_view> differ(shared_lines(old_lines, new_lines), shared_lines(new_lines, old_lines));
+  differ.compose();
+  std::vector<dtl::edit_t> steps;
+  auto old_line = old_lines.begin();
+  auto new_line = new_lines.begin();
+  for (const std::string_view common : differ.getLcsVec()) {
+    for (; *old_line != common; ++old_line) steps.push_back(dtl::SES_DELETE);
+    for (; *new_line != common; ++new_line) steps.push_back(dtl::SES_ADD);
+    steps.push_back(dtl::SES_COMMON);
+    ++old_line;
+    ++new_line;
+  }
+  steps.insert(steps.end(), old_lines.end() - old_line, dtl::SES_DELETE);
+  steps.insert(steps.end(), new_lines.end() - new_line, dtl::SES_ADD);
+  return steps;
+}
+
 // The steps that turn the start of `before` into the start of `after`; never none, unless both are empty.
 std::vector<dtl::edit_t> next_steps(std::string_view before, std::string_view after) {
   for (size_t window = kFirstWindow;; window *= 2) {
     const Lines old_lines = first_lines(before, window);
     const Lines new_lines = first_lines(after, window);
-    dtl::Diff<std::string_view> differ(old_lines, new_lines);
-    differ.compose();
-    std::vector<dtl::edit_t> steps;
-    for (const auto& [line, info] : differ.getSes().getSequence()) steps.push_back(info.type);
+    std::vector<dtl::edit_t> steps = steps_between(old_lines, new_lines);
     if (old_lines.size() < window && new_lines.size() < window) return steps;
 
     const auto common = static_cast<size_t>(std::ranges::count(steps, dtl::SES_COMMON));

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "dsl/rules/load.h"
+#include "engine/base/diagnostic.h"
 #include "targets/targets.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
