@@ -7,6 +7,7 @@
 
 #include "dsl/lint/example.h"
 #include "dsl/lint/trials.h"
+#include "dsl/lint/unused.h"
 #include "engine/base/text.h"
 
 namespace remir {
@@ -79,7 +80,7 @@ class Linter {
     std::set<std::string_view> checked_passes;
     for (const Program* program : programs_) {
       machines_ = &all_machines_.try_emplace(program->target, *program->target, targets_).first->second;
-      check_cpus(*program);
+      check_each_rule(*program);
       for (const PassDefinition& pass : program->passes) {
         if (!pass.is_implicit && !checked_passes.insert(pass.source).second) continue;
         for (StepDefinition step : pass.steps) {
@@ -118,12 +119,22 @@ class Linter {
     return found->second;
   }
 
-  void check_cpus(const Program& program) {
+  void check_unused(const Rule& rule) {
+    for (const std::string_view name :
+         allows(rule, "unused") ? std::vector<std::string_view>() : unused_values(rule)) {
+      findings_.emplace_back(
+          Severity::kWarning, *rule.file, name,
+          fmt::format("{} is bound but never used; write _ to match anything [unused]", name));
+    }
+  }
+
+  void check_each_rule(const Program& program) {
     std::map<const char*, Rules> families;
     for (const auto& rule : program.rules) {
       if (rule->file == program.files[0].get()) families[rule->source.data()].push_back(rule.get());
     }
     for (const auto& [source, members] : families) {
+      check_unused(*members[0]);
       const Clause* obstacle = nullptr;
       const auto can_match = [&](const Rule* rule) {
         return std::ranges::any_of(conditions_.paths_of(*rule), [&](const Path& path) {
@@ -244,33 +255,47 @@ class Linter {
                 });
   }
 
+  // Whether the step ends differently, depending on which of the two fires at `root`.
+  static bool is_ambiguous(Function& function, Instr& root, std::span<const RuleSet> rivals,
+                           const RuleSet* rest) {
+    std::set<std::string> results;
+    for (const RuleSet& rival : rivals) {
+      const Function::Checkpoint before = function.checkpoint();
+      if (rival.rewrite(function, root) != nullptr && (rest == nullptr || !rest->run(function)))
+        results.insert(canonical_body(function));
+      function.roll_back(before);
+    }
+    return results.size() > 1;
+  }
+
   void check_overlap(const Rule& first, const Rule& second, const StepDefinition& step, const RuleSet& all) {
     if (reported_.contains({first.source, second.source}) || allows(first, "overlap")) return;
-    const RuleSet sets[] = {{Rules{&first}, step}, {Rules{&second}, step}};
-    const Path both = joined(conditions_.paths_of(first)[0], conditions_.paths_of(second)[0]);
-    std::vector<Function*> machines = machines_for(first, conditions_.paths_of(first)[0]);
-    std::erase_if(machines, [&](Function* each) {
-      return std::ranges::count(machines_for(second, conditions_.paths_of(second)[0]), each) == 0;
-    });
-    for_examples(machines, both, numbers_to_try(both), kExamplesOfPair, [&](Function& function, Instr& root) {
-      if (is_commuted_constants(function, root)) return true;
-      std::vector<std::string> results;
-      for (const RuleSet& set : sets) {
-        const Function::Checkpoint before = function.checkpoint();
-        if (set.rewrite(function, root) == nullptr) return true;
-        if (step.strategy == Strategy::kFixpoint && all.run(function)) return false;
-        results.push_back(canonical_body(function));
-        function.roll_back(before);
-      }
-      if (results[0] == results[1]) return true;
-      reported_.emplace(first.source, second.source);
-      add(Severity::kWarning, second, "overlap",
-          fmt::format("ambiguous overlap: {} and {} can both fire, with different results, and only their "
-                      "order decides; give one a priority",
-                      second.name, cite(first, second)),
-          "for example " + example_text(function));
-      return false;
-    });
+    const RuleSet rivals[] = {{Rules{&first}, step}, {Rules{&second}, step}};
+    const Path& one = conditions_.paths_of(first)[0];
+    const Path& other = conditions_.paths_of(second)[0];
+    const Path both = joined(one, other);
+    std::vector<Function*> machines = machines_for(first, one);
+    std::erase_if(machines,
+                  [&](Function* each) { return std::ranges::count(machines_for(second, other), each) == 0; });
+    std::string example;
+    // An example of one alone may fit the other commuted.
+    for (const Path* path : {&one, &other, &both}) {
+      for_examples(
+          machines, *path, numbers_to_try(both), example.empty() ? kExamplesOfPair : 0,
+          [&](Function& function, Instr& root) {
+            if (!is_commuted_constants(function, root) &&
+                is_ambiguous(function, root, rivals, step.strategy == Strategy::kFixpoint ? &all : nullptr))
+              example = example_text(function);
+            return example.empty();
+          });
+    }
+    if (example.empty()) return;
+    reported_.emplace(first.source, second.source);
+    add(Severity::kWarning, second, "overlap",
+        fmt::format("ambiguous overlap: {} and {} can both fire, with different results, and only their "
+                    "order decides; give one a priority",
+                    second.name, cite(first, second)),
+        "for example " + example);
   }
 
   std::span<const Program* const> programs_;
