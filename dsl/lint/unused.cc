@@ -1,5 +1,6 @@
 #include "dsl/lint/unused.h"
 
+#include <algorithm>
 #include <cctype>
 #include <map>
 
@@ -11,9 +12,15 @@ bool is_in_name(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+bool edits(const std::vector<Statement>& statements, uint32_t instr_slot) {
+  return std::ranges::any_of(statements, [&](const Statement& each) {
+    return (each.expr.name == "edit" && each.expr.arguments[0].slot == instr_slot) ||
+           std::ranges::any_of(each.branches, [&](const auto& branch) { return edits(branch, instr_slot); });
+  });
+}
+
 }  // namespace
 
-// By the text, since an edit uses an operand without the statements showing it.
 std::vector<std::string_view> unused_values(const Rule& rule) {
   const std::string_view text = rule.source;
   std::map<std::string_view, int> mentions;
@@ -28,6 +35,8 @@ std::vector<std::string_view> unused_values(const Rule& rule) {
   std::vector<std::string_view> unused;
   for (const Statement& statement : rule.match) {
     if (statement.kind != Statement::kLet || statement.expr.name != "source") continue;
+    // An edit carries its operands over.
+    if (edits(rule.emit, statement.expr.arguments[0].slot)) continue;
     const auto found = mentions.find(rule.slot_names[statement.slot]);
     if (found != mentions.end() && found->second == 1) unused.push_back(found->first);
   }

@@ -158,6 +158,7 @@ TEST_CASE("lint finds each kind of mistake, and nothing in rules that are right"
        {slips, 1, "did you mean 'V_NOT_B32_e64'?"},
        {slips, 1, "'k' is bound but never used"},
        {slips, 1, "3 errors"},
+       {"rule kept { match i: V_OR_B32_e64 %x, 1\n emit i with { src1: 2 } }\n", 0, "0 warnings"},
        {"rule lost { match %d = V_OR_B32_e64 %xy, %x\n emit %d = %xy }\n", 1, "%x is bound but never used"},
        {multiply("twice", "2", ""), 1, "twice is shadowed by shift (line 3)"},
        {multiply("twice priority 1", "2", ""), 0, "0 errors"},
