@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <deque>
 #include <map>
@@ -100,6 +101,17 @@ const MeaningSet& set_of(const Target& target) {
   return sets.try_emplace(machine, machine->meaning_files()).first->second;
 }
 
+// An opcode that can bear a meaning with a quoted name: an intrinsic's, or the prover's for `any`.
+const OpcodeInfo& stand_in(const Description& description, std::string_view name) {
+  const auto* const found = std::ranges::find_if(description.opcodes, [](const OpcodeInfo& opcode) {
+    return opcode.cpus != 0 && opcode.operand_index("omod") > 0 && opcode.results == 1 &&
+           opcode.operands[0].type.kind == ValueType::kFloat;
+  });
+  return name.starts_with("any.") && found != description.opcodes.end()
+             ? *found
+             : *description.find_opcode("G_INTRINSIC");
+}
+
 // With nothing else known, every branch of a meaning is checked.
 std::optional<Value> sizes_only(const Port& port) {
   if (port.view == Port::kSize || port.view == Port::kMemoryBits) return Value::integer(32);
@@ -151,7 +163,7 @@ std::vector<std::string> check_meanings(const Target& target) {
   for (const auto& [name, declaration] : set.declarations()) {
     if (name.find('.') != std::string::npos) {
       const std::string_view intrinsic = std::string_view(name).substr(0, name.find(' '));
-      check(*description.find_opcode("G_INTRINSIC"), intrinsic, name.ends_with(kOnEntry));
+      check(stand_in(description, intrinsic), intrinsic, name.ends_with(kOnEntry));
     }
     if (reached.contains(declaration.node)) families.insert(declaration.node->source.data());
   }

@@ -107,7 +107,11 @@ void Wave::take_write(const MeaningStep& step, const BoundMeaning::Binding& bind
     if ((value.low() & 1) != 0) masks_[index].bits |= lanes;
   } else if (extension_ == nullptr || step.port.operand < 0 ||
              !extension_->write(*instr_, step.port.operand, value, lane_)) {
-    writes_.push_back({part_of(binding, part), value, lanes});
+    // A physical scalar has room for one lane's value, but a condition code stands for each lane's.
+    const Location& to = binding.location;
+    const bool takes_first_lane = to.is_physical && !to.is_per_lane && to.bits > 1 && lanes != kAllLanes;
+    if (takes_first_lane && (active_ & ((LaneMask{1} << lane_) - 1)) != 0) return;
+    writes_.push_back({part_of(binding, part), value, takes_first_lane ? kAllLanes : lanes});
   }
 }
 

@@ -114,6 +114,7 @@ TEST_CASE("a virtual SGPR keeps each lane's value, and a physical one takes the 
   const std::string first =
       on_two("%s:sreg_32_xm0 = V_READFIRSTLANE_B32 %a, implicit $exec\n%r:vgpr_32 = COPY %s");
   CHECK_FALSE(same(on_two("%s:sreg_32 = COPY %a\n%r:vgpr_32 = COPY %s"), first));
+  CHECK(same(on_two("%s:sreg_32 = COPY %a\n$sgpr4 = S_MOV_B32 %s\n%r:vgpr_32 = COPY $sgpr4"), first));
   CHECK(same(on_two("$sgpr4 = COPY %a\n%r:vgpr_32 = COPY $sgpr4"), first));
 }
 
