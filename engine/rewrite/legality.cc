@@ -135,7 +135,9 @@ class Checker {
     return is_sequence && bits == 0 ? illegal("operand", index, "has no place in the result") : std::nullopt;
   }
 
-  bool is_lane_mask(const Operand& operand) const { return function_.bits(operand) == 1; }
+  bool is_lane_mask(const Operand& operand) const {
+    return operand.is_virtual() && function_.bits(operand) == 1;
+  }
 
   unsigned piece_bits(int index) const {
     if (index + 1 >= instr_.explicit_count) return 0;

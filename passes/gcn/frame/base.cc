@@ -25,7 +25,6 @@ struct Survey {
   const Instr* copies_pointer = nullptr;  // to the frame pointer, before that use
   const Instr* raises_pointer = nullptr;  // by a constant, before that use
   const Instr* moves_pointer = nullptr;   // in any other way than these and the epilogue's
-  bool makes_calls = false;
   bool has_flat_scratch = false;
 };
 
@@ -42,7 +41,6 @@ Survey survey(const Function& function) {
   for (const Block* block : function.blocks()) {
     for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
       is_prologue = is_prologue && block->index == 0 && instr != found.first_use;
-      found.makes_calls |= instr->is(kCall) && !instr->is(kReturn);
       found.has_flat_scratch |= instr->opcode.starts_with("SCRATCH_");
       const bool reads_pointer =
           is_prologue && instr->explicit_count >= 2 && instr->operands[1].same_value(stack_pointer);
@@ -65,7 +63,9 @@ Survey survey(const Function& function) {
 // The bytes by which the stack pointer has yet to rise, so that callees leave the frame alone.
 uint64_t missing_room(const Function& function) {
   const Survey body = survey(function);
-  if (!body.makes_calls || body.raises_pointer != nullptr || body.moves_pointer != nullptr) return 0;
+  if (body.first_use == nullptr || !makes_calls(function) || body.raises_pointer != nullptr ||
+      body.moves_pointer != nullptr)
+    return 0;
   uint64_t end = 0;
   for (const StackObject& object : local_objects(function)) end = std::max(end, object.offset + object.size);
   return aligned(end + realignment(function), kStackAlignment);
@@ -139,6 +139,15 @@ std::optional<Reg> stated_register(const Function& function, std::string_view ke
   if (!name.starts_with('$')) return std::nullopt;
   const std::optional<PhysRegId> reg = function.description().find_register(name.substr(1));
   return reg ? std::optional(Reg{*reg}) : std::nullopt;
+}
+
+bool makes_calls(const Function& function) {
+  for (const Block* block : function.blocks()) {
+    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
+      if (instr->is(kCall) && !instr->is(kReturn)) return true;
+    }
+  }
+  return false;
 }
 
 uint64_t realignment(const Function& function) {

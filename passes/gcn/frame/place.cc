@@ -66,8 +66,8 @@ class PlaceObjects final : public Pass {
                       print_operand(function, *operand)));
     }
     place(function);
+    if (!is_entry(function) || makes_calls(function)) state_default(function, "stackPtrOffsetReg", "$sgpr32");
     if (is_entry(function)) return;
-    state_default(function, "stackPtrOffsetReg", "$sgpr32");
     if (std::ranges::any_of(uses,
                             [](const FrameUse& use) { return use.instr->opcode.starts_with("SI_SPILL_"); }))
       state_default(function, "scratchRSrcReg", "$sgpr0_sgpr1_sgpr2_sgpr3");
