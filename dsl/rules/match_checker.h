@@ -26,7 +26,9 @@ class MatchChecker {
     Key key;
     std::optional<Typed> value;
     bool is_of_root = false;
+    bool is_picked = false;  // by the root's first `for S`
     bool is_optional = false;
+    bool is_bare = false;
     unsigned width = 0;  // of the operand's type in all of the line's opcodes; 0 if they differ
     unsigned elements = 1;
   };
@@ -38,12 +40,15 @@ class MatchChecker {
   Typed open_producer(const Node& line, const Typed& value, int result, std::string_view source);
   void check_line(const Node& line, const Typed& instr, int skipped_result);
   void check_results(const Node& results, const Typed& instr, const Opcodes& opcodes, int skipped);
-  void check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes, std::set<std::string_view>& named);
-  void check_positions(const Node& node, const Typed& instr, const Opcodes& opcodes, std::set<std::string_view>& named);
+  void check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes,
+                    std::set<std::string_view>& named);
+  void check_positions(const Node& node, const Typed& instr, const Opcodes& opcodes,
+                       std::set<std::string_view>& named);
   bool may_commute(const Node& node, const Opcodes& opcodes);
   Subject subject_at(const Typed& instr, Key key, const Opcodes& opcodes) const;
   void pick_operand(const Node& key, const Typed& instr);
   void add_key(OperandKey key);
+  void add_producer_key(const Typed& value, const Opcodes& opcodes);
 
   // match_operands.cc
   void check_operand(const Node& operand, const Subject& subject);
@@ -62,7 +67,8 @@ class MatchChecker {
   RuleBuilder& builder_;
   OperandVariables operand_variables_;
   uint32_t root_slot_ = 0;
-  std::set<uint32_t> root_operands_;             // the slots that hold one
+  std::optional<uint32_t> picked_slot_;
+  std::map<uint32_t, bool> root_operands_;      // the slots that hold one, and whether it is the picked one
   std::map<uint32_t, Subject> root_constants_;  // the slots that hold the number of one
 };
 

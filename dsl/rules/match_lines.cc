@@ -45,7 +45,15 @@ void require_all_named(const Place& place, const OpcodeInfo& opcode,
 }  // namespace
 
 void MatchChecker::add_key(OperandKey key) {
-  if (builder_.branch_depth == 0) builder_.rule.keys.push_back(key);
+  if (builder_.branch_depth == 0) builder_.rule.keys.push_back(std::move(key));
+}
+
+void MatchChecker::add_producer_key(const Typed& value, const Opcodes& opcodes) {
+  const auto operand = root_operands_.find(value.expr.slot);
+  if (opcodes.empty() || value.expr.kind != Expr::kVariable || operand == root_operands_.end()) return;
+  OperandKey key{.is_picked = operand->second};
+  for (const OpcodeInfo* opcode : opcodes) key.facts.push_back(kProducerFact | opcode->id);
+  add_key(std::move(key));
 }
 
 Opcodes MatchChecker::opcodes_of(const Node& instr) {
@@ -81,9 +89,7 @@ void MatchChecker::check_lines(const Node& match) {
 }
 
 Typed MatchChecker::open_producer(const Node& line, const Typed& value, int result, std::string_view source) {
-  const Opcodes opcodes = opcodes_of(line.children.back());
-  if (opcodes.size() == 1 && result >= 0 && root_operands_.contains(value.expr.slot))
-    add_key({OperandKey::kProducer, opcodes[0]->id});
+  add_producer_key(value, opcodes_of(line.children.back()));
   builder_.line = line.source;
   return builder_.require_known(builtin("producer", {value.expr, number_expr(result)}), source);
 }
@@ -205,11 +211,14 @@ void MatchChecker::pick_operand(const Node& key, const Typed& instr) {
   if (variable == operand_variables_.end() || builder_.variables.contains(name)) return;
   const Typed index =
       builder_.require_known(builtin("pick_operand", {instr.expr, bool_expr(variable->second)}), key.source);
+  if (instr.expr.slot == root_slot_ && !picked_slot_) picked_slot_ = index.expr.slot;
   builder_.bind({.source = key.source, .text = name}, index);
 }
 
 MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, const Opcodes& opcodes) const {
   Subject subject{.instr = instr.expr, .key = std::move(key), .is_of_root = instr.expr.slot == root_slot_};
+  subject.is_picked =
+      subject.is_of_root && subject.key.expr.kind == Expr::kVariable && subject.key.expr.slot == picked_slot_;
   if (opcodes.size() == 1 && subject.key.info != nullptr) {
     subject.width = subject.key.info->type.bits();
     subject.elements = subject.key.info->type.elements;
@@ -222,6 +231,7 @@ void MatchChecker::check_fields(const Node& fields, const Typed& instr, const Op
   for (const Node* field : fields.all("field")) {
     pick_operand((*field)[0], instr);
     Subject subject = subject_at(instr, key_of(builder_, *field, opcodes, instr.expr), opcodes);
+    subject.is_bare = has_prefix(field->children.back(), "bare");
     subject.is_optional = field->find("optional") != nullptr;
     const bool is_static = subject.key.expr.kind == Expr::kConstant;
     const std::string_view name = is_static ? subject.key.expr.constant.as_word() : "";
@@ -277,7 +287,9 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
             fmt::format("{} has no more operands than {}", opcode->name.view(), operand_list(*opcode)));
       }
     }
-    check_operand(*operand, subject_at(instr, std::move(key), opcodes));
+    Subject subject = subject_at(instr, std::move(key), opcodes);
+    subject.is_bare = has_prefix(*operand, "bare");
+    check_operand(*operand, subject);
   }
 }
 
@@ -295,7 +307,11 @@ void MatchChecker::check_clause(const Node& clause, bool is_own) {
     bind_or_compare(body[0], builder_.require_known(builder_.check(body[1]), body.source),
                     is_own && !body[0].is("value"));
   } else if (const Node* pattern = clause.find("operand")) {
-    check_operand(*pattern, {.value = builder_.require_known(builder_.check(body), body.source)});
+    const Typed given = builder_.check(body);
+    const Typed value = builder_.require_known(given, body.source);
+    if (given.expr.kind == Expr::kVariable && root_operands_.contains(given.expr.slot))
+      root_operands_[value.expr.slot] = root_operands_[given.expr.slot];
+    check_operand(*pattern, {.value = value});
   } else {
     Expr condition = builder_.check(body, Type::kBool).expr;
     add_keys_of_condition(condition);

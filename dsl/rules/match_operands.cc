@@ -12,7 +12,8 @@ constexpr int kNeg = 1;
 constexpr int kAbs = 2;
 
 bool is_predicate(std::string_view name) {
-  constexpr std::string_view kPredicates = " eq ne ugt uge ult ule sgt sge slt sle false oeq ogt oge olt ole one ord uno ueq une true ";
+  constexpr std::string_view kPredicates =
+      " eq ne ugt uge ult ule sgt sge slt sle false oeq ogt oge olt ole one ord uno ueq une true ";
   return kPredicates.find(" " + std::string(name) + " ") != std::string_view::npos;
 }
 
@@ -33,7 +34,9 @@ bool is_value_pattern(const Node& node) {
   return (base.is("value") && base.text != "%subreg") || base.is("register");
 }
 
-bool is_variable_name(const Node& node) { return node.is("name") && node.text != "true" && node.text != "false"; }
+bool is_variable_name(const Node& node) {
+  return node.is("name") && node.text != "true" && node.text != "false";
+}
 
 Node as_operand(const Node& term) { return {.kind = "operand", .source = term.source, .children = {term}}; }
 
@@ -48,24 +51,30 @@ void MatchChecker::bind_or_compare(const Node& name, const Typed& value, bool mu
     return;
   }
   const auto is_operand = [](Type type) { return type == Type::kValue || type == Type::kNumber; };
-  if (!is_operand(value.type) || !is_operand(known->value.type)) require_type(builder_.at(name), known->value, value.type);
+  if (!is_operand(value.type) || !is_operand(known->value.type))
+    require_type(builder_.at(name), known->value, value.type);
   builder_.require(builtin("same", {value.expr, known->value.expr}).expr, name.source);
 }
 
 Typed MatchChecker::read(const Subject& subject, const Node& operand, int modifiers) {
   if (subject.value) {
     if (modifiers == 0) return *subject.value;
-    const Expr has_them{.kind = Expr::kAnd, .arguments = {
-        primitive_expr("eq", {builtin("is_negated", {subject.value->expr}).expr, bool_expr((modifiers & kNeg) != 0)}),
-        primitive_expr("eq", {builtin("is_magnitude", {subject.value->expr}).expr, bool_expr((modifiers & kAbs) != 0)})}};
+    const Expr has_them{
+        .kind = Expr::kAnd,
+        .arguments = {primitive_expr("eq", {builtin("is_negated", {subject.value->expr}).expr,
+                                            bool_expr((modifiers & kNeg) != 0)}),
+                      primitive_expr("eq", {builtin("is_magnitude", {subject.value->expr}).expr,
+                                            bool_expr((modifiers & kAbs) != 0)})}};
     builder_.require(has_them, operand.source);
     return builder_.hold(builtin("unmodified", {subject.value->expr}));
   }
   const bool is_bare = has_prefix(operand, "bare");
-  Typed value = is_bare || has_prefix(operand, "src") ? builtin(is_bare ? "bare_source" : "modified_source", {subject.instr, subject.key.expr})
-                                                      : builtin("source", {subject.instr, subject.key.expr, number_expr(modifiers)});
-  value = subject.is_optional ? builder_.hold(std::move(value)) : builder_.require_known(std::move(value), operand.source);
-  if (subject.is_of_root) root_operands_.insert(value.expr.slot);
+  Typed value = is_bare || has_prefix(operand, "src")
+                    ? builtin(is_bare ? "bare_source" : "modified_source", {subject.instr, subject.key.expr})
+                    : builtin("source", {subject.instr, subject.key.expr, number_expr(modifiers)});
+  value = subject.is_optional ? builder_.hold(std::move(value))
+                              : builder_.require_known(std::move(value), operand.source);
+  if (subject.is_of_root) root_operands_[value.expr.slot] = subject.is_picked;
   return value;
 }
 
@@ -73,23 +82,18 @@ Typed MatchChecker::read_field(const Subject& subject, const Node& operand) {
   if (subject.value) return *subject.value;
   Typed value = builtin("field", {subject.instr, subject.key.expr});
   switch (subject.key.info == nullptr ? OperandKind::kAny : subject.key.info->kind) {
-    case OperandKind::kFlag:
-      value.type = Type::kBool;
-      break;
-    case OperandKind::kEnum:
-      value.type = Type::kWord;
-      break;
-    case OperandKind::kImmediate:
-      value.type = Type::kNumber;
-      break;
-    default:
-      break;
+    case OperandKind::kFlag: value.type = Type::kBool; break;
+    case OperandKind::kEnum: value.type = Type::kWord; break;
+    case OperandKind::kImmediate: value.type = Type::kNumber; break;
+    default: break;
   }
-  return subject.is_optional ? builder_.hold(std::move(value)) : builder_.require_known(std::move(value), operand.source);
+  return subject.is_optional ? builder_.hold(std::move(value))
+                             : builder_.require_known(std::move(value), operand.source);
 }
 
 void MatchChecker::check_annotations(const Node& operand, const Typed& value) {
-  if (Expr kind = class_annotation(builder_, operand); kind.kind != Expr::kConstant || kind.constant.is_defined()) {
+  if (Expr kind = class_annotation(builder_, operand);
+      kind.kind != Expr::kConstant || kind.constant.is_defined()) {
     builder_.require(builtin("is_in", {value.expr, std::move(kind)}).expr, operand.source);
   }
   if (operand.find("type") != nullptr) {
@@ -99,43 +103,51 @@ void MatchChecker::check_annotations(const Node& operand, const Typed& value) {
 }
 
 // `%x`, `%x.sub0`, `%x[s]`, `$vcc` or `$alu_const[k]`. Returns the operand.
-Typed MatchChecker::check_value(const Node& operand, const Node& core, const Subject& subject, int modifiers) {
+Typed MatchChecker::check_value(const Node& operand, const Node& core, const Subject& subject,
+                                int modifiers) {
   const Typed value = read(subject, operand, modifiers);
   const Node& base = core.children.empty() ? core : core[0];
   if (base.is("register")) {
     builder_.variables.erase(base.text);
     builder_.require(builtin("is_register", {value.expr, builder_.check(base).expr}).expr, core.source);
-    if (core.is("index")) check_operand(as_operand(core[1]), {.value = builder_.hold(builtin("selector", {value.expr}))});
+    if (core.is("index"))
+      check_operand(as_operand(core[1]), {.value = builder_.hold(builtin("selector", {value.expr}))});
     if (&base == &core) builder_.bind(base, value);
     return value;
   }
   // Blocks and stack objects of a pasted line stand for any.
   if (&base == &core || base.text == "%bb" || base.text == "%stack") {
-    bind_or_compare(&base == &core ? core : Node{.source = core.source, .text = std::string(core.source)}, value, false);
+    bind_or_compare(&base == &core ? core : Node{.source = core.source, .text = std::string(core.source)},
+                    value, false);
     return value;
   }
   const Typed part = builder_.require_known(builtin("subreg", {value.expr}), core.source);
   if (core.is("member")) {
-    if (!builder_.library.description.find_subreg(core[1].text)) builder_.at(core[1]).fail(fmt::format("unknown subregister '{}'", core[1].source));
+    if (!builder_.library.description.find_subreg(core[1].text))
+      builder_.at(core[1]).fail(fmt::format("unknown subregister '{}'", core[1].source));
     builder_.require(primitive_expr("eq", {part.expr, word_expr(core[1].text)}), core.source);
   } else {
     check_operand(as_operand(core[1]), {.value = part});
   }
   const Typed whole = builder_.require_known(builtin("whole", {value.expr}), core.source);
-  if (root_operands_.contains(value.expr.slot)) root_operands_.insert(whole.expr.slot);
+  if (root_operands_.contains(value.expr.slot))
+    root_operands_[whole.expr.slot] = root_operands_[value.expr.slot];
   bind_or_compare(base, whole, false);
   return value;
 }
 
 void MatchChecker::add_constant_key(const Subject& subject, const Value& constant) {
-  if (!subject.is_of_root || subject.is_optional) return;
+  // A bare source may be read at another width than its operand's.
+  if (!subject.is_of_root || subject.is_optional || subject.is_bare) return;
   Value pattern = constant;
   if (constant.kind() == Value::kFloat) {
     pattern = subject.elements == 1 ? ops::to_float(constant, Value::integer(subject.width)) : Value();
   } else if (constant.kind() != Value::kInt || constant.as_signed() < 0) {
-    pattern = constant.kind() == Value::kInt && subject.width != 0 ? Value::bits(subject.width, constant.raw()) : Value();
+    pattern = constant.kind() == Value::kInt && subject.width != 0
+                  ? Value::bits(subject.width, constant.raw())
+                  : Value();
   }
-  if (pattern.is_defined()) add_key({OperandKey::kConstant, constant_fact(pattern.low())});
+  if (pattern.is_defined()) add_key({{kConstantFact | constant_fact(pattern.low())}, subject.is_picked});
 }
 
 void MatchChecker::add_keys_of_condition(const Expr& condition) {
@@ -144,11 +156,15 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
   }
   if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq") return;
   const Expr* variable = condition.arguments.data();
-  if (variable->kind == Expr::kPrimitive && variable->primitive->spelling.ends_with("signed") && variable->primitive->arity == 1) variable = variable->arguments.data();
+  if (variable->kind == Expr::kPrimitive && variable->primitive->spelling.ends_with("signed") &&
+      variable->primitive->arity == 1)
+    variable = variable->arguments.data();
   const Expr& constant = condition.arguments[1];
-  const auto found = variable->kind == Expr::kVariable ? root_constants_.find(variable->slot) : root_constants_.end();
+  const auto found =
+      variable->kind == Expr::kVariable ? root_constants_.find(variable->slot) : root_constants_.end();
   // Only whole numbers: -0.0 == 0.0.
-  if (found != root_constants_.end() && constant.kind == Expr::kConstant && constant.constant.kind() == Value::kInt) {
+  if (found != root_constants_.end() && constant.kind == Expr::kConstant &&
+      constant.constant.kind() == Value::kInt) {
     add_constant_key(found->second, constant.constant);
   }
 }
@@ -157,8 +173,10 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
 void MatchChecker::check_number(const Node& operand, const Subject& subject) {
   const Node& core = core_of(operand);
   const Typed value = read(subject, operand, 0);
-  const Typed number = builder_.require_known(builtin(has_prefix(operand, "imm") ? "immediate" : "constant", {value.expr}), operand.source);
+  const Typed number = builder_.require_known(
+      builtin(has_prefix(operand, "imm") ? "immediate" : "constant", {value.expr}), operand.source);
   if (is_variable_name(core)) {
+    if (subject.is_picked && !subject.is_optional) add_key({{kAnyConstantFact}, true});
     if (has_prefix(operand, "const")) root_constants_[number.expr.slot] = subject;
     bind_or_compare(core, number, true);
   } else {
@@ -179,13 +197,19 @@ void MatchChecker::check_literal(const Node& operand, const Node& core, const Su
   if (!is_typed_truth && (is_flag || wanted.type == Type::kBool || wanted.type == Type::kWord)) {
     const Typed found = read_field(subject, operand);
     Expr is_it = builtin("same", {found.expr, wanted.expr}).expr;
-    if (subject.is_optional) is_it = {.kind = Expr::kOr, .arguments = {primitive_expr("logical_not", {builtin("known", {found.expr}).expr}), std::move(is_it)}};
+    if (subject.is_optional)
+      is_it = {.kind = Expr::kOr,
+               .arguments = {primitive_expr("logical_not", {builtin("known", {found.expr}).expr}),
+                             std::move(is_it)}};
     builder_.require(std::move(is_it), operand.source);
     return;
   }
   if (wanted.expr.kind == Expr::kConstant) add_constant_key(subject, wanted.expr.constant);
   const Expr number = is_typed_truth ? number_expr(wanted.expr.constant.is_true() ? 1 : 0) : wanted.expr;
-  builder_.require(builtin(wanted.type == Type::kValue ? "same" : "is_constant", {read(subject, operand, 0).expr, number}).expr, operand.source);
+  builder_.require(
+      builtin(wanted.type == Type::kValue ? "same" : "is_constant", {read(subject, operand, 0).expr, number})
+          .expr,
+      operand.source);
 }
 
 // `intpred(eq)`, `floatpred(p)` or `intrinsic(@name)`.
@@ -196,7 +220,8 @@ void MatchChecker::check_named_operand(const Node& call, const Node& operand, co
   const bool is_literal = name.is("name") && is_predicate(name.text);
   if (name.is("name") && !is_literal) return bind_or_compare(name, found, true);
   const Expr wanted = is_literal ? word_expr(name.text) : builder_.check(name, Type::kWord).expr;
-  if (subject.is_of_root && wanted.kind == Expr::kConstant) add_key({OperandKey::kName, name_fact(wanted.constant.as_word())});
+  if (subject.is_of_root && wanted.kind == Expr::kConstant)
+    add_key({{kNameFact | name_fact(wanted.constant.as_word())}});
   builder_.require(builtin("same", {found.expr, wanted}).expr, operand.source);
 }
 
@@ -204,13 +229,15 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
   const Definition& definition = builder_.library.patterns.at(call[0].text);
   const std::vector<Node>& parameters = (*definition.node)[1].children;
   if (parameters.size() + 1 != call.children.size()) {
-    builder_.at(call).fail(fmt::format("'{}' takes {} argument{}", call[0].text, parameters.size(), parameters.size() == 1 ? "" : "s"));
+    builder_.at(call).fail(fmt::format("'{}' takes {} argument{}", call[0].text, parameters.size(),
+                                       parameters.size() == 1 ? "" : "s"));
   }
   RuleBuilder::Variables inputs;
   std::map<size_t, Typed> outputs;
   for (size_t index = 0; index < parameters.size(); ++index) {
     const Node& argument = call[index + 1];
-    const bool is_free = (argument.is("value") || is_variable_name(argument)) && !builder_.variables.contains(argument.text) &&
+    const bool is_free = (argument.is("value") || is_variable_name(argument)) &&
+                         !builder_.variables.contains(argument.text) &&
                          (argument.is("value") || !builder_.variable(builder_.at(argument), argument.text));
     if (is_free || (argument.is("call") && builder_.library.patterns.contains(argument[0].text))) {
       outputs[index] = variable_expr(builder_.new_slot(), Type::kAny);
@@ -227,22 +254,36 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
     for (const Node* clause : alternative.all("clause")) check_clause(*clause, false);
     for (auto& [index, output] : outputs) {
       const Variable* bound = builder_.find(parameters[index].text);
-      if (bound == nullptr) builder_.at(alternative).fail(fmt::format("this alternative gives no value to {}", parameters[index].text));
-      output.type = output.type == Type::kAny || bound->value.type == Type::kValue ? bound->value.type : output.type;
+      if (bound == nullptr)
+        builder_.at(alternative)
+            .fail(fmt::format("this alternative gives no value to {}", parameters[index].text));
+      output.type =
+          output.type == Type::kAny || bound->value.type == Type::kValue ? bound->value.type : output.type;
       builder_.add({.kind = Statement::kLet, .slot = output.expr.slot, .expr = bound->value.expr});
     }
     builder_.report_unused(builder_.variables);
   };
   const std::vector<const Node*> alternatives = definition.node->all("alternative");
+  Opcodes producers;
+  bool all_are_produced = alternatives.size() > 1;
   Statement either{.kind = Statement::kEither};
   for (const Node* alternative : alternatives) {
-    const auto fill = [&] { builder_.inside(call, definition, inputs, [&] { check_alternative(*alternative); }); };
+    const auto fill = [&] {
+      builder_.inside(call, definition, inputs, [&] {
+        check_alternative(*alternative);
+        const Opcodes own =
+            (*alternative)[0].is("line") ? opcodes_of((*alternative)[0].children.back()) : Opcodes();
+        all_are_produced = all_are_produced && !own.empty();
+        producers.insert(producers.end(), own.begin(), own.end());
+      });
+    };
     if (alternatives.size() == 1) {
       fill();
     } else {
       either.branches.push_back(builder_.branch(fill));
     }
   }
+  if (all_are_produced) add_producer_key(value, producers);
   builder_.line = call.source;
   if (!either.branches.empty()) builder_.add(std::move(either));
   for (const auto& [index, output] : outputs) check_operand(as_operand(call[index + 1]), {.value = output});
@@ -253,9 +294,11 @@ void MatchChecker::check_operand(const Node& operand, const Subject& subject) {
   const auto [inner, modifiers] = under_modifiers(core);
   const std::string_view callee = core.is("call") ? std::string_view(core[0].text) : "";
   const OperandKind kind = subject.key.info == nullptr ? OperandKind::kAny : subject.key.info->kind;
-  if (operand.find("many") != nullptr) builder_.at(operand).fail("`...` takes the remaining operands by position");
+  if (operand.find("many") != nullptr)
+    builder_.at(operand).fail("`...` takes the remaining operands by position");
   if (has_prefix(operand, "const") || has_prefix(operand, "imm")) return check_number(operand, subject);
-  if (callee == "intpred" || callee == "floatpred" || callee == "intrinsic") return check_named_operand(core, operand, subject);
+  if (callee == "intpred" || callee == "floatpred" || callee == "intrinsic")
+    return check_named_operand(core, operand, subject);
   Typed value;
   if (is_value_pattern(*inner)) {
     value = check_value(operand, *inner, subject, modifiers);
@@ -270,7 +313,8 @@ void MatchChecker::check_operand(const Node& operand, const Subject& subject) {
     bind_or_compare(core, value, true);
   } else if (is_variable_name(core) && !builder_.variables.contains(core.text)) {
     if (kind == OperandKind::kSource || kind == OperandKind::kRegister) {
-      builder_.at(core).fail(fmt::format("{0} holds a value: write %{1}, const {1} or src {1}", subject.key.info->name.view(), core.text));
+      builder_.at(core).fail(fmt::format("{0} holds a value: write %{1}, const {1} or src {1}",
+                                         subject.key.info->name.view(), core.text));
     }
     return bind_or_compare(core, read_field(subject, operand), true);
   } else if (is_variable_name(core) && builder_.variables.at(core.text).value.type == Type::kAny) {

@@ -42,10 +42,10 @@ struct Clause {
   bool is_where = false;    // of the rule's own `where`
 };
 
+// One of `facts` is true of some operand of every root that a rule matches.
 struct OperandKey {
-  enum Kind : uint8_t { kProducer, kConstant, kName };
-  Kind kind;
-  uint32_t value;  // an opcode, or what constant_fact or name_fact make
+  std::vector<Fact> facts;
+  bool is_picked = false;  // of the operand of its `for S`
 };
 
 // One member of a family.
@@ -64,9 +64,9 @@ struct Rule {
   std::vector<Clause> clauses;
   std::vector<std::string_view> slot_names;  // `%x`, `k`, `def`; empty for a temporary
 
-  std::vector<OpcodeId> roots;   // empty for `any`
-  std::vector<OperandKey> keys;  // each is true of some operand of every root that it matches
-  CpuMask cpus = ~CpuMask{0};    // where the opcodes that it always matches or emits all exist
+  std::vector<OpcodeId> roots;  // empty for `any`
+  std::vector<OperandKey> keys;
+  CpuMask cpus = ~CpuMask{0};  // where the opcodes that it always matches or emits all exist
 };
 
 struct StepDefinition {

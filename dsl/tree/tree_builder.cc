@@ -11,12 +11,19 @@ struct TrieNode {
   std::vector<uint32_t> rules;
 };
 
-std::set<Fact> operand_facts(const Rule& rule) {
-  std::set<Fact> facts;
-  for (const OperandKey& key : rule.keys) {
-    facts.insert(key.value | (key.kind == OperandKey::kProducer ? kProducerFact : key.kind == OperandKey::kConstant ? kConstantFact : kNameFact));
+// Those to put on the rule's paths: in one order for all rules, the picked one last, and not too many paths.
+std::vector<OperandKey> keys_of(const Rule& rule) {
+  constexpr size_t kMostPaths = 64;
+  std::set<std::pair<bool, std::vector<Fact>>> ordered;
+  for (const OperandKey& key : rule.keys) ordered.emplace(key.is_picked, key.facts);
+  std::vector<OperandKey> keys;
+  size_t paths = 1;
+  for (const auto& [is_picked, facts] : ordered) {
+    if (paths * facts.size() > kMostPaths) continue;
+    paths *= facts.size();
+    keys.push_back({facts, is_picked});
   }
-  return facts;
+  return keys;
 }
 
 }  // namespace
@@ -30,18 +37,26 @@ TreeTables build_tree(std::span<const Rule* const> rules) {
     return found;
   };
   for (uint32_t index = 0; index < rules.size(); ++index) {
-    std::set<uint32_t> starts;
-    for (const OpcodeId root : rules[index]->roots) starts.insert(child(0, kOpcodeFact | root));
-    if (starts.empty()) starts.insert(0);
-    for (uint32_t node : starts) {
-      for (const Fact fact : operand_facts(*rules[index])) node = child(node, fact);
-      trie[node].rules.push_back(index);
+    std::set<uint32_t> ends;
+    for (const OpcodeId root : rules[index]->roots) ends.insert(child(0, kOpcodeFact | root));
+    if (ends.empty()) ends.insert(0);
+    bool picks = false;
+    for (const OperandKey& key : keys_of(*rules[index])) {
+      std::set<uint32_t> next;
+      for (const uint32_t node : ends) {
+        for (const Fact fact : key.facts) next.insert(child(node, fact));
+      }
+      ends = std::move(next);
+      picks = key.is_picked;
     }
+    for (const uint32_t node : ends)
+      trie[node].rules.push_back(index | (picks ? DecisionTree::kPicksByEdge : 0));
   }
   TreeTables tables;
   for (const TrieNode& node : trie) {
-    tables.nodes.push_back({static_cast<uint32_t>(tables.edges.size()), static_cast<uint32_t>(node.children.size()),
-                            static_cast<uint32_t>(tables.rules.size()), static_cast<uint32_t>(node.rules.size())});
+    tables.nodes.push_back(
+        {static_cast<uint32_t>(tables.edges.size()), static_cast<uint32_t>(node.children.size()),
+         static_cast<uint32_t>(tables.rules.size()), static_cast<uint32_t>(node.rules.size())});
     for (const auto& [fact, next] : node.children) tables.edges.push_back({fact, next});
     tables.rules.insert(tables.rules.end(), node.rules.begin(), node.rules.end());
   }

@@ -18,64 +18,87 @@ std::optional<uint32_t> fact_of(Rewriter& rewriter, const Instr& root, int index
     return is_named ? std::optional(name_fact(rewriter.function.text(operand.name))) : std::nullopt;
   }
   const OperandInfo* info = operand_info(root, index);
+  if (kind == kAnyConstantFact && !operand.is_reg())
+    return info != nullptr && info->kind == OperandKind::kSource ? std::optional(0U) : std::nullopt;
   const Operand value = read_operand(rewriter, root, index);
-  const unsigned bits = read_width(rewriter.function, value, info == nullptr ? ValueType{} : info->type);
+  // One bit is constant wherever more are.
+  const unsigned bits = kind == kAnyConstantFact ? 1
+                                                 : read_width(rewriter.function, value,
+                                                              info == nullptr ? ValueType{} : info->type);
   const std::optional<uint64_t> constant = constant_of(rewriter, root, value, bits);
-  return constant ? std::optional(constant_fact(*constant)) : std::nullopt;
+  return constant ? std::optional(kind == kAnyConstantFact ? 0 : constant_fact(*constant)) : std::nullopt;
+}
+
+// Sorts by `key`, and joins the operands of equal ones.
+template <class Entry>
+void merge(std::vector<Entry>& entries, uint32_t Entry::* key) {
+  if (entries.size() < 2) return;
+  std::ranges::sort(entries, {}, key);
+  size_t kept = 0;
+  for (const Entry& entry : entries) {
+    if (entry.*key != entries[kept].*key) entries[++kept] = entry;
+    entries[kept].operands |= entry.operands;
+  }
+  entries.resize(kept + 1);
 }
 
 }  // namespace
 
-const std::vector<uint32_t>& CandidateFinder::find(Rewriter& rewriter, const DecisionTree& tree,
-                                                   const Instr& root, bool near_misses) {
+const std::vector<Candidate>& CandidateFinder::find(Rewriter& rewriter, const DecisionTree& tree,
+                                                    const Instr& root, bool near_misses) {
   rewriter_ = &rewriter;
   tree_ = &tree;
   root_ = &root;
   near_misses_ = near_misses;
   known_kinds_ = 0;
-  rules_.clear();
-  visit(0);
-  std::ranges::sort(rules_);
-  return rules_;
+  candidates_.clear();
+  visit(0, kAllOperands);
+  merge(candidates_, &Candidate::rule);
+  return candidates_;
 }
 
-void CandidateFinder::visit(uint32_t index) {
+void CandidateFinder::visit(uint32_t index, OperandMask operands) {
   const DecisionTree::Node& node = tree_->nodes[index];
   // `any` is no debug instruction.
   const bool takes_opcode_only = index == 0 && root_->is_debug;
-  for (const uint32_t rule : tree_->rules.subspan(node.first_rule, takes_opcode_only ? 0 : node.rule_count))
-    rules_.push_back(rule);
+  for (const uint32_t rule : tree_->rules.subspan(node.first_rule, takes_opcode_only ? 0 : node.rule_count)) {
+    candidates_.push_back(
+        {rule & ~DecisionTree::kPicksByEdge, rule >= DecisionTree::kPicksByEdge ? operands : kAllOperands});
+  }
   std::span<const DecisionTree::Edge> edges = tree_->edges.subspan(node.first_edge, node.edge_count);
   while (!edges.empty()) {
-    const Fact kind = edges[0].fact & kKindMask;
-    if (takes_opcode_only && kind != kOpcodeFact) return;
-    const auto of_kind = edges.first(
-        std::ranges::upper_bound(edges, kind | ~kKindMask, {}, &DecisionTree::Edge::fact) - edges.begin());
-    edges = edges.subspan(of_kind.size());
-    if (near_misses_ && kind != kOpcodeFact) {
-      for (const DecisionTree::Edge& edge : of_kind) visit(edge.node);
-      continue;
-    }
-    for (const Fact fact : facts(kind)) {
-      const auto edge = std::ranges::lower_bound(of_kind, fact, {}, &DecisionTree::Edge::fact);
-      if (edge != of_kind.end() && edge->fact == fact) visit(edge->node);
+    const Fact kind = edges.back().fact & kKindMask;
+    const auto of_kind = edges.subspan(
+        kind == kOpcodeFact
+            ? 0
+            : std::ranges::lower_bound(edges, kind, {}, &DecisionTree::Edge::fact) - edges.begin());
+    edges = edges.first(edges.size() - of_kind.size());
+    const auto follow = [&](const Finding& finding) {
+      const auto edge = std::ranges::lower_bound(of_kind, finding.fact, {}, &DecisionTree::Edge::fact);
+      if (edge != of_kind.end() && edge->fact == finding.fact) visit(edge->node, finding.operands);
+    };
+    if (kind == kOpcodeFact) {
+      follow({root_->info->id, kAllOperands});
+    } else if (near_misses_ && !takes_opcode_only) {
+      for (const DecisionTree::Edge& edge : of_kind) visit(edge.node, kAllOperands);
+    } else if (!takes_opcode_only) {
+      std::ranges::for_each(findings(kind), follow);
     }
   }
 }
 
-const std::vector<Fact>& CandidateFinder::facts(Fact kind) {
+const std::vector<CandidateFinder::Finding>& CandidateFinder::findings(Fact kind) {
   const unsigned number = kind >> 24;
-  std::vector<Fact>& found = facts_[number];
+  std::vector<Finding>& found = findings_[number];
   if ((known_kinds_ >> number & 1) != 0) return found;
   known_kinds_ |= 1U << number;
   found.clear();
-  if (kind == kOpcodeFact) return found.push_back(root_->info->id), found;
   for (int index = root_->results; index < root_->explicit_count; ++index) {
+    if (root_->operands[index].is_imm() && kind != kConstantFact && kind != kAnyConstantFact) continue;
     if (const std::optional<uint32_t> fact = fact_of(*rewriter_, *root_, index, kind))
-      found.push_back(kind | *fact);
+      found.push_back({kind | *fact, operand_bit(index)});
   }
-  std::ranges::sort(found);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
+  merge(found, &Finding::fact);
   return found;
 }
 

@@ -42,8 +42,9 @@ void Match::begin_attempt() {
   is_refused = false;
 }
 
-bool Match::try_rule(const RuleEntry& entry, Instr& at, bool explains) {
+bool Match::try_rule(const RuleEntry& entry, Instr& at, bool explains, OperandMask worth_picking) {
   rule = &entry;
+  root_operands = worth_picking;
   root = &at;
   is_explaining = explains;
   is_over_ = false;

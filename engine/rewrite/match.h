@@ -13,6 +13,11 @@
 
 namespace remir {
 
+// Bit i is about operand i, and the last bit also about all later ones.
+using OperandMask = uint64_t;
+inline constexpr OperandMask kAllOperands = ~OperandMask{0};
+constexpr OperandMask operand_bit(int index) { return OperandMask{1} << std::min(index, 63); }
+
 // An operand that a rule holds.
 struct Bound {
   Operand operand;
@@ -31,6 +36,7 @@ struct Matched {
 
   Instr* instr = nullptr;
   bool is_commuted = false;
+  bool has_picked = false;
   OperandSet named, negated, under_abs, bare;
 
   // The index of the operand that the rule means by `key`, or -1.
@@ -44,7 +50,7 @@ class Match {
   explicit Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.function) {}
 
   // Whether the rule fired. With `explains`, `furthest` gets notes.
-  bool try_rule(const RuleEntry& entry, Instr& at, bool explains);
+  bool try_rule(const RuleEntry& entry, Instr& at, bool explains, OperandMask worth_picking = kAllOperands);
 
   // A number below `count`.
   unsigned choose(unsigned count);
@@ -96,6 +102,7 @@ class Match {
   Function& function;
   const RuleEntry* rule = nullptr;
   Instr* root = nullptr;
+  OperandMask root_operands = kAllOperands;  // that the first `for S` tries
   bool is_explaining = false;
   bool is_dry = false;  // an attempt that could commit is taken back
   Stop furthest;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "engine/expr/ops.h"
 #include "engine/mir/printer.h"
 #include "engine/rewrite/builtins.h"
@@ -141,8 +143,13 @@ Value either_way(Match& m, In instr) {
 }
 
 Value pick_operand(Match& m, In instr, In any_use) {
-  const Instr& held = *m.instr(instr);
+  Matched& line = *m.matched(instr);
+  const Instr& held = *line.instr;
+  const bool is_narrowed =
+      !std::exchange(line.has_picked, true) && &line == m.instrs.data() && !line.is_commuted;
+  const OperandMask worth_trying = is_narrowed ? m.root_operands : kAllOperands;
   const auto suits = [&](int index) {
+    if ((worth_trying & operand_bit(index)) == 0) return false;
     if (any_use.is_true())
       return held.operands[index].is_use() || held.operands[index].kind == Operand::kFrameIndex;
     const OperandInfo* info = operand_info(held, index);
@@ -269,6 +276,7 @@ Value implicit_use(Match& m, In instr, In reg) {
 Value rest_is_neutral(Match& m, In instr, In frees_unnamed) {
   const Matched& line = *m.matched(instr);
   const Instr& held = *line.instr;
+  if (frees_unnamed.is_true() && line.named == line.bare) return Value::boolean(true);
   for (int index = held.results; index < std::min<int>(held.explicit_count, kTracked); ++index) {
     const OperandInfo* info = operand_info(held, index);
     if (line.named[index] || (info != nullptr && info->is_part_of_value)) continue;

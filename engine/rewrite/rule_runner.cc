@@ -1,8 +1,8 @@
 #include "engine/rewrite/rule_runner.h"
 
-#include <utility>
-
 #include <fmt/core.h>
+
+#include <utility>
 
 namespace remir {
 
@@ -17,11 +17,11 @@ const RuleEntry* RuleRunner::try_rules(Instr& root) {
   Function& function = rewriter.function;
   RewriteObserver* observer = run.observer;
   const Function::Checkpoint before = function.checkpoint();
-  for (const uint32_t index :
+  for (const auto [index, operands] :
        finder_.find(rewriter, step.tree, root, observer != nullptr && observer->wants_near_misses())) {
     const RuleEntry& rule = step.rules[index];
     if (is_disabled(rule)) continue;
-    if (match_.try_rule(rule, root, observer != nullptr)) {
+    if (match_.try_rule(rule, root, observer != nullptr, operands)) {
       --run.rewrites_left;
       ++run.fired[run.last_rule = rule.name];
       if (observer != nullptr) observer->fired(function, root, rule, function.changes_since(before));
@@ -50,8 +50,8 @@ std::string RuleRunner::why_not(Instr& root) {
   for (const Step& step : pass_steps_) {
     if (step.rules.empty() || &step > at_hand || root.info == nullptr) continue;
     rewriter.step = &step;
-    for (const uint32_t index : finder.find(rewriter, step.tree, root, false)) {
-      const RuleEntry& rule = step.rules[index];
+    for (const Candidate& candidate : finder.find(rewriter, step.tree, root, true)) {
+      const RuleEntry& rule = step.rules[candidate.rule];
       if (rule.refuses || is_disabled(rule)) continue;
       trial.try_rule(rule, root, true);
       // Any `where` clause says more than a pattern that does not fit.

@@ -32,6 +32,9 @@ inline constexpr Fact kProducerFact = 1U << 24;  // an operand comes from this o
 inline constexpr Fact kConstantFact = 2U << 24;  // an operand is a constant with this constant_fact
 inline constexpr Fact kNameFact = 3U << 24;  // an operand is an intrinsic or a predicate with this name_fact
 
+inline constexpr Fact kAnyConstantFact =
+    4U << 24;  // an operand is a register that holds a constant, or a constant source
+
 // `pattern` is of the operand's width.
 constexpr uint32_t constant_fact(uint64_t pattern) {
   return (pattern ^ pattern >> 24 ^ pattern >> 48) & 0xffffff;
@@ -43,9 +46,12 @@ constexpr uint32_t name_fact(std::string_view name) {
   return hash & 0xffffff;
 }
 
-// A trie over sorted facts. The rules of every node that an instruction's facts reach may match it; no others
+// A trie over facts. The rules of every node that an instruction's facts reach may match it; no others
 // can.
 struct DecisionTree {
+  // Set in a rule's number if its `for S` need only try the operands of which the last edge's fact is true.
+  static constexpr uint32_t kPicksByEdge = 1U << 31;
+
   struct Node {
     uint32_t first_edge, edge_count;
     uint32_t first_rule, rule_count;

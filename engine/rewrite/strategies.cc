@@ -60,19 +60,28 @@ class CycleGuard {
   std::vector<std::string_view> last_;
 };
 
-// What a rewrite may have made ready, the new instructions last.
-void add_neighbours(const Function& function, Function::Checkpoint before, std::vector<Instr*>& work) {
+// What a rewrite may have made ready, the new instructions last. The sweep will come to those past `swept`
+// anyway.
+void add_neighbours(const Function& function, Function::Checkpoint before, const Instr* swept,
+                    std::vector<Instr*>& work) {
+  const auto is_ahead = [&](const Instr* user) {
+    return swept != nullptr && swept->block != nullptr &&
+           std::pair(user->block->index, user->order) >= std::pair(swept->block->index, swept->order);
+  };
   const std::vector<Function::Change> changes = function.changes_since(before);
   for (const auto& [instr, inserted] : changes) {
     for (const Operand& operand : instr->operands) {
       if (!operand.is_virtual() || operand.is_def() != inserted) continue;
       const uint32_t users = function.user_count(operand.reg);
       if (users == 0 || users > (inserted ? kMostUsersToRevisit : 1)) continue;
-      for (Instr* user : function.users(operand.reg)) work.push_back(user);
+      for (Instr* user : function.users(operand.reg)) {
+        if (!is_ahead(user) && user != changes.back().instr) work.push_back(user);
+      }
     }
   }
   for (size_t index = changes.size(); index-- > 0;) {
-    if (changes[index].inserted) work.push_back(changes[index].instr);
+    if (changes[index].inserted && changes[index].instr->block != nullptr && !is_ahead(changes[index].instr))
+      work.push_back(changes[index].instr);
   }
 }
 
@@ -202,23 +211,28 @@ void run_once(RuleRunner& runner, bool bottom_up) {
 }
 
 void run_to_fixpoint(RuleRunner& runner) {
-  const Function& function = runner.rewriter.function;
-  std::vector<Instr*> work = all_instrs(function);
-  CycleGuard guard(function, work);
+  Rewriter& rewriter = runner.rewriter;
+  const Function& function = rewriter.function;
+  std::vector<Instr*> sweep = all_instrs(function);
+  CycleGuard guard(function, sweep);
+  std::vector<Instr*> work;
   while (true) {
-    const Function::Checkpoint sweep = function.checkpoint();
-    std::ranges::reverse(work);
-    while (!work.empty()) {
-      Instr* instr = work.back();
-      work.pop_back();
-      const Function::Checkpoint before = function.checkpoint();
-      const RuleEntry* rule = instr->block == nullptr ? nullptr : runner.try_rules(*instr);
-      if (rule == nullptr) continue;
-      guard.count(*rule, *instr);
-      add_neighbours(function, before, work);
+    const Function::Checkpoint before_sweep = function.checkpoint();
+    for (size_t next = 0; next < sweep.size();) {
+      work.push_back(rewriter.current(sweep[next++]));
+      while (!work.empty()) {
+        Instr* instr = work.back();
+        work.pop_back();
+        const Function::Checkpoint before = function.checkpoint();
+        const RuleEntry* rule =
+            instr == nullptr || instr->block == nullptr ? nullptr : runner.try_rules(*instr);
+        if (rule == nullptr) continue;
+        guard.count(*rule, *instr);
+        add_neighbours(function, before, next < sweep.size() ? rewriter.current(sweep[next]) : nullptr, work);
+      }
     }
-    if (function.checkpoint() == sweep) return;
-    work = all_instrs(function);
+    if (function.checkpoint() == before_sweep) return;
+    sweep = all_instrs(function);
   }
 }
 

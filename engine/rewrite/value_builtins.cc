@@ -346,6 +346,10 @@ Value operand_type(Match& m, In value) {
     const ValueType type = bound.type;
     if (type.kind == ValueType::kLaneMask) return Value::word("lane_mask");
     if (type.bits() == 0) return Value::word("none");
+    if (type.elements == 1 && type.element_bits == 32)
+      return Value::word(type.kind == ValueType::kFloat ? "f32"
+                         : type.kind == ValueType::kInt ? "i32"
+                                                        : "b32");
     return m.word(fmt::format("{}{}{}", type.elements > 1 ? fmt::format("v{}", type.elements) : "",
                               "bif"[type.kind], type.element_bits));
   });

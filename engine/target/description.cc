@@ -26,14 +26,14 @@ bool has_bit(const Table<uint8_t>& bits, size_t index) {
 
 const Attribute* find_attribute(const Table<Attribute>& attributes, std::string_view name) {
   for (const Attribute& attribute : attributes) {
-    if (attribute.name == name) return &attribute;
+    if (same_text(attribute.name.view(), name)) return &attribute;
   }
   return nullptr;
 }
 
 int OpcodeInfo::operand_index(std::string_view operand_name) const {
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].name == operand_name) return static_cast<int>(i);
+    if (same_text(operands[i].name.view(), operand_name)) return static_cast<int>(i);
   }
   return -1;
 }

@@ -1,6 +1,7 @@
 #include "targets/gcn/attributes.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 namespace remir::gcn {
@@ -9,8 +10,8 @@ namespace {
 int64_t extreme_of(const Subtarget& subtarget, std::string_view attribute, int sign) {
   const Table<CpuInfo>& cpus = subtarget.description().cpus;
   std::optional<int64_t> extreme;
-  for (size_t cpu = 0; cpu < cpus.size(); ++cpu) {
-    if ((subtarget.cpus >> cpu & 1) == 0) continue;
+  for (CpuMask left = subtarget.cpus; left != 0; left &= left - 1) {
+    const int cpu = std::countr_zero(left);
     const int64_t value = sign * find_attribute(cpus[cpu].attributes, attribute)->number;
     extreme = std::max(extreme.value_or(value), value);
   }

@@ -1,0 +1,99 @@
+#include "dsl/tree/tree_builder.h"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <random>
+
+#include "dsl/interpret/rule_files.h"
+#include "engine/mir/snippet.h"
+#include "targets/targets.h"
+
+namespace remir {
+namespace {
+
+class Chooser {
+ public:
+  explicit Chooser(unsigned seed) : random_(seed) {}
+
+  std::string one_of(const std::vector<std::string>& choices) { return choices[random_() % choices.size()]; }
+  std::string opcode() {
+    return one_of({"V_AND_B32_e64", "V_OR_B32_e64", "V_LSHLREV_B32_e64", "V_MIN_U32_e64"});
+  }
+  std::string number() { return one_of({"0", "1", "-1", "64"}); }
+
+  std::string pattern(const std::string& name) {
+    return one_of({"%" + name, "%" + name, number(), "const _", "either(%" + name + ")",
+                   fmt::format("({} {{ src0: %{}, .. }})", opcode(), name),
+                   fmt::format("([{}, {}] {{ .. }})", opcode(), opcode())});
+  }
+
+  // Each rule leaves its own number behind, so the result shows which one fired.
+  std::string rules() {
+    std::string text = "target gcn\npattern either(%x) = V_AND_B32_e64 %x, _ | V_MIN_U32_e64 %x, 1\n";
+    for (int index = 0; index < 12; ++index) {
+      const std::string root =
+          one_of({opcode(), opcode(), "any", fmt::format("[{}, {}]", opcode(), opcode())});
+      const bool picks = random_() % 3 == 0;
+      const std::string operands = picks ? "S: " + pattern("a") + ", .."
+                                         : fmt::format("src0: {}, src1: {}", pattern("a"), pattern("b"));
+      text += fmt::format(
+          "rule r{0} priority {1} {2} {{\n match %r = {3} {{ {4} }}\n where per_lane(%r)\n emit %r = "
+          "V_BFE_U32_e64 {0}, {5}, 0\n}}\n",
+          index, random_() % 2, picks ? "for S in sources" : "", root, operands, picks ? "S" : "0");
+    }
+    return text + "pass all {\n bottom_up random\n}\n";
+  }
+
+  std::string body() {
+    std::string text =
+        "%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = V_MOV_B32_e32 " + number() + ", implicit $exec\n";
+    std::string uses;
+    for (unsigned reg = 2; reg < 24; ++reg) {
+      const auto operand = [&] {
+        return random_() % 4 == 0 ? number() : fmt::format("%{}", random_() % reg);
+      };
+      const std::string first = operand();
+      text += fmt::format("%{}:vgpr_32 = {} {}, {}, implicit $exec\n", reg, opcode(), first, operand());
+      uses += fmt::format(", implicit %{}", reg);
+    }
+    return text + "S_ENDPGM 0" + uses + "\n";
+  }
+
+ private:
+  std::mt19937 random_;
+};
+
+// Without roots and keys, the tree is one node that lists every rule.
+std::string rewritten(const std::string& rules, const std::string& body, bool one_by_one, uint64_t& fired) {
+  std::unique_ptr<Program> program =
+      load_rules(std::make_unique<SourceFile>("random.rules", rules), {.targets = all_targets()});
+  for (const auto& rule : program->rules) {
+    if (one_by_one) rule->roots.clear(), rule->keys.clear();
+  }
+  RuleFiles files(all_targets());
+  const Program& added = files.add(std::move(program));
+  const SourceFile origin("body.mir", body);
+  Snippet snippet(origin, origin.text(),
+                  {.target = {.targets = all_targets(), .triple = "amdgcn", .cpu = "gfx900"}});
+  PassRun run;
+  files.find(&added, "all")->run(snippet.function(), run);
+  for (const auto& [rule, count] : run.fired) fired += count;
+  return snippet.body();
+}
+
+TEST_CASE("the decision tree finds what trying the rules one by one finds") {
+  uint64_t fired = 0;
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    Chooser chooser(seed);
+    const std::string rules = chooser.rules();
+    const std::string body = chooser.body();
+    CAPTURE(rules);
+    CAPTURE(body);
+    REQUIRE(rewritten(rules, body, false, fired) == rewritten(rules, body, true, fired));
+  }
+  CHECK(fired > 1000);
+}
+
+}  // namespace
+}  // namespace remir
