@@ -68,6 +68,7 @@ class MatchChecker {
   OperandVariables operand_variables_;
   uint32_t root_slot_ = 0;
   std::optional<uint32_t> picked_slot_;
+  std::optional<uint32_t> picked_constant_;     // the slot of that operand, if it is matched as `const`
   std::map<uint32_t, bool> root_operands_;      // the slots that hold one, and whether it is the picked one
   std::map<uint32_t, Subject> root_constants_;  // the slots that hold the number of one
 };

@@ -154,6 +154,15 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
   if (condition.kind == Expr::kAnd) {
     for (const Expr& side : condition.arguments) add_keys_of_condition(side);
   }
+  const bool wants_register =
+      condition.kind == Expr::kHostCall && (condition.name == "is_reg" || condition.name == "is_virtual");
+  if (wants_register && condition.arguments[0].kind == Expr::kVariable &&
+      condition.arguments[0].slot == picked_constant_) {
+    std::erase_if(builder_.rule.keys, [&](const OperandKey& key) {
+      return builder_.branch_depth == 0 && key.facts[0] == kAnyConstantFact;
+    });
+    add_key({{kConstantRegisterFact}, true});
+  }
   if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq") return;
   const Expr* variable = condition.arguments.data();
   if (variable->kind == Expr::kPrimitive && variable->primitive->spelling.ends_with("signed") &&
@@ -176,7 +185,10 @@ void MatchChecker::check_number(const Node& operand, const Subject& subject) {
   const Typed number = builder_.require_known(
       builtin(has_prefix(operand, "imm") ? "immediate" : "constant", {value.expr}), operand.source);
   if (is_variable_name(core)) {
-    if (subject.is_picked && !subject.is_optional) add_key({{kAnyConstantFact}, true});
+    if (subject.is_picked && !subject.is_optional && has_prefix(operand, "const")) {
+      add_key({{kAnyConstantFact}, true});
+      picked_constant_ = value.expr.slot;
+    }
     if (has_prefix(operand, "const")) root_constants_[number.expr.slot] = subject;
     bind_or_compare(core, number, true);
   } else {

@@ -95,8 +95,11 @@ const std::vector<CandidateFinder::Finding>& CandidateFinder::findings(Fact kind
   found.clear();
   for (int index = root_->results; index < root_->explicit_count; ++index) {
     if (root_->operands[index].is_imm() && kind != kConstantFact && kind != kAnyConstantFact) continue;
-    if (const std::optional<uint32_t> fact = fact_of(*rewriter_, *root_, index, kind))
+    if (const std::optional<uint32_t> fact = fact_of(*rewriter_, *root_, index, kind)) {
       found.push_back({kind | *fact, operand_bit(index)});
+      if (kind == kAnyConstantFact && root_->operands[index].is_reg())
+        found.push_back({kConstantRegisterFact, operand_bit(index)});
+    }
   }
   merge(found, &Finding::fact);
   return found;

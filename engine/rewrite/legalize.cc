@@ -77,7 +77,8 @@ bool legalize_draft(Match& m, size_t& at) {
   const StepOptions options = m.rewriter.step->options;
   for (size_t repairs = 0;; ++repairs) {
     const std::optional<Illegal> illegal = check(m, draft);
-    if (!illegal || (options.commutes && try_commuted(m, draft))) return true;
+    // The order of the sources does not bear on how many constants there is room for.
+    if (!illegal || (options.commutes && illegal->label != "literal" && illegal->label != "constant_bus" && try_commuted(m, draft))) return true;
     if (is_left_to_readers(m, draft, *illegal)) return true;
     if (options.repairs && repairs <= draft.operands.size() && repair(m, at, *illegal)) continue;
     return m.refuse(m.is_explaining ? "legal." + std::string(illegal->label) : "",

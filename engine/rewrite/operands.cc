@@ -16,6 +16,27 @@ bool is_described(const Description& description, Reg reg) {
   return reg.is_physical() && reg.id < description.registers.size();
 }
 
+// Whether a short walk back from `at` comes to `stop` without passing what may write `reg`.
+bool is_unwritten_since(const Rewriter& rewriter, const Instr& at, const Instr* stop, Reg reg) {
+  const Instr* before = at.previous;
+  for (int steps = 0; steps < kNearby && before != stop && before != nullptr;
+       ++steps, before = before->previous) {
+    if (before->info == nullptr || before->is(kCall | kHasSideEffects | kMayStore) ||
+        !before->info->hidden_defs.empty())
+      return false;
+    const bool lists_all = before->operands.size() >= before->explicit_count +
+                                                          before->info->implicit_defs[0].size() +
+                                                          before->info->implicit_uses[0].size();
+    thread_local std::vector<Reg> hidden_defs;
+    thread_local std::vector<Reg> hidden_uses;
+    hidden_defs.clear();
+    hidden_uses.clear();
+    rewriter.hooks.hidden_effects(rewriter.function, *before, hidden_defs, hidden_uses);
+    if (!lists_all || !hidden_defs.empty() || writes(rewriter.description, *before, reg)) return false;
+  }
+  return before == stop;
+}
+
 class ConstantFinder {
  public:
   ConstantFinder(Rewriter& rewriter, std::vector<Instr*>* passed) : rewriter_(rewriter), passed_(passed) {}
@@ -28,7 +49,7 @@ class ConstantFinder {
     if (!operand.is_reg() || operand.has(Operand::kUndef) || ++steps_ > kMaxConstantSteps)
       return std::nullopt;
     Instr* def = definition_of(rewriter_, user, operand.reg);
-    if (def == nullptr || def->info == nullptr || def->results != 1) return std::nullopt;
+    if (def == nullptr || def->results != 1 || !passes_constants(*def)) return std::nullopt;
     const Operand& result = def->operands[0];
     if (result.reg != operand.reg || result.subreg != 0) return std::nullopt;
     if (operand.subreg != 0) {
@@ -141,7 +162,9 @@ bool is_stable(const Rewriter& rewriter, Reg reg) {
 }
 
 const Instr* write_between(Rewriter& rewriter, const Instr& from, const Instr& to, Reg reg) {
-  if (is_stable(rewriter, reg) || (from.block == to.block && from.next == &to)) return nullptr;
+  if (is_stable(rewriter, reg) || (reg.is_physical() && is_unwritten_since(rewriter, to, &from, reg)))
+    return nullptr;
+  rewriter.has_looked_far = true;
   if (!reg.is_virtual()) return rewriter.physical().write_between(from, to, reg);
   for (const Instr* def : rewriter.function.defs(reg)) {
     if (from.block != to.block ||
@@ -154,12 +177,13 @@ const Instr* write_between(Rewriter& rewriter, const Instr& from, const Instr& t
 Instr* definition_of(Rewriter& rewriter, const Instr& user, Reg reg) {
   if (reg.is_virtual()) {
     Instr* def = rewriter.function.only_def(reg);
+    rewriter.has_looked_far |= def == nullptr;
     if (def == nullptr || user.is(kPhi)) return def;
     const bool comes_first = def->block == user.block ? def->order < user.order
                                                       : rewriter.is_ssa() || rewriter.precedes(*def, user);
     return comes_first ? def : nullptr;
   }
-  if (is_stable(rewriter, reg)) return nullptr;
+  if (is_stable(rewriter, reg) || is_unwritten_since(rewriter, user, nullptr, reg)) return nullptr;
   Instr* def = rewriter.physical().last_write_before(user, reg);
   if (def == nullptr || def->info == nullptr || def->in_bundle || rewriter.hooks.writes_conditionally(*def))
     return nullptr;

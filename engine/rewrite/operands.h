@@ -9,6 +9,9 @@
 // Questions about operands that patterns, the decision tree and the safety checks share.
 namespace remir {
 
+// How many instructions are worth walking before an index is asked.
+inline constexpr int kNearby = 72;
+
 // Null for an operand that the description does not name, such as one of a variable number.
 inline const OperandInfo* operand_info(const Instr& instr, size_t index) {
   const OpcodeInfo* info = instr.info;
@@ -41,6 +44,12 @@ const Instr* write_between(Rewriter& rewriter, const Instr& from, const Instr& t
 
 // The one instruction that writes all that `user` reads in `reg`, in every lane that it reads; or null.
 Instr* definition_of(Rewriter& rewriter, const Instr& user, Reg reg);
+
+// Whether its result may be a constant, or is one if its inputs are.
+inline bool passes_constants(const Instr& instr) {
+  return instr.is(kMove) || (instr.is(kVariadic) && instr.opcode == "REG_SEQUENCE") ||
+         (instr.is(kGeneric) && instr.opcode.ends_with("CONSTANT"));
+}
 
 // The index of what a plain move copies, or -1 if `instr` is none.
 int move_source(const Instr& instr);

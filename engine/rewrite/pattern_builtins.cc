@@ -104,6 +104,7 @@ Value producer(Match& m, In value, In result) {
     m.note([&] { return m.describe(value) + " is no register that an instruction defines"; });
     return {};
   }
+  m.rewriter.has_looked_far |= used->reader != m.root;
   Instr* def = definition_of(m.rewriter, *used->reader, used->operand.reg);
   if (def == nullptr || def->info == nullptr) {
     m.note([&] {

@@ -23,6 +23,7 @@ void Rewriter::begin_step(const Step& next) {
 }
 
 PhysicalRegisters& Rewriter::physical() {
+  has_looked_far = true;
   if (!physical_) physical_ = std::make_unique<PhysicalRegisters>(function);
   return *physical_;
 }
@@ -73,6 +74,7 @@ bool Rewriter::is_ssa() {
 }
 
 ExternAnalysis* Rewriter::analysis(std::string_view name) {
+  has_looked_far = true;
   std::unique_ptr<ExternAnalysis>& made = analyses_[name];
   if (const ExternFactory factory = made ? nullptr : find_extern(name)) made = factory(function);
   return made.get();
@@ -95,6 +97,7 @@ std::string_view Rewriter::bank_of(Reg reg) const {
 void Rewriter::give_class(Reg reg, ClassId reg_class) {
   const RegisterKind old = function.kind(reg);
   if (old.reg_class == reg_class) return;
+  has_changed_class = true;
   if (old.reg_class == kNoClass && function.text(old.name) != "_") generic_banks_[reg.id] = old.name;
   RegisterKind kind = function.kind_of_class(reg_class);
   kind.type = old.type;

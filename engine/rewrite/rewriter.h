@@ -59,6 +59,10 @@ class Rewriter {
   const TargetHooks& hooks;
   const Step* step = nullptr;
   Cells cells;
+  // For a fixpoint. The first is set by whatever looks past an instruction and its operands' producers, the
+  // second by a change that may bear on any instruction.
+  bool has_looked_far = false;
+  bool has_changed_class = false;
 
  private:
   void survey();

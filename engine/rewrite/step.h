@@ -35,6 +35,8 @@ inline constexpr Fact kNameFact = 3U << 24;  // an operand is an intrinsic or a 
 inline constexpr Fact kAnyConstantFact =
     4U << 24;  // an operand is a register that holds a constant, or a constant source
 
+inline constexpr Fact kConstantRegisterFact = kAnyConstantFact | 1;  // the first of these
+
 // `pattern` is of the operand's width.
 constexpr uint32_t constant_fact(uint64_t pattern) {
   return (pattern ^ pattern >> 24 ^ pattern >> 48) & 0xffffff;

@@ -6,88 +6,12 @@
 #include <unordered_set>
 #include <utility>
 
+#include "engine/rewrite/cycle_guard.h"
 #include "engine/rewrite/legality.h"
 #include "engine/rewrite/operands.h"
 
 namespace remir {
 namespace {
-
-// The users of a register with more are left to the next sweep, so that no rewrite takes time by their
-// number.
-constexpr uint32_t kMostUsersToRevisit = 32;
-
-std::vector<Instr*> all_instrs(const Function& function) {
-  std::vector<Instr*> instrs;
-  for (const Block* block : function.blocks()) {
-    for (Instr* instr = block->first; instr != nullptr; instr = instr->next) instrs.push_back(instr);
-  }
-  return instrs;
-}
-
-// Ends a step whose rules never come to rest.
-class CycleGuard {
- public:
-  CycleGuard(const Function& function, const std::vector<Instr*>& instrs) : function_(function) {
-    for (const Instr* instr : instrs) limit_ += 8 + 2 * instr->explicit_count;
-  }
-
-  void count(const RuleEntry& rule, const Instr& root) {
-    if (++count_ + kRemembered > limit_) last_.push_back(rule.name);
-    if (count_ < limit_) return;
-    throw InputError(function_.file(), root.source,
-                     fmt::format("the rules do not come to rest after {} rewrites in '{}'; one lap is: {}",
-                                 count_, function_.name(), lap()));
-  }
-
-  void take_back(size_t rewrites) { count_ -= rewrites; }
-
- private:
-  static constexpr size_t kRemembered = 96;
-
-  std::string lap() const {
-    size_t period = 1;
-    while (period < last_.size() / 3 && !std::equal(last_.begin() + period, last_.end(), last_.begin()))
-      ++period;
-    std::string text;
-    for (size_t index = 0; index <= period; ++index)
-      text += fmt::format("{}{}", index == 0 ? "" : " -> ", last_[index]);
-    return text;
-  }
-
-  const Function& function_;
-  size_t limit_ = 1000;
-  size_t count_ = 0;
-  std::vector<std::string_view> last_;
-};
-
-// What a rewrite may have made ready, the new instructions last. The sweep will come to those past `swept`
-// anyway.
-void add_neighbours(const Function& function, Function::Checkpoint before, const Instr* swept,
-                    std::vector<Instr*>& work) {
-  const auto is_ahead = [&](const Instr* user) {
-    return swept != nullptr && swept->block != nullptr &&
-           std::pair(user->block->index, user->order) >= std::pair(swept->block->index, swept->order);
-  };
-  const std::vector<Function::Change> changes = function.changes_since(before);
-  for (const auto& [instr, inserted] : changes) {
-    for (const Operand& operand : instr->operands) {
-      if (!operand.is_virtual() || operand.is_def() != inserted) continue;
-      const uint32_t users = function.user_count(operand.reg);
-      if (users == 0 || users > (inserted ? kMostUsersToRevisit : 1)) continue;
-      for (Instr* user : function.users(operand.reg)) {
-        if (!is_ahead(user) && user != changes.back().instr) work.push_back(user);
-      }
-    }
-  }
-  for (size_t index = changes.size(); index-- > 0;) {
-    if (changes[index].inserted && changes[index].instr->block != nullptr && !is_ahead(changes[index].instr))
-      work.push_back(changes[index].instr);
-  }
-}
-
-// The instructions whose rewrite has led to one that is left illegal, with that reason. It would again, so
-// many values that feed one long chain do not each walk down it.
-using DeadEnds = std::unordered_map<const Instr*, Diagnostic>;
 
 // One rewrite of a `spread` step, with all that follows from it.
 class Spread {
@@ -201,6 +125,14 @@ class Spread {
 
 }  // namespace
 
+std::vector<Instr*> all_instrs(const Function& function) {
+  std::vector<Instr*> instrs;
+  for (const Block* block : function.blocks()) {
+    for (Instr* instr = block->first; instr != nullptr; instr = instr->next) instrs.push_back(instr);
+  }
+  return instrs;
+}
+
 void run_once(RuleRunner& runner, bool bottom_up) {
   std::vector<Instr*> instrs = all_instrs(runner.rewriter.function);
   if (bottom_up) std::ranges::reverse(instrs);
@@ -208,32 +140,6 @@ void run_once(RuleRunner& runner, bool bottom_up) {
     if (Instr* instr = runner.rewriter.current(original)) runner.try_rules(*instr);
   }
   runner.rewriter.cells.connect(runner.rewriter);
-}
-
-void run_to_fixpoint(RuleRunner& runner) {
-  Rewriter& rewriter = runner.rewriter;
-  const Function& function = rewriter.function;
-  std::vector<Instr*> sweep = all_instrs(function);
-  CycleGuard guard(function, sweep);
-  std::vector<Instr*> work;
-  while (true) {
-    const Function::Checkpoint before_sweep = function.checkpoint();
-    for (size_t next = 0; next < sweep.size();) {
-      work.push_back(rewriter.current(sweep[next++]));
-      while (!work.empty()) {
-        Instr* instr = work.back();
-        work.pop_back();
-        const Function::Checkpoint before = function.checkpoint();
-        const RuleEntry* rule =
-            instr == nullptr || instr->block == nullptr ? nullptr : runner.try_rules(*instr);
-        if (rule == nullptr) continue;
-        guard.count(*rule, *instr);
-        add_neighbours(function, before, next < sweep.size() ? rewriter.current(sweep[next]) : nullptr, work);
-      }
-    }
-    if (function.checkpoint() == before_sweep) return;
-    sweep = all_instrs(function);
-  }
 }
 
 void run_spread(RuleRunner& runner) {

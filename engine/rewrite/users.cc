@@ -5,8 +5,25 @@
 #include "engine/rewrite/operands.h"
 
 namespace remir {
+namespace {
+
+// Most physical results have their reader close by, which spares the index of the whole function.
+bool is_read_soon(Rewriter& rewriter, const Instr& def, Reg reg) {
+  rewriter.has_looked_far = true;
+  const Instr* at = def.next;
+  for (int steps = 0; steps < kNearby && at != nullptr && !at->is_debug; ++steps, at = at->next) {
+    for (const Operand& operand : at->operands) {
+      if (operand.reg == reg && operand.is_use() && !operand.has(Operand::kUndef)) return true;
+    }
+    if (writes(rewriter.description, *at, reg)) break;
+  }
+  return false;
+}
+
+}  // namespace
 
 Users users_of(Rewriter& rewriter, const Instr& def, Reg reg, size_t limit) {
+  rewriter.has_looked_far = true;
   if (reg.is_virtual()) {
     Users users{.count = rewriter.function.user_count(reg)};
     if (limit > 2 && users.count <= limit) users.instrs = rewriter.function.users(reg);
@@ -57,14 +74,15 @@ bool is_removable(const Rewriter& rewriter, const Instr& instr) {
 }
 
 bool is_dead(Rewriter& rewriter, const Instr& instr) {
-  const auto none_needed = [&](bool is_virtual) {
-    return std::ranges::all_of(instr.operands, [&](const Operand& operand) {
-      return !operand.is_def() || operand.is_virtual() != is_virtual ||
-             users_of(rewriter, instr, operand.reg, 1).is_none();
-    });
+  const auto is_read = [&](const Operand& operand) {
+    return operand.is_def() && (operand.is_virtual() ? rewriter.function.user_count(operand.reg) != 0
+                                                     : is_read_soon(rewriter, instr, operand.reg));
   };
-  // The cheap questions first.
-  return none_needed(true) && is_removable(rewriter, instr) && none_needed(false);
+  const auto is_needed = [&](const Operand& operand) {
+    return operand.is_def() && !operand.is_virtual() && !users_of(rewriter, instr, operand.reg, 1).is_none();
+  };
+  return std::ranges::none_of(instr.operands, is_read) && is_removable(rewriter, instr) &&
+         std::ranges::none_of(instr.operands, is_needed);
 }
 
 void redirect_debug_users(Rewriter& rewriter, const Instr& def, const Operand& result,

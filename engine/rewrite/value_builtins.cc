@@ -111,6 +111,7 @@ std::optional<Users> users_of_value(Match& m, In value, size_t limit) {
 Value constant(Match& m, In value) {
   if (value.kind() != Value::kHandle) return value;
   return of_value(m, value, [&](const Bound& bound) {
+    m.rewriter.has_looked_far |= bound.reader != m.root;
     const unsigned bits = read_width(m.function, bound.operand, bound.type);
     const std::optional<uint64_t> found =
         bound.neg || bound.abs ? std::nullopt
