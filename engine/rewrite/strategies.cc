@@ -13,6 +13,10 @@
 namespace remir {
 namespace {
 
+// The instructions whose rewrite has led to one that is left illegal, with that reason. It would again, so
+// many values that feed one long chain do not each walk down it.
+using DeadEnds = std::unordered_map<const Instr*, Diagnostic>;
+
 // One rewrite of a `spread` step, with all that follows from it.
 class Spread {
  public:
