@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kExamplesOfRule = 128;
 constexpr int kExamplesToConfirm = 600;
-constexpr int kExamplesOfPair = 64;
+constexpr int kExamplesOfPair = 32;
 constexpr int kCycleTrials = 16;
 // For each rule, so that the work grows with the number of rules and not with its square.
 constexpr size_t kMostRivals = 24;
@@ -58,6 +58,16 @@ bool is_commuted_constants(const Function& function, const Instr& root) {
     if (instr->opcode == "IMPLICIT_DEF") return false;
   }
   return root.info->commutes[0] >= 0;
+}
+
+// Whether each asks for a constant or a name at its root, and for none that the other asks for.
+bool keys_differ(const Rule& first, const Rule& second, OperandKey::Kind kind) {
+  const auto is_shared = [&](const OperandKey& one, const OperandKey& other) {
+    return one.kind == kind && other.kind == kind && one.value == other.value;
+  };
+  return std::ranges::count(first.keys, kind, &OperandKey::kind) != 0 &&
+         std::ranges::count(second.keys, kind, &OperandKey::kind) != 0 &&
+         std::ranges::find_first_of(first.keys, second.keys, is_shared) == first.keys.end();
 }
 
 class Linter {
@@ -270,6 +280,8 @@ class Linter {
 
   void check_overlap(const Rule& first, const Rule& second, const StepDefinition& step, const RuleSet& all) {
     if (reported_.contains({first.source, second.source}) || allows(first, "overlap")) return;
+    if (keys_differ(first, second, OperandKey::kConstant) || keys_differ(first, second, OperandKey::kName))
+      return;
     const RuleSet rivals[] = {{Rules{&first}, step}, {Rules{&second}, step}};
     const Path& one = conditions_.paths_of(first)[0];
     const Path& other = conditions_.paths_of(second)[0];
