@@ -38,9 +38,8 @@ template <class Answer>
 Value of_stack_object(Match& m, In value, Answer answer) {
   return of_value(m, value, [&](const Bound& bound) {
     if (bound.operand.kind != Operand::kFrameIndex) return Value();
-    const std::span<const StackObject> stack = m.function.stack();
-    const auto found = std::ranges::find(stack, bound.operand.value, &StackObject::index);
-    return found == stack.end() ? Value() : answer(*found);
+    const StackObject* found = m.function.stack_object(bound.operand.value);
+    return found == nullptr ? Value() : answer(*found);
   });
 }
 
