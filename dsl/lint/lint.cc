@@ -61,13 +61,18 @@ bool is_commuted_constants(const Function& function, const Instr& root) {
 }
 
 // Whether each asks for a constant or a name at its root, and for none that the other asks for.
-bool keys_differ(const Rule& first, const Rule& second, OperandKey::Kind kind) {
-  const auto is_shared = [&](const OperandKey& one, const OperandKey& other) {
-    return one.kind == kind && other.kind == kind && one.value == other.value;
+bool keys_differ(const Rule& first, const Rule& second, Fact kind) {
+  const auto facts_of = [&](const Rule& rule) {
+    std::vector<Fact> facts;
+    for (const OperandKey& key : rule.keys) {
+      if (std::ranges::all_of(key.facts, [&](Fact fact) { return fact >> 24 == kind >> 24; }))
+        facts.insert(facts.end(), key.facts.begin(), key.facts.end());
+    }
+    return facts;
   };
-  return std::ranges::count(first.keys, kind, &OperandKey::kind) != 0 &&
-         std::ranges::count(second.keys, kind, &OperandKey::kind) != 0 &&
-         std::ranges::find_first_of(first.keys, second.keys, is_shared) == first.keys.end();
+  const std::vector<Fact> one = facts_of(first);
+  const std::vector<Fact> other = facts_of(second);
+  return !one.empty() && !other.empty() && std::ranges::find_first_of(one, other) == one.end();
 }
 
 class Linter {
@@ -280,8 +285,7 @@ class Linter {
 
   void check_overlap(const Rule& first, const Rule& second, const StepDefinition& step, const RuleSet& all) {
     if (reported_.contains({first.source, second.source}) || allows(first, "overlap")) return;
-    if (keys_differ(first, second, OperandKey::kConstant) || keys_differ(first, second, OperandKey::kName))
-      return;
+    if (keys_differ(first, second, kConstantFact) || keys_differ(first, second, kNameFact)) return;
     const RuleSet rivals[] = {{Rules{&first}, step}, {Rules{&second}, step}};
     const Path& one = conditions_.paths_of(first)[0];
     const Path& other = conditions_.paths_of(second)[0];
