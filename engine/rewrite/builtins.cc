@@ -81,6 +81,7 @@ constexpr Builtin kBuiltins[] = {
     REMIR_BUILTIN(value_width, "width", "vn"),
     REMIR_BUILTIN(register_class, "class", "vw"),
     REMIR_BUILTIN(bank, "bank", "vw"),
+    REMIR_BUILTIN(is_banked, "is_banked", "vb"),
     REMIR_BUILTIN(is_in, "is_in", "vwb"),
     REMIR_BUILTIN(class_for, "class_for", "wnw"),
     REMIR_BUILTIN(type, "type", "vw"),

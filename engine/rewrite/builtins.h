@@ -87,6 +87,7 @@ Value per_lane(Match& m, In value);
 Value value_width(Match& m, In value);
 Value register_class(Match& m, In value);
 Value bank(Match& m, In value);
+Value is_banked(Match& m, In value);  // it came with a bank, not with a class
 Value is_in(Match& m, In value, In class_or_bank);
 Value class_for(Match& m, In bank, In bits);
 Value type(Match& m, In value);

@@ -229,7 +229,8 @@ Value set_if_present(Match& m, In draft, In key, In anything) {
 Value append(Match& m, In draft, In anything) {
   return for_each_item(m, draft, anything, [&](Draft& held, In item) {
     const int index = held.next_use++;
-    if (index < held.instr.explicit_count || make_room(m, held, index, held.instr.is(kVariadic)))
+    // A call's register mask follows its operands.
+    if (index < held.instr.explicit_count || make_room(m, held, index, held.instr.is(kVariadic | kCall)))
       put(m, held, index, item);
   });
 }

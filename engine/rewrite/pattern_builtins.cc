@@ -357,8 +357,10 @@ Value is_register(Match& m, In value, In reg) {
 }
 
 Value physical(Match& m, In name) {
-  const std::optional<PhysRegId> found =
-      name.as_word() == "noreg" ? 0 : m.rewriter.description.find_register(name.as_word());
+  if (name.kind() != Value::kWord) return {};
+  // A field of the function's header spells it with the sigil.
+  const std::string_view bare = name.as_word().substr(name.as_word().starts_with('$') ? 1 : 0);
+  const std::optional<PhysRegId> found = bare == "noreg" ? 0 : m.rewriter.description.find_register(bare);
   return found ? m.keep(Bound{.operand = Operand::use({*found})}) : Value();
 }
 

@@ -94,6 +94,12 @@ std::string_view Rewriter::bank_of(Reg reg) const {
   return reg_class == kNoClass ? "" : description.classes[reg_class].bank.view();
 }
 
+bool Rewriter::is_banked(Reg virtual_reg) const {
+  const RegisterKind& kind = function.kind(virtual_reg);
+  return kind.reg_class == kNoClass ? function.text(kind.name) != "_"
+                                    : generic_banks_.contains(virtual_reg.id);
+}
+
 void Rewriter::give_class(Reg reg, ClassId reg_class) {
   const RegisterKind old = function.kind(reg);
   if (old.reg_class == reg_class) return;

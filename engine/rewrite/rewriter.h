@@ -39,6 +39,7 @@ class Rewriter {
 
   // A generic register keeps its bank here once it has a class.
   std::string_view bank_of(Reg reg) const;
+  bool is_banked(Reg virtual_reg) const;
   void give_class(Reg reg, ClassId reg_class);
 
   // Puts a copy with other operands in its place, which strategies take for the same instruction.

@@ -299,6 +299,12 @@ Value bank(Match& m, In value) {
   });
 }
 
+Value is_banked(Match& m, In value) {
+  return operand_is(m, value, [&](const Operand& operand) {
+    return operand.is_virtual() && m.rewriter.is_banked(operand.reg);
+  });
+}
+
 Value is_in(Match& m, In value, In class_or_bank) {
   return of_value(m, value, [&](const Bound& bound) {
     const Operand& operand = bound.operand;
