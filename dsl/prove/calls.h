@@ -18,6 +18,9 @@ inline constexpr std::array<std::string_view, 13> kValueFlags = {
 // The word of `sub(i)`, whose size is that of the operand before it.
 inline constexpr std::string_view kNextPiece = "piece";
 
+// Stands for every word that the rule does not spell out.
+inline constexpr std::string_view kOtherWord = "(another word)";
+
 using Arguments = std::span<const Term>;
 using Call = std::function<Term(Scene&, Arguments)>;
 using Calls = std::map<std::string_view, Call>;
@@ -46,5 +49,7 @@ std::string type_name(ValueType type);
 const SubRegInfo* subreg_named(const Scene& scene, std::string_view name);
 // The bits of an operand's number under a modifier's mask; a flag that is set has them all.
 Term modifier_bits(Scene& scene, Line& line, ModifierBits bits);
+// That nothing besides neg and abs changes how the source is read.
+Term has_only_signs(Scene& scene, Line& line, int source);
 
 }  // namespace remir::prove

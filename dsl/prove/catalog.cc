@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "dsl/meaning/meanings.h"
 #include "engine/base/diagnostic.h"
+#include "engine/mir/snippet.h"
+#include "engine/run/machine.h"
 
 namespace remir::prove {
 namespace {
@@ -16,6 +20,19 @@ Catalog::Catalog(const Target& target)
     : target(target), types(register_types(target)), mask_bank(lane_mask_bank(target.description)) {
   for (const OpcodeInfo& opcode : target.description.opcodes) {
     if (opcode.cpus != 0) all_.push_back(&opcode);
+  }
+  const Description& description = target.description;
+  const Attribute* wide_truth = find_attribute(description.cpus[0].attributes, "has_wide_truth");
+  has_wide_truth = wide_truth != nullptr && wide_truth->number != 0;
+  const Machine* machine = find_machine(target.name());
+  if (machine == nullptr || description.architectures.empty()) return;
+  const std::array targets = {&target};
+  const Snippet empty("", {.target = {.targets = targets,
+                                      .triple = std::string(description.architectures[0].view()),
+                                      .cpu = std::string(description.cpus[0].name.view())}});
+  if (!target.hooks.mode_register().is_physical()) fixed_mode = target.hooks.float_mode(empty.function());
+  for (const RegisterValue& each : machine->entry_values(empty.function())) {
+    if (description.registers[each.reg].is_constant) constant_registers[each.reg] = each.value;
   }
 }
 
@@ -41,7 +58,7 @@ std::string Catalog::layout_of(const OpcodeInfo& opcode) const {
   if (opcode.is(kGeneric)) return std::string(opcode.name.view());
   std::string layout =
       fmt::format("{} {} {} {}", opcode.results, opcode.flags & (kVariadic | kVariadicResults),
-                  opcode.commuted == opcode.id ? opcode.commutes[0] : -1, opcode.implicit_defs[0].size());
+                  opcode.commuted == opcode.id ? opcode.commutes[0] : -1, opcode.commutes[1]);
   for (const PhysRegId reg : opcode.implicit_defs[0]) layout += fmt::format(" {}", reg);
   for (const OperandInfo& info : opcode.operands) {
     layout +=

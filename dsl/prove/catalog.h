@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "dsl/prove/register_types.h"
+#include "engine/mir/target_hooks.h"
 #include "engine/run/meaning.h"
 
 namespace remir::prove {
@@ -38,6 +39,9 @@ class Catalog {
   const Target& target;
   const std::vector<RegisterType> types;
   const std::string_view mask_bank;
+  FloatMode fixed_mode;  // of a machine that has no mode register
+  std::map<PhysRegId, Value> constant_registers;
+  bool has_wide_truth = false;  // an s1 fills its register: it is 0 or -1
 
  private:
   // The questions that a compilation asks, as a tree by their answers.

@@ -49,7 +49,7 @@ void carry_dropped(Scene& s, Line& draft, int from) {
                                      !s.description().registers[reg].is_reserved && s.either();
     if (may_be_it) return void((is_result ? draft.implicit_defs : draft.implicit_uses)[reg] = &datum);
   }
-  if (is_result || (old.slots[from].is_named && info != nullptr && info->kind == OperandKind::kSource))
+  if (is_result || (old.slots[from].is_named && info != nullptr && info->kind <= OperandKind::kSource))
     return;
   if (info == nullptr || !info->has_neutral) throw PathEnds();
   if (datum.number != nullptr) s.assumptions.add(s.graph.equal(datum.number, s.graph.integer(info->neutral)));

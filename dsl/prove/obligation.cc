@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <unordered_map>
 
 #include "dsl/prove/side.h"
 #include "engine/mir/target_hooks.h"
@@ -86,13 +87,46 @@ class Builder {
     result_.observations.push_back(std::move(observation));
   }
 
+  // `contract` on all the matched arithmetic lets a product and a sum be rounded once.
+  bool may_contract() {
+    int count = 0;
+    for (Line& line : s_.lines) {
+      const OpcodeInfo& opcode = s_.layout(line);
+      const std::string_view name = opcode.name.view();
+      if (line.is_draft ||
+          !(opcode.is(kMayRaiseFpException) || name == "G_FMUL" || name == "G_FADD" || name == "G_FSUB"))
+        continue;
+      if (!line.flags.contains("contract") || !s_.assumptions.resolved(line.flags["contract"])->is(true))
+        return false;
+      ++count;
+    }
+    return count > 1;
+  }
+
+  // With each fused operation that the source lacks written as its two steps.
+  Term uncontracted(Term after, Term before) {
+    const std::vector<Term> own = terms_below({&before, 1});
+    std::unordered_map<Term, Term> steps;
+    for (const Term term : terms_below({&after, 1})) {
+      if (!term->applies("fma") || std::ranges::count(own, term) != 0) continue;
+      const auto operand = [&](int index) { return g_.substitute(term->arguments[index], steps); };
+      const std::string type = term->shape.width == 32 ? "f32" : "f64_f16";
+      const Term keeps = g_.both(s_.mode(type + "_input_denormals"), s_.mode(type + "_output_denormals"));
+      const Term product = g_.apply("mul", {operand(0), operand(1)});
+      const Term sum =
+          g_.apply("add", {g_.choose(keeps, product, g_.apply("flush_denormal", {product})), operand(2)});
+      steps[term] = sum;
+    }
+    return g_.substitute(after, steps);
+  }
+
   void compare(const Content* before, const Content* after, const std::string& what, Datum* datum) {
     if (before == nullptr || after == nullptr)
       throw Undecided("a meaning does not write one of its instruction's results");
     const std::string_view opcode = s_.layout(s_.root()).name.view();
     if (before->pieces[0]->is_undefined() && !opcode.ends_with("IMPLICIT_DEF")) {
       // The meaning does not take these types, so no well-formed instruction has them.
-      if (opcode.starts_with("G_")) throw PathEnds();
+      if (opcode.starts_with("G_") && type_letters(opcode).empty()) throw PathEnds();
       throw Undecided("the matched instructions give no defined value");
     }
     const unsigned piece = before->lanes != nullptr ? before->bits : 64;
@@ -101,7 +135,10 @@ class Builder {
         const Term bits = s_.slice(content->pieces, low, std::min(before->bits - low, piece));
         return before->lanes == nullptr ? bits : g_.apply("bit_and", {bits, before->lanes});
       };
-      require_equal({what, datum, bits_of(before), bits_of(after)}, g_.truth(true));
+      const Term old_bits = bits_of(before);
+      require_equal(
+          {what, datum, old_bits, may_contract() ? uncontracted(bits_of(after), old_bits) : bits_of(after)},
+          g_.truth(true));
     }
   }
 

@@ -53,12 +53,13 @@ Term pick_operand(Scene& s, Line& line, Arguments a) {
   for (int index = s.results(line); index < s.operand_count(line); ++index) {
     const OperandInfo* info = s.operand_info(line, index);
     const OperandKind kind = info == nullptr ? OperandKind::kAny : info->kind;
-    const bool is_source = kind == OperandKind::kSource || (info != nullptr && info->neg.exists());
+    const bool is_source = kind == OperandKind::kSource || (info != nullptr && info->neg.exists()) ||
+                           index == s.layout(line).commutes[1];
     if (is_source || (a[1]->is(true) && (kind == OperandKind::kRegister || kind == OperandKind::kAny)))
       indices.push_back(index);
   }
   const int index = indices[s.paths.choose(indices.size())];
-  if (a[1]->is(true)) s.keep_kinds(s.operand(line, index), Datum::kRegister);
+  if (a[1]->is(true)) s.keep_kinds(s.operand(line, index), Datum::kRegister | Datum::kFrameIndex);
   return s.graph.integer(index);
 }
 
@@ -107,6 +108,18 @@ Term modified_source(Scene& s, Line& line, int index, Arguments /*arguments*/) {
       *s.held(modified(s, line, index, unknown(&OperandInfo::neg, "neg"), unknown(&OperandInfo::abs, "abs")));
   value.neg = line.slots[index].neg;
   value.abs = line.slots[index].abs;
+  return s.hold(value);
+}
+
+Term bare_source(Scene& s, Line& line, int index, Arguments /*arguments*/) {
+  line.slots[index].keeps_modifiers = true;
+  Held value = operand_at(s, line, index);
+  if (value.type.bits() == 0 || value.type.bits() >= 32) return s.hold(value);
+  // Other modifiers may pick any part of the register, so all of it is the value.
+  const Term is_plain = has_only_signs(s, line, index);
+  const bool is_narrow = is_plain->is(true) || s.either();
+  s.assumptions.add(is_plain, is_narrow);
+  if (!is_narrow) value.type = {};
   return s.hold(value);
 }
 
@@ -271,6 +284,21 @@ Term modifier_bits(Scene& s, Line& line, ModifierBits bits) {
                         s.graph.integer(bits.mask));
 }
 
+Term has_only_signs(Scene& s, Line& line, int source) {
+  const Table<OperandInfo>& operands = s.layout(line).operands;
+  const OperandInfo& owner = operands[source];
+  Term all = s.graph.truth(true);
+  for (int index = 0; std::cmp_less(index, operands.size()); ++index) {
+    if (operands[index].owner != source || operands[index].is_part_of_value) continue;
+    const int signs =
+        (owner.neg.operand == index ? owner.neg.mask : 0) | (owner.abs.operand == index ? owner.abs.mask : 0);
+    if (signs != 0 && operands[index].kind == OperandKind::kFlag) continue;
+    const Term rest = s.graph.apply("bit_and", {s.operand(line, index).number, s.graph.integer(~signs)});
+    all = s.graph.both(all, s.graph.equal(rest, s.graph.integer(operands[index].neutral & ~signs)));
+  }
+  return all;
+}
+
 void add_pattern_calls(Calls& calls) {
   calls["root"] = [](Scene& s, Arguments) { return s.handle(Scene::kLine, s.root()); };
   calls["producer"] = on_value(producer);
@@ -301,10 +329,7 @@ void add_pattern_calls(Calls& calls) {
   });
   calls["source"] = on_operand(source);
   calls["modified_source"] = on_operand(modified_source);
-  calls["bare_source"] = on_operand([](Scene& s, Line& line, int index, Arguments) {
-    line.slots[index].keeps_modifiers = true;
-    return s.hold(operand_at(s, line, index));
-  });
+  calls["bare_source"] = on_operand(bare_source);
   calls["field"] = on_operand(field);
   calls["implicit_use"] = on_line(implicit_use);
   calls["rest_is_neutral"] = on_line(rest_is_neutral);

@@ -48,6 +48,19 @@ Call free_number(std::string_view call, bool bears_on_values) {
   };
 }
 
+// The rule can only tell its own words from each other, and from all the rest.
+Call free_word(std::string_view call) {
+  return [call](Scene& s, Arguments a) {
+    const std::string name = question(s, call, a);
+    const Term which = s.graph.variable(name, 16);
+    Term word = s.graph.word(kOtherWord);
+    int index = 0;
+    for (const std::string_view each : words_in(s.rule))
+      word = s.graph.choose(s.graph.equal(which, s.graph.integer(++index)), s.graph.word(each), word);
+    return perhaps(s, name, word);
+  };
+}
+
 Term attribute_term(Scene& s, const Attribute* attribute) {
   if (attribute == nullptr) return s.graph.undefined();
   return attribute->word.empty() ? s.graph.integer(attribute->number) : s.graph.word(attribute->word.view());
@@ -67,7 +80,8 @@ Call on_opcode(std::string_view call, Term (*answer)(Scene&, const OpcodeInfo&, 
 }
 
 Term mode(Scene& s, const std::string& field) {
-  return perhaps(s, "mode." + field, s.graph.variable("mode." + field, 0));
+  const Term value = s.mode(field);
+  return value->is_constant() ? value : perhaps(s, "mode." + field, value);
 }
 
 Term denormals(Scene& s, Term type, std::string_view side) {
@@ -120,7 +134,17 @@ void add_memory_calls(Calls& calls) {
     return s.graph.integer(s.ask_type(s.operand(*line, 1), &RegisterType::address_space).address_space);
   };
   calls["memory_slice"] = [](Scene& s, Arguments) { return s.new_list(); };
-  calls["memory_align"] = free_number("align", false);
+  calls["memory_align"] = [](Scene& s, Arguments a) {
+    Line* line = s.line(a[0], Scene::kMemory);
+    if (line == nullptr || type_letters(s.layout(*line).name.view()) != "ap")
+      return free_number("align", true)(s, a);
+    const Term alignment =
+        s.graph.apply("shl", {s.graph.integer(1), s.graph.variable(line->name + " alignment", 5)});
+    const Term low_bits = s.graph.apply("sub", {alignment, s.graph.integer(1)});
+    s.assumptions.add(s.graph.equal(s.graph.apply("bit_and", {s.input(s.operand(*line, 1), 0, 32), low_bits}),
+                                    s.graph.integer(0)));
+    return alignment;
+  };
   for (const std::string_view name :
        {"memory_is_volatile", "memory_is_atomic", "memory_is_invariant", "memory_is_nontemporal"}) {
     calls[name] = free_truth(name);
@@ -139,6 +163,9 @@ void add_query_calls(Calls& calls) {
                                       "stack_align", "register_number", "selector"}) {
     calls[name] = free_number(name, true);
   }
+  for (const std::string_view name :
+       {"calling_convention", "operating_system", "function_attribute", "function_field"})
+    calls[name] = free_word(name);
   add_memory_calls(calls);
 
   calls["opcode"] =

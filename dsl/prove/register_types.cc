@@ -19,8 +19,9 @@ struct Signature {
   std::string_view opcodes;
 };
 
-// i, j: integers. n: a count. f, g: floats. p: a pointer. c: a condition. a, b: anything.
-constexpr std::array<Signature, 24> kSignatures{{
+// i, j: integers. n: a count. f, g: floats. p: a pointer. c: a condition. v: a value to compare. a, b:
+// anything.
+constexpr std::array<Signature, 26> kSignatures{{
     {"i",
      " ADD SUB MUL UMULH SMULH UDIV SDIV UREM SREM AND OR XOR UMIN UMAX SMIN SMAX ABS UADDSAT SADDSAT USUBSAT"
      " SSUBSAT BITREVERSE BSWAP "},
@@ -38,7 +39,9 @@ constexpr std::array<Signature, 24> kSignatures{{
     {"ffn", " FLDEXP STRICT_FLDEXP "},
     {"fi", " SITOFP UITOFP "},
     {"if", " FPTOSI FPTOUI FPTOSI_SAT FPTOUI_SAT "},
-    {"c-a", " ICMP "},
+    {"c-v", " ICMP "},
+    {"abn", " EXTRACT_VECTOR_ELT "},
+    {"aabn", " INSERT_VECTOR_ELT "},
     {"c-f", " FCMP "},
     {"cf-", " IS_FPCLASS "},
     {"aca", " SELECT "},
@@ -99,6 +102,8 @@ std::string_view type_letters(std::string_view opcode) {
 bool suits_letter(char letter, const RegisterType& type) {
   if (!type.is_generic()) return false;
   if (letter == 'a' || letter == 'b') return true;
+  if (type.element_bits() > 128) return false;
+  if (letter == 'v') return true;
   if ((letter == 'p') != (type.address_space >= 0)) return false;
   if (letter == 'c') return type.text == "s1" || type.text == "s32";
   if (letter == 'f' || letter == 'g') return FloatFormat::exists(type.element_bits());
@@ -106,6 +111,12 @@ bool suits_letter(char letter, const RegisterType& type) {
 }
 
 bool are_related(std::string_view opcode, const RegisterType& result, const RegisterType& source) {
+  if (opcode.ends_with("VECTOR_ELT")) {
+    const bool extracts = opcode.starts_with("G_EXTRACT");
+    const RegisterType& vector = extracts ? source : result;
+    const RegisterType& element = extracts ? result : source;
+    return vector.elements > 1 && element.text == fmt::format("s{}", vector.element_bits());
+  }
   if (opcode == "G_BITCAST") return result.bits == source.bits;
   if (opcode == "G_PTR_ADD" || opcode == "G_PTRMASK")
     return result.bits == source.bits && source.elements == 1;

@@ -84,8 +84,10 @@ void run_rule(Scene& scene) {
 }
 
 std::string_view word_of(Term term) {
-  if (!term->is_constant()) throw Undecided("a name depends on a value");
-  return term->constant.kind() == Value::kWord ? term->constant.as_word() : "";
+  const std::string_view word = term->constant.kind() == Value::kWord ? term->constant.as_word() : "";
+  if (!term->is_constant() || word == kOtherWord)
+    throw Undecided("a name depends on a value or on the function");
+  return word;
 }
 
 int count_of(Term term) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/run/machine.h"
+#include "engine/run/mode.h"
 
 namespace remir::prove {
 namespace {
@@ -74,6 +75,12 @@ Subtarget Scene::subtarget() {
   }
   if (cpus == 0) throw PathEnds();
   return {.target = &catalog.target, .cpus = cpus, .mode = static_cast<uint8_t>(mode_)};
+}
+
+Term Scene::mode(std::string_view field) {
+  const std::optional<bool> fixed =
+      catalog.fixed_mode.*std::ranges::find(kModeFields, field, &ModeField::name)->member;
+  return fixed ? graph.truth(*fixed) : graph.variable("mode." + std::string(field), 0);
 }
 
 unsigned Scene::lanes() {

@@ -78,6 +78,7 @@ struct Line {
   int results = -1;
   int count = -1;  // of its explicit operands
   unsigned memory_bits = 0;
+
   std::map<int, Slot> slots;
   std::map<PhysRegId, Datum*> implicit_uses, implicit_defs;
   std::map<std::string, Term> flags;
@@ -93,6 +94,9 @@ struct Line {
   int next_result = 0;
   int next_use = 0;
 };
+
+// Each word that the rule spells out.
+std::vector<std::string_view> words_in(const Rule& rule);
 
 // How `any` and edits are read.
 struct Reading {
@@ -123,6 +127,8 @@ class Scene {
   // The machine.
   Subtarget subtarget();
   unsigned lanes();
+  // A field of FloatMode.
+  Term mode(std::string_view field);
   // Splits the CPUs by their answers.
   void split_cpus(const std::function<std::string(int cpu)>& answer);
   void split_cpus_by(std::string_view attribute);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <iterator>
 
 #include "dsl/prove/scene.h"
 #include "engine/mir/target_hooks.h"
@@ -20,19 +20,18 @@ constexpr std::array<std::string_view, 16> kFloatPredicates = {"false", "oeq", "
                                                                "one",   "ord", "uno", "ueq", "ugt", "uge",
                                                                "ult",   "ule", "une", "true"};
 
-void collect_intrinsics(const Expr& expr, std::vector<std::string_view>& names) {
+void collect_words(const Expr& expr, std::vector<std::string_view>& names) {
   const bool is_word = expr.constant.kind() == Value::kWord;
-  if (is_word && expr.constant.as_word().starts_with("llvm.") &&
-      std::ranges::count(names, expr.constant.as_word()) == 0) {
+  if (is_word && std::ranges::count(names, expr.constant.as_word()) == 0) {
     names.push_back(expr.constant.as_word());
   }
-  for (const Expr& argument : expr.arguments) collect_intrinsics(argument, names);
+  for (const Expr& argument : expr.arguments) collect_words(argument, names);
 }
 
-void collect_intrinsics(const std::vector<Statement>& statements, std::vector<std::string_view>& names) {
+void collect_words(const std::vector<Statement>& statements, std::vector<std::string_view>& names) {
   for (const Statement& statement : statements) {
-    collect_intrinsics(statement.expr, names);
-    for (const std::vector<Statement>& branch : statement.branches) collect_intrinsics(branch, names);
+    collect_words(statement.expr, names);
+    for (const std::vector<Statement>& branch : statement.branches) collect_words(branch, names);
   }
 }
 
@@ -44,7 +43,8 @@ std::vector<std::string_view> words_at(Scene& scene, Line& line, int index) {
   if (opcode == "G_ICMP" && index == 1) return {kIntPredicates.begin(), kIntPredicates.end()};
   if (opcode == "G_FCMP" && index == 1) return {kFloatPredicates.begin(), kFloatPredicates.end()};
   if (opcode.starts_with("G_INTRINSIC") && scene.layout(line).is(kVariadic) && index == scene.results(line)) {
-    collect_intrinsics(scene.rule.match, words);
+    std::ranges::copy_if(words_in(scene.rule), std::back_inserter(words),
+                         [](std::string_view word) { return word.starts_with("llvm."); });
     words.emplace_back("an intrinsic that the rule does not name");
   } else if ((opcode == "REG_SEQUENCE" && index > 0 && index % 2 == 0) ||
              (info != nullptr && info->name == "subidx")) {
@@ -57,6 +57,13 @@ std::vector<std::string_view> words_at(Scene& scene, Line& line, int index) {
 
 }  // namespace
 
+std::vector<std::string_view> words_in(const Rule& rule) {
+  std::vector<std::string_view> words;
+  collect_words(rule.match, words);
+  collect_words(rule.emit, words);
+  return words;
+}
+
 Line& Scene::new_line(const OpcodeSet& opcodes) {
   return lines.emplace_back(Line{.name = fmt::format("i{}", lines.size()), .opcodes = &opcodes});
 }
@@ -66,7 +73,10 @@ const OpcodeInfo& Scene::ask(Line& line, const std::string& question, const Cata
     const std::deque<OpcodeSet>& groups = catalog.split(*line.opcodes, question, answer);
     line.opcodes = &groups[paths.choose(groups.size())];
   }
-  if (line.opcodes->size() == 1 && (cpus &= line.opcodes->front()->cpus) == 0) throw PathEnds();
+  CpuMask somewhere = 0;
+  for (auto each = line.opcodes->begin(); each != line.opcodes->end() && (cpus & ~somewhere) != 0; ++each)
+    somewhere |= (*each)->cpus;
+  if ((cpus &= somewhere) == 0) throw PathEnds();
   return *line.opcodes->front();
 }
 

@@ -50,14 +50,24 @@ Term Side::read(Datum& datum, unsigned low, unsigned width) {
     run(*own.producer);
   }
   if (const Content* content = written(own)) return s_.slice(content->pieces, low, width);
+  if (is_wide_truth(own)) return g_.extract(g_.apply("signed", {s_.input(own, 0, 1)}), low, width);
   return own.reg != 0 ? read_register(own, low, width) : s_.input(own, low, width);
+}
+
+bool Side::is_wide_truth(Datum& datum) {
+  const auto is_truth = [](const RegisterType& type) { return type.text == "s1"; };
+  return s_.catalog.has_wide_truth && is_truth(s_.ask_type(datum, is_truth));
 }
 
 Term Side::read_register(Datum& datum, unsigned low, unsigned width) {
   // A register that the emit names is read where the root stands.
   const bool is_named = datum.name.starts_with('$');
+  if (const auto found = s_.catalog.constant_registers.find(datum.reg);
+      found != s_.catalog.constant_registers.end()) {
+    return g_.extract(g_.constant(found->second), low, width);
+  }
   if (s_.description().registers[datum.reg].is_constant)
-    s_.doubt("the prover does not know the constant registers");
+    s_.doubt("the prover does not know that constant register");
   if (!is_named) return s_.input(datum, low, width);
   Datum& at_root = s_.implicit_use(s_.root(), datum.reg);
   const Table<RegisterInfo>& registers = s_.description().registers;
@@ -94,8 +104,11 @@ std::vector<Term> Side::read_all(Datum& datum, unsigned low, unsigned bits) {
 void Side::write(Datum& datum, std::vector<Term> pieces) {
   Datum& own = Scene::identity(datum);
   if (own.whole != nullptr) throw Undecided("a part of a register is written");
-  const unsigned bits = s_.size(own);
   const unsigned storage = s_.storage(own);
+  const unsigned bits = is_wide_truth(own) ? storage : s_.size(own);
+  // A generic instruction writes the one bit, and the target's has to fill the register.
+  if (is_wide_truth(own) && pieces[0]->shape.width == 1)
+    pieces = {g_.apply("sext", {pieces[0], g_.integer(storage)})};
   Content content{.bits = bits};
   for (unsigned done = 0; done < bits; done += 128)
     content.pieces.push_back(s_.slice(pieces, done, std::min(bits - done, 128U)));

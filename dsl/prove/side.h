@@ -61,6 +61,7 @@ class Side {
 
   // side.cc
   Datum& datum_at(Line& line, const Port& port);
+  bool is_wide_truth(Datum& datum);
   Term read_register(Datum& datum, unsigned low, unsigned width);
   void write(Datum& datum, std::vector<Term> pieces);
   void write_lane_bit(Datum& datum, Term bit);

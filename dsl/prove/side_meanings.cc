@@ -75,7 +75,7 @@ std::optional<Value> Side::known(Line& line, const Port& port, bool is_uninterpr
 Term Side::input(const Application& at, const Port& port) {
   switch (port.view) {
     case Port::kFlag: return at.line.flags.at(std::string(port.name));
-    case Port::kMode: return g_.variable(fmt::format("mode.{}", port.name), 0);
+    case Port::kMode: return s_.mode(port.name);
     case Port::kPart: return g_.integer(at.part);
     default: break;
   }
@@ -165,6 +165,10 @@ void Side::apply(Application at) {
         auto found = std::ranges::find(writes, step.port, &decltype(writes)::value_type::first);
         if (found == writes.end()) found = writes.insert(found, {step.port, {}});
         found->second.push_back(step.port.view == Port::kLaneBit ? values[0] : g_.apply("bits", {values[0]}));
+        if (s_.layout(line).is(kGeneric) && step.port.reg == 0) {
+          found->second.back() =
+              g_.extract(found->second.back(), 0, part_size(line, step.port.operand, meaning.split));
+        }
         if (found->second.back()->is_mixed) found->second.back() = s_.settled(found->second.back());
       }
     }

@@ -16,6 +16,8 @@ void Side::check_types(Line& line) {
     // No table gives an intrinsic's types. One that the rule leaves open is the first result's if it may be.
     Datum& datum = s_.operand(line, index);
     if (datum.types == nullptr || datum.is_type_stated) continue;
+    if (!std::has_single_bit(*datum.types))
+      s_.doubt("it fails for a type that the rule leaves open, and that the opcode may not take");
     if ((*datum.types & *first->types) != 0 && index >= s_.results(line)) {
       s_.type(*first);
       if ((*datum.types & *first->types) != 0) *datum.types = *first->types;
@@ -26,14 +28,21 @@ void Side::check_types(Line& line) {
     });
     if ((*datum.types & plain) != 0) *datum.types &= plain;
   }
+  if (letters == "ii-") {
+    const Term bits = s_.operand(line, 2).number;
+    s_.assumptions.add(g_.apply("gt", {bits, g_.integer(0)}));
+    s_.assumptions.add(g_.apply("lt", {bits, g_.integer(s_.type(*first).element_bits())}));
+  }
   if (first == nullptr || letters.size() < 2 || (letters == "ab" && opcode != "G_BITCAST")) return;
   const bool is_access = letters == "ap" && opcode != "G_PTRTOINT";
   for (int index = 1; index < s_.operand_count(line) && !is_access; ++index) {
     const char letter = letters[std::min<size_t>(index, letters.size() - 1)];
     if (letter == letters[0] || letter == '-' || letter == 'c') continue;
     const RegisterType result = s_.type(*first);
-    s_.keep_types(s_.operand(line, index),
-                  [&](const RegisterType& source) { return are_related(opcode, result, source); });
+    s_.keep_types(s_.operand(line, index), [&](const RegisterType& source) {
+      return letter == 'n' && opcode.ends_with("ELT") ? source.elements == 1
+                                                      : are_related(opcode, result, source);
+    });
   }
 }
 

@@ -46,17 +46,16 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   const bool has_sign =
       type.kind == ValueType::kFloat ||
       (info->neg.exists() && s_.operand_info(line, info->neg.operand)->kind == OperandKind::kFlag);
-  Term is_plain = g_.truth(true);
+  Term is_plain = has_only_signs(s_, line, index);
+  if (!has_sign) {
+    const Term signs =
+        g_.apply("bit_or", {modifier_bits(s_, line, info->neg), modifier_bits(s_, line, info->abs)});
+    is_plain = g_.both(is_plain, g_.equal(signs, g_.integer(0)));
+  }
   for (int other = 0; std::cmp_less(other, s_.layout(line).operands.size()); ++other) {
     const OperandInfo& owned = s_.layout(line).operands[other];
-    if (owned.owner != index || owned.is_part_of_value) continue;
-    const int understood =
-        (info->neg.operand == other ? info->neg.mask : 0) | (info->abs.operand == other ? info->abs.mask : 0);
-    const Term number = s_.operand(line, other).number;
-    arguments.push_back(g_.extract(number, 0, 16));
-    const Term rest = g_.apply("bit_and", {number, g_.integer(has_sign ? ~understood : -1)});
-    if (owned.kind != OperandKind::kFlag || understood == 0)
-      is_plain = g_.both(is_plain, g_.equal(rest, g_.integer(owned.neutral)));
+    if (owned.owner == index && !owned.is_part_of_value)
+      arguments.push_back(g_.extract(s_.operand(line, other).number, 0, 16));
   }
   std::vector<Term> elements;
   for (unsigned element = 0; element < type.elements; ++element) {

@@ -271,6 +271,12 @@ void add_value_calls(Calls& calls) {
     const unsigned bits = word_of(a[0]) == s.catalog.mask_bank ? s.lanes() : (count_of(a[1]) + 31) / 32 * 32;
     return some_class(s, fmt::format("{} {}", word_of(a[0]), bits), bits);
   };
+  // An s1 that has no bank is a lane mask.
+  calls["is_banked"] = on_value([](Scene& s, Held value, Arguments) {
+    const RegisterType type = s.ask_type(
+        *value.datum, [](const RegisterType& each) { return each.bits == 1 && !each.is_lane_mask; });
+    return s.graph.truth((type.bits == 1 && !type.is_lane_mask) || s.answer(*value.datum, "is banked"));
+  });
   calls["bank"] = on_value(bank);
   calls["is_in"] = on_value(is_in);
   calls["type"] = on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.word(type.text); });

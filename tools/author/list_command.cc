@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 
 #include "dsl/rules/load.h"
 #include "dsl/suite/expectation.h"
@@ -12,11 +13,16 @@
 #include "tools/cli/console.h"
 #include "tools/cli/json.h"
 #include "tools/inputs/pass_selection.h"
+#include "tools/prove/evidence/evidence.h"
 
 namespace remir {
 namespace {
 
-constexpr std::array<std::string_view, 6> kStrategyNames{"once", "bottom_up", "fixpoint", "spread", "run", "finish_selection"};
+constexpr std::array<std::string_view, 6> kStrategyNames{"once",   "bottom_up", "fixpoint",
+                                                         "spread", "run",       "finish_selection"};
+
+constexpr std::array<std::string_view, 3> kEvidenceTexts{"proved", "verified by running its tests",
+                                                         "neither proved nor verified"};
 
 struct ListedPass {
   std::string_view name, target, doc;
@@ -40,14 +46,18 @@ std::span<const StepDefinition> steps_of(const ListedPass& pass) {
 }
 
 std::string text_of(const ListedPass& pass, bool with_rules) {
-  std::string text = fmt::format("{} ({})\n{}", paint(Stream::kResults, Colour::kBold, pass.name), pass.target.empty() ? "any target" : pass.target,
-                                 with_margin(trim(pass.doc), "  "));
+  std::string text =
+      fmt::format("{} ({})\n{}", paint(Stream::kResults, Colour::kBold, pass.name),
+                  pass.target.empty() ? "any target" : pass.target, with_margin(trim(pass.doc), "  "));
   if (!with_rules) return text;
   for (const StepDefinition& step : steps_of(pass)) {
-    text += fmt::format("  {}{}{}\n", kStrategyNames[static_cast<size_t>(step.strategy)], step.pass.empty() ? "" : " ", step.pass);
+    text += fmt::format("  {}{}{}\n", kStrategyNames[static_cast<size_t>(step.strategy)],
+                        step.pass.empty() ? "" : " ", step.pass);
     for (const auto& [rule, members] : families_of(step)) {
       text += "    " + paint(Stream::kResults, Colour::kCyan, rule->name);
       if (members > 1) text += fmt::format(", a family of {}", members);
+      if (const std::optional<Evidence> evidence = evidence_for(*rule))
+        text += fmt::format(", {}", kEvidenceTexts[static_cast<size_t>(*evidence)]);
       if (rule->priority != 0) text += fmt::format(", priority {}", rule->priority);
       text += '\n' + with_margin(trim(rule->doc), "      ");
     }
@@ -60,10 +70,17 @@ Json json_of(const ListedPass& pass) {
   for (const StepDefinition& step : steps_of(pass)) {
     Json rules = Json::array();
     for (const auto& [rule, members] : families_of(step)) {
-      rules.push_back(Json::object({{"name", rule->name}, {"doc", rule->doc}, {"members", members}, {"priority", rule->priority},
-                                    {"path", rule->file->path()}, {"line", rule->file->position(rule->source.data()).line}}));
+      const std::optional<Evidence> evidence = evidence_for(*rule);
+      rules.push_back(Json::object({{"name", rule->name},
+                                    {"doc", rule->doc},
+                                    {"members", members},
+                                    {"evidence", evidence ? Json(name_of(*evidence)) : Json()},
+                                    {"priority", rule->priority},
+                                    {"path", rule->file->path()},
+                                    {"line", rule->file->position(rule->source.data()).line}}));
     }
-    Json json = Json::object({{"strategy", kStrategyNames[static_cast<size_t>(step.strategy)]}, {"rules", rules}});
+    Json json =
+        Json::object({{"strategy", kStrategyNames[static_cast<size_t>(step.strategy)]}, {"rules", rules}});
     if (!step.pass.empty()) json.set("pass", step.pass);
     steps.push_back(json);
   }
@@ -73,7 +90,8 @@ Json json_of(const ListedPass& pass) {
 class ListCommand : public Command {
  public:
   Usage usage() const override {
-    return {"list", "Show the passes and their rules", "remir list --brief\nremir list gcn-fold-omod\nremir list my.rules"};
+    return {"list", "Show the passes and their rules",
+            "remir list --brief\nremir list gcn-fold-omod\nremir list my.rules"};
   }
 
   std::vector<Flag> flags() override {
@@ -86,7 +104,8 @@ class ListCommand : public Command {
     if (names_.empty()) {
       for (const Pass* pass : registered_passes()) add_built_in(*pass);
     }
-    for (const std::string& name : names_) name.ends_with(".rules") ? add_file(name) : add_built_in(pass_named(name));
+    for (const std::string& name : names_)
+      name.ends_with(".rules") ? add_file(name) : add_built_in(pass_named(name));
     Json json = Json::array();
     std::string text;
     for (const ListedPass& pass : passes_) {
@@ -101,12 +120,15 @@ class ListCommand : public Command {
   void add_built_in(const Pass& pass) {
     const ShippedFile* file = is_brief_ ? nullptr : file_of_pass(pass.name());
     std::unique_ptr<Program>& program = shipped_[file];
-    if (file != nullptr && program == nullptr) program = load_shipped_rules(*file, {.targets = all_targets()});
-    passes_.push_back({pass.name(), pass.target(), pass.doc(), file == nullptr ? nullptr : program->find_pass(pass.name())});
+    if (file != nullptr && program == nullptr)
+      program = load_shipped_rules(*file, {.targets = all_targets()});
+    passes_.push_back({pass.name(), pass.target(), pass.doc(),
+                       file == nullptr ? nullptr : program->find_pass(pass.name())});
   }
 
   void add_file(const std::string& path) {
-    const Program& program = *files_.emplace_back(load_rules(SourceFile::open(path), {.targets = all_targets()}));
+    const Program& program =
+        *files_.emplace_back(load_rules(SourceFile::open(path), {.targets = all_targets()}));
     for (const PassDefinition& pass : program.passes) {
       if (pass.file == program.files[0].get() || std::ranges::count(program.default_passes, &pass) != 0)
         passes_.push_back({pass.name, program.target->name(), pass.doc, &pass});

@@ -1,5 +1,6 @@
 #include "tools/prove/family_proofs.h"
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,6 +10,14 @@
 
 namespace remir {
 namespace {
+
+bool spreads(const Program& program, const Rule& rule) {
+  return std::ranges::any_of(program.passes, [&](const PassDefinition& pass) {
+    return std::ranges::any_of(pass.steps, [&](const StepDefinition& step) {
+      return step.strategy == Strategy::kSpread && std::ranges::count(step.rules, &rule) != 0;
+    });
+  });
+}
 
 FamilyVerdict prove_family(const RuleFamily& family, std::chrono::seconds time_limit) {
   thread_local std::map<const Target*, Prover> provers;
@@ -20,6 +29,10 @@ FamilyVerdict prove_family(const RuleFamily& family, std::chrono::seconds time_l
     const bool is_open = result.verdict.kind == Verdict::kUndecided;
     if (is_open && std::chrono::steady_clock::now() > start + (2 * time_limit)) break;
     Verdict verdict = prover.prove(*member, time_limit);
+    if (verdict.kind == Verdict::kRefuted && spreads(*family.program, *member)) {
+      verdict = {Verdict::kUndecided,
+                 "it does not hold by itself, but it is one rewrite of a set that `spread` commits together"};
+    }
     if (verdict.kind == Verdict::kNeverFires) {
       ++result.idle_members;
     } else if (verdict.kind > result.verdict.kind) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -11,6 +10,7 @@
 #include "tools/cli/json.h"
 #include "tools/prove/family_proofs.h"
 #include "tools/prove/rule_selection.h"
+#include "tools/verify/verify.h"
 
 namespace remir {
 namespace {
@@ -30,13 +30,6 @@ constexpr std::array<Outcome, 4> kOutcomes{{
     {"undecided", Colour::kYellow, Exit::kUndecided},
     {"refuted", Colour::kRed, Exit::kCheckFailed},
 }};
-
-std::string indented(const std::string& text) {
-  std::string result;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) result += "  " + line + "\n";
-  return result;
-}
 
 uint64_t line_of(const Rule& rule) { return rule.file->position(rule.source.data()).line; }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <string>
 #include <utility>
 
@@ -67,11 +66,8 @@ Smt FloatScript::extreme(const Smt& a, const Smt& b, bool least) {
 }
 
 Smt FloatScript::exactly(std::string_view name, const std::vector<Smt>& operands) {
-  const std::map<std::string_view, std::string_view> directions = {
-      {"floor", "RTN"}, {"ceil", "RTP"}, {"round_even", "RNE"}, {"round_to_zero", "RTZ"}};
   const FloatFormat format(operands[0].width);
-  std::string call = directions.contains(name) ? fmt::format("(fp.roundToIntegral {}", directions.at(name))
-                                               : fmt::format("(fp.{} RNE", name);
+  std::string call = fmt::format("(fp.{} RNE", name);
   for (const Smt& operand : operands) {
     call +=
         fmt::format(" ((_ to_fp {} {}) {})", format.exponent_bits(), format.fraction_bits + 1, operand.text);
@@ -79,6 +75,31 @@ Smt FloatScript::exactly(std::string_view name, const std::vector<Smt>& operands
   return s_.define(fmt::format("(let ((r {}))) (ite (fp.isNaN r) {} (fp.to_ieee_bv r)))", call,
                                Script::number(format.width, format.quiet_nan()).text),
                    format.width);
+}
+
+Smt FloatScript::whole(std::string_view name, const Smt& x) {
+  const FloatFormat format(x.width);
+  const auto number = [&](double value) {
+    return Script::number(x.width, round_double(x.width, value).raw());
+  };
+  const Smt size = magnitude(x);
+  const Smt field = s_.op("bvlshr", size, format.fraction_bits);
+  const Smt last = Script::number(x.width, format.bias() + format.fraction_bits);
+  const Smt unit = s_.op("bvshl", Script::number(x.width, 1), s_.op("bvsub", last, field));
+  const Smt fraction = s_.op("bvsub", unit, 1);
+  Smt grows = Script::truth(false);
+  if (name == "floor" || name == "ceil") grows = name == "floor" ? s_.top_bit(x) : s_.no(s_.top_bit(x));
+  Smt increment = s_.choose(grows, fraction, number(0));
+  Smt small_grows = s_.all({grows, s_.test("distinct", size, 0)});
+  if (name == "round_even") {
+    const Smt is_odd = s_.test("distinct", s_.op("bvand", size, unit), 0);
+    increment = s_.op("bvadd", s_.op("bvlshr", fraction, 1), s_.resize(is_odd, x.width));
+    small_grows = s_.test("bvugt", size, number(0.5));
+  }
+  const Smt rounded =
+      s_.choose(s_.test("bvult", size, number(1)), s_.choose(small_grows, number(1), number(0)),
+                s_.op("bvand", s_.op("bvadd", size, increment), s_.op("bvnot", fraction)));
+  return s_.choose(s_.test("bvuge", field, last), canonical(x), with_sign(s_.top_bit(x), rounded));
 }
 
 // Keeps only that NaNs spread, that operands commute, and how signs multiply.
@@ -122,6 +143,8 @@ std::optional<Smt> FloatScript::shortcut(std::string_view name, const Smt& x, co
 }
 
 Smt FloatScript::arithmetic(std::string_view name, std::vector<Smt> operands) {
+  if (operands.size() == 1 && name != "sqrt" && s_.precision() != Precision::kStructure)
+    return whole(name, operands[0]);
   if (name == "sub") return arithmetic("add", {operands[0], negated(operands[1])});
   for (size_t i = 0; operands.size() == 2 && i < 2; ++i) {
     if (const std::optional<Smt> result = shortcut(name, operands[i], operands[1 - i])) return *result;

@@ -47,6 +47,7 @@ class FloatScript {
   Smt canonical(const Smt& x);
   Smt is_below(const Smt& a, const Smt& b);
   std::optional<Smt> shortcut(std::string_view name, const Smt& x, const Smt& other);
+  Smt whole(std::string_view name, const Smt& x);
   Smt exactly(std::string_view name, const std::vector<Smt>& operands);
   Smt abstractly(std::string_view name, std::vector<Smt> operands);
 

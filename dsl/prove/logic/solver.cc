@@ -72,11 +72,11 @@ std::optional<Assignment> Solver::ask(Term condition, Precision precision, Deadl
   Translation translation(script);
   translation.require(condition);
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-  const std::string answer = run(
-      fmt::format("{}(push)\n{}(check-sat-using (try-for {} {}))", is_pushed_ ? "(pop)" : "", script.text(),
-                  fmt::format("(then simplify propagate-values solve-eqs {}simplify bit-blast sat)",
-                              script.has_floats() ? "fpa2bv simplify propagate-values solve-eqs " : ""),
-                  std::clamp<int64_t>(left.count(), 1, INT32_MAX)));
+  const std::string answer = run(fmt::format(
+      "{}(push)\n{}(check-sat-using (try-for {} {}))", is_pushed_ ? "(pop)" : "", script.text(),
+      fmt::format("(then simplify propagate-values solve-eqs {}simplify bit-blast sat)",
+                  script.has_floats() ? "fpa2bv simplify propagate-values solve-eqs ackermannize_bv " : ""),
+      std::clamp<int64_t>(left.count(), 1, INT32_MAX)));
   is_pushed_ = true;
   if (answer == "unsat\n") return std::nullopt;
   if (answer != "sat\n") {
