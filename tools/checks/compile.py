@@ -54,7 +54,7 @@ def main() -> int:
         print(f"{len(ours)} of {total} functions compiled")
         for reason, count in Counter(re.sub(r"%\d+", "%N", reason) for reason in refusals).most_common(8):
             print(f"  {count} {reason[:150]}")
-        print(run(args.remir, "equiv", args.dump, final).stderr.splitlines()[-1])
+        print(run(args.remir, "equiv", args.dump, final).stderr, end="")
 
         run("llvm-objcopy-22", "-O", "binary", "--only-section=.text", elf, text)
         code = " ".join(hex(byte) for byte in text.read_bytes())
