@@ -16,9 +16,6 @@
 namespace remir::gcn {
 namespace {
 
-// LLVM gives such an object no room. It is still there for memory operands to name.
-constexpr std::string_view kMergedAway = "noalloc";
-
 // Whether no rule can put a sum in the place of its frame index.
 bool keeps_frame_index(const Instr& instr) {
   return instr.info == nullptr || instr.in_bundle || instr.opcode.starts_with("SI_SPILL_") ||
@@ -70,7 +67,7 @@ class MergedObject final : public ExternAnalysis {
     const Bound* slot = match.bound(arguments[0]);
     if (slot == nullptr || slot->operand.kind != Operand::kFrameIndex) return {};
     const StackObject* object = match.function.stack_object(slot->operand.value);
-    if (object == nullptr || object->stack_id != kMergedAway || !object->local_offset) return {};
+    if (object == nullptr || !is_merged_away(*object)) return {};
     return match.keep(
         Bound{.operand = {.kind = Operand::kFrameIndex, .value = match.function.stack().back().index}});
   }

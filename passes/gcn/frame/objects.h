@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "engine/mir/function.h"
@@ -9,6 +10,12 @@ namespace remir::gcn {
 
 // What every caller leaves the stack pointer aligned to, in bytes of one lane.
 inline constexpr uint64_t kStackAlignment = 16;
+
+// The `stack-id` of a part of the last object. LLVM gives it no room, and memory operands can still name it.
+inline constexpr std::string_view kMergedAway = "noalloc";
+inline bool is_merged_away(const StackObject& object) {
+  return object.stack_id == kMergedAway && object.local_offset;
+}
 
 struct FrameUse {
   const Instr* instr;

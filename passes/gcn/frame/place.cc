@@ -87,6 +87,12 @@ class PlaceObjects final : public Pass {
         function.set_stack_object(objects[index]);
       }
     }
+    const std::vector<StackObject> all(function.stack().begin(), function.stack().end());
+    for (StackObject part : all) {
+      if (!is_merged_away(part)) continue;
+      part.offset = all.back().offset + part.local_offset.value_or(0);
+      function.set_stack_object(part);
+    }
     uint64_t end = 0;
     for (const StackObject& object : objects) end = std::max(end, object.offset + object.size);
     check_frame_size(function, end);
