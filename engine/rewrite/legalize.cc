@@ -53,6 +53,11 @@ bool repair(Match& m, size_t& at, const Illegal& illegal) {
   if (reg_class == kNoClass || (is_result && draft.instr.is(kTerminator))) return false;
   const Bound old{.operand = read_operand(m.rewriter, draft.instr, index),
                   .reader = draft.slots[index].reader};
+  // Nothing checks the widths of a copy of a typed register, which would cut or widen the value.
+  const Table<ClassInfo>& classes = m.rewriter.description.classes;
+  const bool is_typed = old.operand.is_virtual() && m.function.kind(old.operand.reg).type.text != 0;
+  const ClassId own = is_typed ? class_of(m.rewriter, old.operand) : kNoClass;
+  if (own != kNoClass && classes[own].bits != classes[reg_class].bits) return false;
   const Bound between{.operand = Operand::use(fresh_register(m, m.function.kind_of_class(reg_class)))};
   Draft* move = m.is_refused ? nullptr
                 : is_result  ? draft_move(m, old, between)
@@ -78,7 +83,9 @@ bool legalize_draft(Match& m, size_t& at) {
   for (size_t repairs = 0;; ++repairs) {
     const std::optional<Illegal> illegal = check(m, draft);
     // The order of the sources does not bear on how many constants there is room for.
-    if (!illegal || (options.commutes && illegal->label != "literal" && illegal->label != "constant_bus" && try_commuted(m, draft))) return true;
+    if (!illegal || (options.commutes && illegal->label != "literal" && illegal->label != "constant_bus" &&
+                     try_commuted(m, draft)))
+      return true;
     if (is_left_to_readers(m, draft, *illegal)) return true;
     if (options.repairs && repairs <= draft.operands.size() && repair(m, at, *illegal)) continue;
     return m.refuse(m.is_explaining ? "legal." + std::string(illegal->label) : "",
