@@ -206,6 +206,7 @@ bool may_elide(Rewriter& rewriter, const Instr& copy) {
   if (!result.is_virtual() || !source.is_virtual() || result.subreg != 0 || source.subreg != 0 ||
       source.has(Operand::kUndef))
     return false;
+  if (result.reg == source.reg) return false;
   const RegisterKind& wanted = function.kind(result.reg);
   const RegisterKind& given = function.kind(source.reg);
   return wanted.name == given.name && wanted.type.text == given.type.text && rewriter.is_ssa() &&

@@ -143,7 +143,8 @@ bool changes_something(Match& m) {
   const Instr& old = m.place_of(draft);
   const auto same = [](const Operand& first, const Operand& second) { return first.same_value(second); };
   if ((draft.forwards &&
-       (draft.operands[0].same_value(draft.operands[1]) || may_elide(m.rewriter, draft.instr))) ||
+       ((draft.operands[0].is_physical() && draft.operands[0].same_value(draft.operands[1])) ||
+        may_elide(m.rewriter, draft.instr))) ||
       &old != m.root || draft.instr.info != old.info ||
       !std::ranges::equal(draft.operands, old.operands, same) || (draft.stated_flags & ~old.flags) != 0) {
     return true;

@@ -20,6 +20,15 @@ bool is_read_soon(Rewriter& rewriter, const Instr& def, Reg reg) {
   return false;
 }
 
+// A test's last block often just ends, and what it leaves in physical registers is its result.
+bool is_left_as_result(Rewriter& rewriter, const Instr& def, const Operand& result) {
+  const Instr& last = *def.block->last;
+  if (!def.block->successors.empty() || last.is(kReturn) || result.has(Operand::kDead | Operand::kImplicit))
+    return false;
+  return &last == &def || (!writes(rewriter.description, last, result.reg) &&
+                           write_between(rewriter, def, last, result.reg) == nullptr);
+}
+
 }  // namespace
 
 Users users_of(Rewriter& rewriter, const Instr& def, Reg reg, size_t limit) {
@@ -79,7 +88,9 @@ bool is_dead(Rewriter& rewriter, const Instr& instr) {
                                                      : is_read_soon(rewriter, instr, operand.reg));
   };
   const auto is_needed = [&](const Operand& operand) {
-    return operand.is_def() && !operand.is_virtual() && !users_of(rewriter, instr, operand.reg, 1).is_none();
+    return operand.is_def() && !operand.is_virtual() &&
+           (is_left_as_result(rewriter, instr, operand) ||
+            !users_of(rewriter, instr, operand.reg, 1).is_none());
   };
   return std::ranges::none_of(instr.operands, is_read) && is_removable(rewriter, instr) &&
          std::ranges::none_of(instr.operands, is_needed);
