@@ -19,15 +19,17 @@ struct Signature {
   std::string_view opcodes;
 };
 
-// i, j: integers. n: a count. f, g: floats. p: a pointer. c: a condition. v: a value to compare. a, b:
-// anything.
-constexpr std::array<Signature, 26> kSignatures{{
+// i, j: integers. l, m: integers or lane masks. n: a count. f, g: floats. p: a pointer. c: a condition. v: a
+// value to compare. a, b: anything.
+constexpr std::array<Signature, 28> kSignatures{{
     {"i",
-     " ADD SUB MUL UMULH SMULH UDIV SDIV UREM SREM AND OR XOR UMIN UMAX SMIN SMAX ABS UADDSAT SADDSAT USUBSAT"
+     " ADD SUB MUL UMULH SMULH UDIV SDIV  UREM SREM UMIN UMAX SMIN SMAX ABS UADDSAT SADDSAT USUBSAT"
      " SSUBSAT BITREVERSE BSWAP "},
+    {"l", " AND OR XOR "},
+    {"lm", " SEXT ZEXT ANYEXT TRUNC "},
     {"iin", " SHL LSHR ASHR ROTL ROTR UBFX SBFX "},
     {"iiin", " FSHL FSHR "},
-    {"ij", " SEXT ZEXT ANYEXT TRUNC CTPOP CTLZ CTTZ CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF "},
+    {"ij", " CTPOP CTLZ CTTZ CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF "},
     {"ii-", " SEXT_INREG ASSERT_SEXT ASSERT_ZEXT "},
     {"iciic", " UADDO USUBO SADDO SSUBO UADDE USUBE SADDE SSUBE "},
     {"f",
@@ -101,8 +103,9 @@ std::string_view type_letters(std::string_view opcode) {
 
 bool suits_letter(char letter, const RegisterType& type) {
   if (!type.is_generic()) return false;
-  if (letter == 'a' || letter == 'b') return true;
+  if (letter == 'a' || letter == 'b' || (letter >= '0' && letter <= '9')) return true;
   if (type.element_bits() > 128) return false;
+  if (type.is_lane_mask) return letter == 'l' || letter == 'm' || letter == 'c';
   if (letter == 'v') return true;
   if ((letter == 'p') != (type.address_space >= 0)) return false;
   if (letter == 'c') return type.text == "s1" || type.text == "s32";

@@ -180,19 +180,19 @@ void Scene::make_setting(Datum& datum, const OperandInfo& info) {
 void Scene::give_generic_type(Datum& datum, Line& line, int index) {
   const std::string_view opcode = layout(line).name.view();
   const std::string_view letters = type_letters(opcode);
-  if (letters.empty()) {
-    const bool may_be_number = index >= results(line) &&
-                               (opcode.starts_with("G_INTRINSIC") || operand_info(line, index) == nullptr ||
-                                !operand_info(line, index)->name.view().starts_with("src"));
+  const OperandInfo* info = operand_info(line, index);
+  const bool has_type_index = info != nullptr && info->type_index >= 0;
+  if (letters.empty() && !has_type_index) {
+    const bool may_be_number = index >= results(line);
     datum.kinds = Datum::kVirtual | (may_be_number ? Datum::kImmediate : 0);
     datum.types = new_types(&RegisterType::is_generic);
     return;
   }
   const size_t place = opcode == "G_UNMERGE_VALUES" ? index / results(line) : index;
-  const char letter = letters[std::min(place, letters.size() - 1)];
+  const char letter = letters.empty() ? static_cast<char>('0' + info->type_index)
+                                      : letters[std::min(place, letters.size() - 1)];
   if (letter == '-') {
-    const bool is_constant = opcode.ends_with("CONSTANT") || opcode == "G_IS_FPCLASS";
-    datum.kinds = is_constant ? Datum::kImmediate : Datum::kSymbol;
+    datum.kinds = opcode == "G_GLOBAL_VALUE" || opcode == "G_BRCOND" ? Datum::kSymbol : Datum::kImmediate;
     if (opcode == "G_FRAME_INDEX") datum.kinds = Datum::kFrameIndex;
     datum.types = opcode.ends_with("CONSTANT") ? operand(line, 0).types : nullptr;
     datum.bits = datum.types == nullptr ? 64 : 0;

@@ -105,7 +105,7 @@ void Side::write(Datum& datum, std::vector<Term> pieces) {
   Datum& own = Scene::identity(datum);
   if (own.whole != nullptr) throw Undecided("a part of a register is written");
   const unsigned storage = s_.storage(own);
-  const unsigned bits = is_wide_truth(own) ? storage : s_.size(own);
+  const unsigned bits = is_wide_truth(own) || s_.is_lane_mask(own) ? storage : s_.size(own);
   // A generic instruction writes the one bit, and the target's has to fill the register.
   if (is_wide_truth(own) && pieces[0]->shape.width == 1)
     pieces = {g_.apply("sext", {pieces[0], g_.integer(storage)})};

@@ -84,6 +84,7 @@ class Side {
   bool run_move(Line& line);
   void copy(Line& line);
   void sequence(Line& line);
+  void guess_types(Line& line);
   void check_types(Line& line);
 
   // side_uninterpreted.cc

@@ -8,28 +8,34 @@
 // The opcodes that only move bits, and so have no meaning of their own.
 namespace remir::prove {
 
+// No table gives these types. An open result is a scalar or a lane mask, and an open source is like the
+// result if it has a register of that size, or else fills its own.
+void Side::guess_types(Line& line) {
+  Datum& first = s_.operand(line, 0);
+  for (int index = 0; index < s_.operand_count(line); ++index) {
+    Datum& datum = s_.operand(line, index);
+    if (datum.types == nullptr || datum.is_type_stated || !s_.is_kind(datum, Datum::kRegister)) continue;
+    const RegisterType result = index < s_.results(line) ? RegisterType() : s_.type(first);
+    const bool is_scalar = result.is_generic() && result.elements == 1 && result.bits >= 16;
+    s_.keep_types(datum, [&](const RegisterType& type) {
+      if (type.bits == 1) return index != 0 && type.is_lane_mask;
+      if (type.address_space >= 0) return type.text == result.text;
+      if (type.bits > 64) return true;
+      if (index < s_.results(line)) return index == 0 && type.bits >= 16;
+      return is_scalar && s_.storage(type) == s_.storage(result) ? type.text == result.text
+                                                                 : type.elements == 1 && type.bits >= 32;
+    });
+    s_.doubt("it fails for a type that the rule leaves open, and that the opcode may not take");
+  }
+}
+
 void Side::check_types(Line& line) {
   const std::string_view opcode = s_.layout(line).name.view();
   const std::string_view letters = type_letters(opcode);
   Datum* first = s_.results(line) > 0 ? &s_.operand(line, 0) : nullptr;
-  for (int index = 0; letters.empty() && first != nullptr && index < s_.operand_count(line); ++index) {
-    // No table gives an intrinsic's types. One that the rule leaves open is the first result's if it may be.
-    Datum& datum = s_.operand(line, index);
-    if (datum.types == nullptr || datum.is_type_stated) continue;
-    if (!std::has_single_bit(*datum.types))
-      s_.doubt("it fails for a type that the rule leaves open, and that the opcode may not take");
-    if ((*datum.types & *first->types) != 0 && index >= s_.results(line)) {
-      s_.type(*first);
-      if ((*datum.types & *first->types) != 0) *datum.types = *first->types;
-    }
-    const TypeSet plain = *s_.new_types([](const RegisterType& type) {
-      return type.is_lane_mask ||
-             (type.address_space < 0 && type.elements == 1 && type.bits >= 16 && type.bits <= 64);
-    });
-    if ((*datum.types & plain) != 0) *datum.types &= plain;
-  }
+  if (letters.empty() && first != nullptr) guess_types(line);
   if (letters == "ii-") {
-    const Term bits = s_.operand(line, 2).number;
+    const Term bits = input({line}, {.view = Port::kNumber, .operand = 2});
     s_.assumptions.add(g_.apply("gt", {bits, g_.integer(0)}));
     s_.assumptions.add(g_.apply("lt", {bits, g_.integer(s_.type(*first).element_bits())}));
   }
@@ -56,9 +62,10 @@ void Side::copy(Line& line) {
   const bool from_mask = s_.is_lane_mask(from);
   const bool from_truth = !from_mask && s_.size(from) == 1;
   if (s_.is_lane_mask(to)) {
-    if (!from_truth) s_.keep_storage(from, s_.lanes());
-    return write_lane_bit(to,
-                          from_truth ? g_.apply("bit", {read(from, 0, 1), g_.integer(0)}) : lane_bit(from));
+    const bool converts =
+        from_truth || (!from_mask && s_.ask_type(from, &RegisterType::is_generic).is_generic());
+    if (!converts) s_.keep_storage(from, s_.lanes());
+    return write_lane_bit(to, converts ? g_.apply("bit", {read(from, 0, 1), g_.integer(0)}) : lane_bit(from));
   }
   const unsigned bits = s_.size(to);
   if (from_mask) {

@@ -26,7 +26,6 @@ unsigned read_width(Scene& s, Datum& datum, ValueType type) {
 template <class Answer>
 Call on_generic_type(Answer answer) {
   return on_value([answer](Scene& s, Held value, Arguments) {
-    value.datum->is_type_stated = true;
     if (!s.is_kind(*value.datum, Datum::kVirtual)) return s.graph.undefined();
     const RegisterType type = s.ask_type(*value.datum, [&](const RegisterType& each) {
       return each.is_generic() ? answer(s, each)->id + 1 : 0;
@@ -183,6 +182,10 @@ Term constant_of(Scene& s, Term value) {
       held->type.bits() == 0 && datum.types == nullptr && s.is_kind(datum, Datum::kImmediate);
   const unsigned width = is_bare ? 64 : read_width(s, datum, held->type);
   if (width > 64) return s.graph.undefined();
+  // A constant lane mask is the same in every lane.
+  if (width == 1 && datum.kinds != Datum::kImmediate && s.is_lane_mask(datum) && datum.input.empty()) {
+    datum.input = {s.graph.apply("sext", {s.graph.variable(datum.name, 1), s.graph.integer(s.lanes())})};
+  }
   const Term bits =
       datum.number != nullptr ? s.graph.extract(datum.number, 0, width) : s.input(datum, 0, width);
   return s.graph.choose(s.graph.either(held->neg, held->abs), s.graph.undefined(), bits);
@@ -280,6 +283,10 @@ void add_value_calls(Calls& calls) {
   calls["bank"] = on_value(bank);
   calls["is_in"] = on_value(is_in);
   calls["type"] = on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.word(type.text); });
+  calls["type"] = [ask = calls["type"]](Scene& s, Arguments a) {
+    if (const Held* value = s.held(a[0])) value->datum->is_type_stated = true;
+    return ask(s, a);
+  };
   calls["elements"] =
       on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.integer(type.elements); });
   calls["address_space"] =

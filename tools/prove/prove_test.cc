@@ -106,17 +106,17 @@ TEST_CASE("a flag licenses only what it says") {
 
 TEST_CASE("the omod rule needs each of its value and mode clauses") {
   for (const std::string label : {"not_ieee", "flushes", "no_signed_zeros"}) {
-    const Outcome outcome = Sandbox().run("sed -e '/^test/,$d' -e '/^ *" + label +
-                                          ":/d' $DATA/passes/gcn/peephole/omod.rules >r.rules\n" +
-                                          std::string(kProve) + "r.rules --rule fold_omod");
+    const Outcome outcome =
+        Sandbox().run("cp -L $DATA/passes/gcn/peephole/*.rules . && sed -i '/^ *" + label +
+                      ":/d' omod.rules\n" + std::string(kProve) + "omod.rules --rule fold_omod");
     CHECK_MESSAGE(contains(outcome.out, "fold_omod: refuted"), label, outcome.out, outcome.err);
   }
 }
 
 TEST_CASE("what cannot be decided is never called proved") {
-  const Outcome outcome = prove("match %d = S_GETPC_B64 {}\nemit %d = S_MOV_B64 { src0: 0 }");
+  const Outcome outcome = prove("match %d = S_MEMTIME {}\nemit %d = S_MOV_B64 { src0: 0 }");
   CHECK(outcome.exit == 3);
-  CHECK(contains(outcome.out, "r: undecided: S_GETPC_B64 has no meaning"));
+  CHECK(contains(outcome.out, "r: undecided: S_MEMTIME has no meaning"));
   CHECK(prove("match %d = MOV { src0: %x }\nemit %d = MOV { src0: %x, write: false }", "r600").exit == 3);
 }
 
