@@ -276,20 +276,23 @@ class Compiler : public Scope {
     };
     static constexpr std::array<Effect, 4> kEffects{{{"store", MeaningStep::kStore, 3, false},
                                                      {"jump", MeaningStep::kJump, 1, true},
-                                                     {"write_lane", MeaningStep::kWriteLane, 3, true},
+                                                     {"write_lane", MeaningStep::kWriteLane, 4, true},
                                                      {"refuse", MeaningStep::kRefuse, 1, false}}};
     const auto* found =
         node.is("call") ? std::ranges::find(kEffects, node[0].text, &Effect::name) : kEffects.end();
     if (found == kEffects.end() || node.children.size() != found->arity + 1) {
       at(node).fail(
           "expected `PLACE = VALUE`, store(space, address, value), jump(block), write_lane(operand, lane, "
-          "value) "
+          "value, old) "
           "or refuse(why)");
     }
     step.kind = found->kind;
     if (found->has_port) step.port = port_of(at(node[1]), check(node[1]), Port::kBits);
     for (size_t i = found->has_port ? 2 : 1; i < node.children.size(); ++i)
       step.values.push_back(check(node[i]).expr);
+    if (step.kind == MeaningStep::kWriteLane) {
+      step.values.back() = integer(port_of(at(node[4]), check(node[4]), Port::kBits).operand).expr;
+    }
   }
 
   // So that a modifier which the meaning forgot is never taken for neutral.

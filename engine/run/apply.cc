@@ -76,6 +76,10 @@ void Wave::take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes) 
       case MeaningStep::kLet: slots_[step.slot] = evaluated(step.values[0]); break;
       case MeaningStep::kWrite: take_write(step, bound.steps[i], i, part, lanes); break;
       case MeaningStep::kWriteLane: {
+        const Operand& old = instr_->operands[evaluated(step.values[2]).low()];
+        for (unsigned other = 0; other < program_.lanes() && !old.same_value(instr_->operands[0]); ++other) {
+          writes_.push_back({bound.steps[i].location, read(old, 32, other), LaneMask{1} << other});
+        }
         const LaneMask lane = LaneMask{1} << (evaluated(step.values[0]).low() % program_.lanes());
         writes_.push_back({bound.steps[i].location, evaluated(step.values[1]), lane});
         break;

@@ -61,7 +61,7 @@ struct MeaningStep {
   enum Kind : uint8_t {
     kLet,        // puts values[0] in `slot`
     kWrite,      // values[0] to `port`: kBits (of the value's own width), kLaneBit or kMode
-    kWriteLane,  // values[1] to lane values[0] of `port`
+    kWriteLane,  // values[1] to lane values[0] of `port`; the rest from the operand values[2]
     kStore,      // space, address, value
     kJump,       // to the block that `port` names
     kRefuse,     // the meaning does not cover this case; values[0] is a word that says why

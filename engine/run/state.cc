@@ -5,9 +5,12 @@
 namespace remir {
 namespace {
 
-// No more address lines than this are wired, and a buffer descriptor has no more room.
-constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
 constexpr size_t kRememberedLoads = 17;
+
+// A global address has 48 bits, as in a buffer descriptor. The other memories have 32.
+uint64_t wrapped(std::string_view space, uint64_t address) {
+  return address & ((uint64_t{1} << (space == "global" ? 48 : 32)) - 1);
+}
 
 Word merged(Word old, Word with, uint32_t field) {
   return {(old.bits & ~field) | (with.bits & field), (old.poison & ~field) | (with.poison & field)};
@@ -138,7 +141,7 @@ void Memory::reset(const Input& input, Garbage garbage, const Frame& frame) {
 
 Memory::Address Memory::checked(std::string_view space, uint64_t address, unsigned width,
                                 unsigned lane) const {
-  if (space != kPrivateSpace) return {space, address & kAddressMask & ~uint64_t{3}, kMaxLanes};
+  if (space != kPrivateSpace) return {space, wrapped(space, address) & ~uint64_t{3}, kMaxLanes};
   if (!frame_->allows(address, (width + 7) / 8)) throw Fault{"it leaves a stack object"};
   return {space, address & ~uint64_t{3}, lane};
 }
@@ -159,7 +162,7 @@ Word Memory::initial(const Address& at) const {
 Value Memory::load(std::string_view space, uint64_t address, unsigned width, unsigned lane) {
   const Address first = checked(space, address, width, lane);
   return gather(8 * (address % 4), width, [&](uint64_t index) {
-    const Address at{space, (first.address + (4 * index)) & kAddressMask, first.lane};
+    const Address at{space, wrapped(space, first.address + (4 * index)), first.lane};
     if (first_loads_.size() < kRememberedLoads && std::ranges::count(first_loads_, at) == 0)
       first_loads_.push_back(at);
     return get(at);
@@ -170,7 +173,7 @@ void Memory::store(std::string_view space, uint64_t address, const Value& value,
                    unsigned lane, bool is_volatile) {
   const Address first = checked(space, address, width, lane);
   scatter(8 * (address % 4), width, value, [&](uint64_t index, Word word, uint32_t field) {
-    const Address at{space, (first.address + (4 * index)) & kAddressMask, first.lane};
+    const Address at{space, wrapped(space, first.address + (4 * index)), first.lane};
     const Word whole = merged(get(at), word, field);
     Stored& stored = stored_[at];
     stored = {whole, stored.written | field, stored.is_volatile || is_volatile};

@@ -175,6 +175,18 @@ TEST_CASE("stores, calls, the lane mask and saved registers are observed") {
   CHECK_FALSE(same("$sgpr4 = S_MOV_B32 1\n", "$sgpr4 = S_MOV_B32 2\n"));
 }
 
+TEST_CASE("an access wraps at the end of LDS") {
+  const std::string address = "%p:vgpr_32 = V_MOV_B32_e32 -4, implicit $exec\n%r:vreg_64 = ";
+  CHECK(same(address + "DS_READ_B64_gfx9 %p, 0, 0, implicit $exec\nS_ENDPGM 0, implicit %r\n",
+             address + "DS_READ2_B32_gfx9 %p, 0, 1, 0, implicit $exec\nS_ENDPGM 0, implicit %r\n"));
+}
+
+TEST_CASE("a write to one lane keeps the others") {
+  const std::string written = on_two("%r:vgpr_32 = V_WRITELANE_B32 7, 3, %a");
+  CHECK(same(written, "$vgpr0 = V_WRITELANE_B32 7, 3, $vgpr0\nSI_RETURN implicit $vgpr0\n"));
+  CHECK_FALSE(same(written, on_two("%r:vgpr_32 = V_WRITELANE_B32 7, 3, %b")));
+}
+
 TEST_CASE("wave32 has its own masks") {
   const std::string select = on_two(
       "V_CMP_LT_I32_e32 %b, %a, implicit-def $vcc, implicit $exec\n"
