@@ -39,8 +39,8 @@ class PassPrinter {
   }
 
   std::string fact_text(Fact fact) const {
-    static constexpr std::array<std::string_view, 5> kKinds{"kOpcodeFact", "kProducerFact", "kConstantFact",
-                                                            "kNameFact", "kAnyConstantFact"};
+    static constexpr std::array<std::string_view, 6> kKinds{
+        "kOpcodeFact", "kProducerFact", "kConstantFact", "kNameFact", "kAnyConstantFact", "kUnreadFact"};
     const uint32_t which = fact & 0xffffff;
     const std::string opcode =
         fact < kConstantFact

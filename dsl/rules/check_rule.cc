@@ -11,7 +11,9 @@ namespace {
 MatchChecker::OperandVariables take_operand_variables(const Library& library, Node& item) {
   MatchChecker::OperandVariables variables;
   std::erase_if(item.children, [&](const Node& clause) {
-    if (!clause.is("for") || (clause[1].text != "sources" && clause[1].text != "uses") || library.lists.contains(clause[1].text)) return false;
+    if (!clause.is("for") || (clause[1].text != "sources" && clause[1].text != "uses") ||
+        library.lists.contains(clause[1].text))
+      return false;
     variables[clause[0][0].text] = clause[1].text == "uses";
     return true;
   });
@@ -30,13 +32,15 @@ bool attempt(RuleBuilder& builder, Check check) {
   }
 }
 
-void check_member(RuleBuilder& builder, const Node& node, const MatchChecker::OperandVariables& operand_variables) {
+void check_member(RuleBuilder& builder, const Node& node,
+                  const MatchChecker::OperandVariables& operand_variables) {
   Rule& rule = builder.rule;
   MatchChecker checker(builder, operand_variables);
   const bool has_pattern = attempt(builder, [&] {
     if (const Node* priority = node.find("priority")) {
       const Expr number = builder.check((*priority)[0], Type::kNumber).expr;
-      if (number.kind != Expr::kConstant || number.constant.kind() != Value::kInt) builder.at(*priority).fail("a priority is a whole number");
+      if (number.kind != Expr::kConstant || number.constant.kind() != Value::kInt)
+        builder.at(*priority).fail("a priority is a whole number");
       rule.priority = static_cast<int64_t>(number.constant.as_signed());
     }
     checker.check_lines(*node.find("match"));
@@ -64,21 +68,30 @@ void check_member(RuleBuilder& builder, const Node& node, const MatchChecker::Op
 
 }  // namespace
 
-std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item, std::vector<Diagnostic>& errors) {
-  Node node = *item.node;
+std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item,
+                                              std::vector<Diagnostic>& errors) {
+  // Only a family needs a copy to work on.
+  const bool is_family = item.node->find("for") != nullptr;
+  Node node = is_family ? *item.node : Node();
   const MatchChecker::OperandVariables operand_variables = take_operand_variables(library, node);
   const NamedLists lists = [&](const Node& name) {
     const auto found = library.lists.find(name.text);
     return found == library.lists.end() ? nullptr : &(*found->second.node)[1];
   };
-  const std::string doc = doc_comment(item.file->text(), node);
-  std::vector<FamilyMember> members = node.find("for") == nullptr ? std::vector<FamilyMember>(1) : expand_family(*item.file, node, lists);
+  const std::string doc = doc_comment(item.file->text(), *item.node);
+  std::vector<FamilyMember> members =
+      node.find("for") == nullptr ? std::vector<FamilyMember>(1) : expand_family(*item.file, node, lists);
   if (node.find("for") == nullptr) members[0].node = std::move(node);
   std::vector<std::unique_ptr<Rule>> rules;
   for (const FamilyMember& member : members) {
-    Rule& rule = *rules.emplace_back(new Rule{.name = lasting(member.node[0].text), .member = member.label, .doc = doc, .file = item.file, .source = item.node->source});
+    const Node& written = is_family ? member.node : *item.node;
+    Rule& rule = *rules.emplace_back(new Rule{.name = lasting(written[0].text),
+                                              .member = member.label,
+                                              .doc = doc,
+                                              .file = item.file,
+                                              .source = item.node->source});
     RuleBuilder builder(library, rule);
-    check_member(builder, member.node, operand_variables);
+    check_member(builder, written, operand_variables);
     for (Diagnostic& error : builder.errors) {
       if (!member.label.empty()) error.message += " (for " + member.label + ")";
       errors.push_back(std::move(error));

@@ -154,6 +154,9 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
   if (condition.kind == Expr::kAnd) {
     for (const Expr& side : condition.arguments) add_keys_of_condition(side);
   }
+  if (condition.kind == Expr::kHostCall && condition.name == "is_dead" &&
+      condition.arguments[0].kind == Expr::kVariable && condition.arguments[0].slot == root_slot_)
+    add_key({{kUnreadFact}});
   const bool wants_register =
       condition.kind == Expr::kHostCall && (condition.name == "is_reg" || condition.name == "is_virtual");
   if (wants_register && condition.arguments[0].kind == Expr::kVariable &&
@@ -188,6 +191,8 @@ void MatchChecker::check_number(const Node& operand, const Subject& subject) {
     if (subject.is_picked && !subject.is_optional && has_prefix(operand, "const")) {
       add_key({{kAnyConstantFact}, true});
       picked_constant_ = value.expr.slot;
+    } else if (subject.is_of_root && !subject.is_optional && has_prefix(operand, "const")) {
+      add_key({{kConstantOrFieldFact}});
     }
     if (has_prefix(operand, "const")) root_constants_[number.expr.slot] = subject;
     bind_or_compare(core, number, true);

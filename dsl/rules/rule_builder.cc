@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/mir/instr.h"
@@ -73,8 +74,8 @@ Type extern_type(const Definition& definition) {
 }  // namespace
 
 Typed builtin(std::string_view name, std::vector<Expr> arguments) {
-  static const std::map<std::string_view, uint32_t> kIndex = [] {
-    std::map<std::string_view, uint32_t> index;
+  static const std::unordered_map<std::string_view, uint32_t> kIndex = [] {
+    std::unordered_map<std::string_view, uint32_t> index;
     for (const Builtin& each : all_builtins()) index.emplace(each.name, index.size());
     return index;
   }();
@@ -243,8 +244,7 @@ std::optional<Typed> RuleBuilder::call(const Place& place, std::string_view name
   }
   if (auto found = about_instr(name, arguments)) return found;
   if (auto found = call_spelled(place, name, arguments)) return found;
-  const std::vector<std::string_view> known = names();
-  if (find_primitive(name) == nullptr && find(name) == nullptr && std::ranges::count(known, name) != 0) {
+  if (find_primitive(name) == nullptr && find(name) == nullptr && std::ranges::count(names(), name) != 0) {
     place.fail(
         fmt::format("'{}' takes one matched instruction: label its line, as in `i: %r = …`, and write {}(i)",
                     name, name));

@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace remir::syntax {
 namespace {
 
 constexpr size_t kMaxErrors = 20;
 
-bool is_word_char(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool is_word_char(char c) {
+  const int lower = c | 0x20;
+  return (lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c == '_';
+}
 
 Diagnostic syntax_error(const ParseState& state) {
   const std::string_view rest(state.furthest, state.end);
@@ -53,19 +55,19 @@ const char* next_item(const char* from, const char* end) {
 
 void Nesting::deepen(const Cursor& at) {
   if (++state_.nesting <= 2 * kMaxNesting && state_.steps_left-- != 0) return;
-  throw InputError(state_.file, at.rest().substr(0, 1), fmt::format("this expression nests deeper than the limit of {}", kMaxNesting));
+  throw InputError(state_.file, at.rest().substr(0, 1),
+                   fmt::format("this expression nests deeper than the limit of {}", kMaxNesting));
 }
 
 size_t word_length(std::string_view text) {
   size_t length = 0;
   while (length < text.size()) {
-    if (text.substr(length).starts_with("${")) {
+    if (!is_word_char(text[length])) {
+      if (!text.substr(length).starts_with("${")) break;
       size_t close = length + 2;
       while (close < text.size() && is_word_char(text[close])) ++close;
       if (close == text.size() || text[close] != '}') break;
       length = close;
-    } else if (!is_word_char(text[length])) {
-      break;
     }
     ++length;
   }
@@ -112,7 +114,7 @@ bool Cursor::literal(std::string_view text) {
   Cursor next = *this;
   next.skip();
   const std::string_view ahead = next.rest();
-  if (!ahead.starts_with(text) ||
+  if (!ahead.starts_with(text[0]) || !ahead.starts_with(text) ||
       (is_word_char(text.back()) && word_length(ahead.substr(text.size())) != 0)) {
     return next.fail(text, true);
   }

@@ -1,8 +1,9 @@
 #include "dsl/syntax/node.h"
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
-#include <set>
+#include <unordered_set>
 
 namespace remir {
 
@@ -21,10 +22,11 @@ std::vector<const Node*> Node::all(std::string_view child_kind) const {
 
 std::string_view lasting(std::string_view text) {
   static std::mutex mutex;
-  static auto* const texts = new std::set<std::string, std::less<>>;
+  static auto* const texts = new std::unordered_set<std::string_view>;
+  static auto* const copies = new std::deque<std::string>;
   const std::scoped_lock lock(mutex);
   const auto found = texts->find(text);
-  return found != texts->end() ? *found : *texts->emplace(text).first;
+  return found != texts->end() ? *found : *texts->insert(copies->emplace_back(text)).first;
 }
 
 std::string unquoted(const Node& string) {

@@ -190,6 +190,7 @@ void Function::roll_back(Checkpoint to) {
 
 std::vector<Function::Change> Function::changes_since(Checkpoint from) const {
   std::vector<Change> changes;
+  changes.reserve(checkpoint() - from);
   for (const State::Undo& undo : std::span(state_->journal).subspan(from)) {
     if (undo.instr != nullptr) changes.push_back({undo.instr, undo.erased_from == nullptr});
   }

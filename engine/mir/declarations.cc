@@ -36,9 +36,25 @@ YamlNode required(const YamlNode& item, std::string_view key) {
   return *value;
 }
 
+// Hundreds of items are read for their id alone, which llc writes first, and as a plain number.
+std::optional<std::string_view> leading_id(const YamlNode& item) {
+  constexpr std::string_view kStart = " { id: ";
+  if (!item.text().starts_with(kStart)) return std::nullopt;
+  const std::string_view rest = item.text().substr(kStart.size());
+  const std::string_view digits(rest.begin(), std::ranges::find_if_not(rest, is_digit));
+  return !digits.empty() && rest.substr(digits.size()).starts_with(',') ? std::optional(digits)
+                                                                        : std::nullopt;
+}
+
 Reg declared_register(const State& state, const YamlNode& item) {
+  if (const std::optional<std::string_view> id = leading_id(item)) return state.register_spelled(*id);
   std::string storage;
   return state.register_spelled(unquote(required(item, "id").scalar(), storage));
+}
+
+uint32_t declared_number(const YamlNode& item) {
+  const std::optional<uint32_t> number = parse_number<uint32_t>(leading_id(item).value_or(""));
+  return number ? *number : number_in<uint32_t>(required(item, "id"));
 }
 
 StackObject read_stack_object(State& state, const YamlNode& item, bool is_fixed) {
@@ -164,7 +180,7 @@ void read_declarations(const Function& function) {
   State& state = function.state();
   if (std::exchange(state.has_read_declarations, true)) return;
   for_each_item(state.header, "registers", [&](const YamlNode& item) {
-    const uint64_t number = number_in<uint32_t>(required(item, "id"));
+    const uint64_t number = declared_number(item);
     state.next_register_number = std::max(state.next_register_number, number + 1);
     const Reg reg = declared_register(state, item);
     if (reg.is_virtual()) state[reg].is_declared = true;

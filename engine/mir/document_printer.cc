@@ -140,6 +140,7 @@ void print_function(const Function& function, bool reprint, std::string& out) {
   const bool is_changed = function.is_changed() || state.has_forgotten_changes;
   std::vector<TextEdit> edits;
   if (is_changed) {
+    edits.reserve(state.journal.size());
     Header header = state.header;
     update_declarations(function, header);
     header.list_edits(edits);

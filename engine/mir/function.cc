@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "engine/base/diagnostic.h"
 #include "engine/mir/declarations.h"
@@ -146,12 +148,16 @@ RegisterKind Function::kind_of_class(ClassId reg_class) {
 std::string Function::register_name(Reg reg) const {
   if (reg.is_virtual()) {
     const VirtualRegister& entry = (*state_)[reg];
-    return entry.name != 0 ? fmt::format("%{}", text(entry.name)) : fmt::format("%{}", entry.number);
+    if (entry.name != 0) return fmt::format("%{}", text(entry.name));
+    std::array<char, 12> name{'%'};
+    return {name.data(), std::to_chars(&name[1], name.data() + name.size(), entry.number).ptr};
   }
   if (!reg.is_physical()) return "$noreg";
   const size_t known = subtarget().target == nullptr ? 1 : description().registers.size();
-  return fmt::format("${}", reg.id < known ? description().registers[reg.id].name.view()
-                                           : text(state_->unknown_registers.names[reg.id - known]));
+  std::string name(1, '$');
+  name += reg.id < known ? description().registers[reg.id].name.view()
+                         : text(state_->unknown_registers.names[reg.id - known]);
+  return name;
 }
 
 unsigned Function::bits(const Operand& operand) const {

@@ -60,33 +60,42 @@ class InstrPrinter {
       : function_(function), instr_(instr), numbers_(numbers) {}
 
   std::string print() && {
+    out_.reserve(kUsualLength);
     for (size_t i = 0; i < instr_.results; ++i) {
       print_register(i);
       out_ += i + 1 < instr_.results ? ", " : " = ";
     }
     for (const Keyword& keyword : kInstrFlagWords) {
+      if (instr_.flags < keyword.flags) break;
       if ((instr_.flags & keyword.flags) != 0) (out_ += keyword.word) += ' ';
     }
     out_ += instr_.opcode.empty() && instr_.info != nullptr ? instr_.info->name.view() : instr_.opcode;
     std::string_view separator = " ";
     for (size_t i = instr_.results; i < instr_.operands.size(); ++i) {
-      out_ += std::exchange(separator, ", ");
+      for (const char letter : std::exchange(separator, ", ")) out_ += letter;
       instr_.operands[i].is_reg() ? print_register(i) : print_other(instr_.operands[i]);
     }
-    for (const auto& [word, text] :
-         {std::pair("", instr_.annotations), std::pair("debug-instr-number ", instr_.debug_number),
-          std::pair("debug-location ", instr_.debug_location)}) {
-      if (!text.empty()) out_ += fmt::format("{}{}{}", std::exchange(separator, ", "), word, text);
-    }
+    const auto print_tail = [&](std::string_view word, std::string_view text) {
+      if (!text.empty()) ((out_ += std::exchange(separator, ", ")) += word) += text;
+    };
+    print_tail("", instr_.annotations);
+    print_tail("debug-instr-number ", instr_.debug_number);
+    print_tail("debug-location ", instr_.debug_location);
     separator = " :: ";
     for (const MemOperand& access : instr_.memory)
-      out_ += fmt::format("{}({})", std::exchange(separator, ", "), access.text);
+      (((out_ += std::exchange(separator, ", ")) += '(') += access.text) += ')';
     return std::move(out_);
   }
 
  private:
+  static constexpr size_t kUsualLength = 160;
+
   void print_other(const Operand& operand) {
-    out_ += print_operand(function_, operand);
+    if (operand.is_imm() && operand.target_flags == 0 && operand.value == 0) {
+      out_ += '0';
+    } else {
+      out_ += print_operand(function_, operand);
+    }
     const bool comment_holds = instr_.is_from_source || instr_.opcode.starts_with("INLINEASM");
     if (operand.is_imm() && operand.name != 0 && comment_holds && numbers_.empty())
       (out_ += ' ') += function_.text(operand.name);
@@ -99,6 +108,7 @@ class InstrPrinter {
     uint32_t flags = operand.flags & ~(index < instr_.results ? Operand::kDef : 0);
     if (!operand.reg.is_physical()) flags &= ~Operand::kRenamable;
     for (const Keyword& keyword : kOperandFlagWords) {
+      if (flags == 0) break;
       if ((flags & keyword.flags) != keyword.flags) continue;
       flags &= ~keyword.flags;
       (out_ += keyword.word) += ' ';

@@ -76,7 +76,9 @@ class Applier {
   }
 
   std::vector<Instr*> left_behind() const {
-    std::vector<Instr*> candidates(m_.constant_makers.rbegin(), m_.constant_makers.rend());
+    std::vector<Instr*> candidates;
+    candidates.reserve(m_.constant_makers.size() + 8 * m_.instrs.size());
+    candidates.assign(m_.constant_makers.rbegin(), m_.constant_makers.rend());
     for (size_t line = m_.instrs.size(); line-- > 0;) {
       Instr& instr = *m_.instrs[line].instr;
       for (const Operand& operand : instr.operands) {
@@ -212,7 +214,8 @@ bool may_elide(Rewriter& rewriter, const Instr& copy) {
   return wanted.name == given.name && wanted.type.text == given.type.text && rewriter.is_ssa() &&
          function.def_count(result.reg) == 1 && is_stable(rewriter, source.reg) &&
          rewriter.bank_of(result.reg) == rewriter.bank_of(source.reg) &&
-         std::ranges::none_of(function.users(result.reg), &Instr::in_bundle);
+         std::ranges::none_of(function.users(result.reg),
+                              [](const Instr* user) { return user->in_bundle || is_wide_phi(*user); });
 }
 
 void apply_rewrite(Match& m) { Applier(m).apply(); }

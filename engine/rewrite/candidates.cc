@@ -1,5 +1,8 @@
 #include "engine/rewrite/candidates.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "engine/rewrite/operands.h"
 
 namespace remir {
@@ -7,26 +10,25 @@ namespace {
 
 constexpr Fact kKindMask = 0xffU << 24;
 
-std::optional<uint32_t> fact_of(Rewriter& rewriter, const Instr& root, int index, Fact kind) {
-  const Operand& operand = root.operands[index];
-  if (kind == kProducerFact) {
-    const Instr* def = operand.is_reg() ? definition_of(rewriter, root, operand.reg) : nullptr;
-    return def == nullptr || def->info == nullptr ? std::nullopt : std::optional(def->info->id);
+// Up to this many, a walk beats a search and a sort.
+constexpr size_t kFew = 8;
+
+using Edge = DecisionTree::Edge;
+
+// The first edge whose fact is not below `fact`, or `end`. It is mostly near the end.
+const Edge* first_from(const Edge* begin, const Edge* end, Fact fact) {
+  if (static_cast<size_t>(end - begin) > kFew && (end - kFew)->fact >= fact) {
+    size_t size = end - begin;
+    for (; size > 1; size -= size / 2) begin += begin[size / 2 - 1].fact < fact ? size / 2 : 0;
+    return begin;
   }
-  if (kind == kNameFact) {
-    const bool is_named = operand.kind >= Operand::kIntrinsic && operand.kind <= Operand::kFloatPredicate;
-    return is_named ? std::optional(name_fact(rewriter.function.text(operand.name))) : std::nullopt;
-  }
-  const OperandInfo* info = operand_info(root, index);
-  if (kind == kAnyConstantFact && !operand.is_reg())
-    return info != nullptr && info->kind == OperandKind::kSource ? std::optional(0U) : std::nullopt;
-  const Operand value = read_operand(rewriter, root, index);
-  // One bit is constant wherever more are.
-  const unsigned bits = kind == kAnyConstantFact ? 1
-                                                 : read_width(rewriter.function, value,
-                                                              info == nullptr ? ValueType{} : info->type);
-  const std::optional<uint64_t> constant = constant_of(rewriter, root, value, bits);
-  return constant ? std::optional(kind == kAnyConstantFact ? 0 : constant_fact(*constant)) : std::nullopt;
+  while (end != begin && end[-1].fact >= fact) --end;
+  return end;
+}
+
+bool may_be_constant(const Operand& operand, const Instr* def) {
+  // The target may read a physical register as a constant.
+  return !operand.is_virtual() || (def != nullptr && passes_constants(*def));
 }
 
 // Sorts by `key`, and joins the operands of equal ones.
@@ -51,6 +53,7 @@ const std::vector<Candidate>& CandidateFinder::find(Rewriter& rewriter, const De
   root_ = &root;
   near_misses_ = near_misses;
   known_kinds_ = 0;
+  knows_uses_ = false;
   candidates_.clear();
   visit(0, kAllOperands);
   merge(candidates_, &Candidate::rule);
@@ -65,25 +68,22 @@ void CandidateFinder::visit(uint32_t index, OperandMask operands) {
     candidates_.push_back(
         {rule & ~DecisionTree::kPicksByEdge, rule >= DecisionTree::kPicksByEdge ? operands : kAllOperands});
   }
-  std::span<const DecisionTree::Edge> edges = tree_->edges.subspan(node.first_edge, node.edge_count);
-  while (!edges.empty()) {
-    const Fact kind = edges.back().fact & kKindMask;
-    const auto of_kind = edges.subspan(
-        kind == kOpcodeFact
-            ? 0
-            : std::ranges::lower_bound(edges, kind, {}, &DecisionTree::Edge::fact) - edges.begin());
-    edges = edges.first(edges.size() - of_kind.size());
+  const Edge* const begin = tree_->edges.data() + node.first_edge;
+  for (const Edge* end = begin + node.edge_count; end != begin;) {
+    const Fact kind = end[-1].fact & kKindMask;
+    const Edge* const first = kind == (begin->fact & kKindMask) ? begin : first_from(begin, end, kind);
     const auto follow = [&](const Finding& finding) {
-      const auto edge = std::ranges::lower_bound(of_kind, finding.fact, {}, &DecisionTree::Edge::fact);
-      if (edge != of_kind.end() && edge->fact == finding.fact) visit(edge->node, finding.operands);
+      const Edge* edge = first_from(first, end, finding.fact);
+      if (edge != end && edge->fact == finding.fact) visit(edge->node, finding.operands);
     };
     if (kind == kOpcodeFact) {
       follow({root_->info->id, kAllOperands});
     } else if (near_misses_ && !takes_opcode_only) {
-      for (const DecisionTree::Edge& edge : of_kind) visit(edge.node, kAllOperands);
+      for (const Edge& edge : std::span(first, end)) visit(edge.node, kAllOperands);
     } else if (!takes_opcode_only) {
-      std::ranges::for_each(findings(kind), follow);
+      for (const Finding& finding : findings(kind)) follow(finding);
     }
+    end = first;
   }
 }
 
@@ -93,16 +93,101 @@ const std::vector<CandidateFinder::Finding>& CandidateFinder::findings(Fact kind
   if ((known_kinds_ >> number & 1) != 0) return found;
   known_kinds_ |= 1U << number;
   found.clear();
-  for (int index = root_->results; index < root_->explicit_count; ++index) {
-    if (root_->operands[index].is_imm() && kind != kConstantFact && kind != kAnyConstantFact) continue;
-    if (const std::optional<uint32_t> fact = fact_of(*rewriter_, *root_, index, kind)) {
-      found.push_back({kind | *fact, operand_bit(index)});
-      if (kind == kAnyConstantFact && root_->operands[index].is_reg())
-        found.push_back({kConstantRegisterFact, operand_bit(index)});
-    }
+  switch (kind) {
+    case kProducerFact: find_producers(); break;
+    case kConstantFact: find_constants(); break;
+    case kAnyConstantFact: find_any_constants(); break;
+    case kNameFact: find_names(); break;
+    default: find_unread();
   }
-  merge(found, &Finding::fact);
+  if (found.size() > kFew) merge(found, &Finding::fact);
   return found;
+}
+
+inline void CandidateFinder::add(Fact fact, OperandMask operands) {
+  std::vector<Finding>& found = findings_[fact >> 24];
+  for (Finding& known : std::span(found).first(std::min(found.size(), kFew))) {
+    if (known.fact != fact) continue;
+    known.operands |= operands;
+    return;
+  }
+  found.push_back({fact, operands});
+}
+
+const std::vector<CandidateFinder::Use>& CandidateFinder::uses() {
+  if (std::exchange(knows_uses_, true)) return uses_;
+  uses_.clear();
+  const std::span<const Operand> operands = root_->explicit_operands();
+  for (size_t index = root_->results; index < operands.size(); ++index) {
+    if (operands[index].is_reg())
+      uses_.push_back({static_cast<int>(index), definition_of(*rewriter_, *root_, operands[index].reg)});
+  }
+  return uses_;
+}
+
+std::optional<uint64_t> CandidateFinder::constant_at(int index, bool only_lowest_bit) const {
+  const Operand value = read_operand(*rewriter_, *root_, index);
+  if (only_lowest_bit) return constant_of(*rewriter_, *root_, value, 1);
+  const OperandInfo* info = operand_info(*root_, index);
+  return constant_of(*rewriter_, *root_, value,
+                     read_width(rewriter_->function, value, info == nullptr ? ValueType{} : info->type));
+}
+
+void CandidateFinder::find_producers() {
+  for (const auto [index, def] : uses()) {
+    if (def != nullptr && def->info != nullptr) add(kProducerFact | def->info->id, operand_bit(index));
+  }
+}
+
+void CandidateFinder::find_constants() {
+  auto use = uses().begin();
+  for (int index = root_->results; index < root_->explicit_count; ++index) {
+    const Operand& operand = root_->operands[index];
+    if (operand.is_reg() && !may_be_constant(operand, use++->def)) continue;
+    // Most operands are fields that hold 0.
+    const OperandInfo* info = operand_info(*root_, index);
+    const bool is_zero_field =
+        operand.is_imm() && operand.value == 0 && info != nullptr && info->kind != OperandKind::kSource;
+    if (const std::optional<uint64_t> constant = is_zero_field ? 0 : constant_at(index, false))
+      add(kConstantFact | constant_fact(*constant), operand_bit(index));
+  }
+}
+
+void CandidateFinder::find_any_constants() {
+  OperandMask registers = 0;
+  for (const auto [index, def] : uses()) {
+    // One bit is constant wherever more are.
+    if (may_be_constant(root_->operands[index], def) && constant_at(index, true))
+      registers |= operand_bit(index);
+  }
+  const bool has_others = root_->results + uses_.size() != root_->explicit_count;
+  if (registers == 0 && !has_others) return;
+  OperandMask sources = registers;
+  const int described = root_->results == root_->info->results ? root_->info->operands.size() : 0;
+  const OperandInfo* const infos = root_->info->operands.begin();
+  for (int index = root_->results, end = std::min<int>(described, root_->explicit_count); index < end;
+       ++index) {
+    if (infos[index].kind == OperandKind::kSource && !root_->operands[index].is_reg())
+      sources |= operand_bit(index);
+  }
+  add(kConstantOrFieldFact, kAllOperands);
+  if (sources != 0) add(kAnyConstantFact, sources);
+  if (registers != 0) add(kConstantRegisterFact, registers);
+}
+
+void CandidateFinder::find_names() {
+  for (int index = root_->results; index < root_->explicit_count; ++index) {
+    const Operand& operand = root_->operands[index];
+    if (operand.kind >= Operand::kIntrinsic && operand.kind <= Operand::kFloatPredicate)
+      add(kNameFact | name_fact(rewriter_->function.text(operand.name)), operand_bit(index));
+  }
+}
+
+void CandidateFinder::find_unread() {
+  for (const Operand& operand : root_->operands) {
+    if (operand.is_def() && operand.is_virtual() && rewriter_->function.user_count(operand.reg) != 0) return;
+  }
+  add(kUnreadFact, kAllOperands);
 }
 
 }  // namespace remir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "engine/rewrite/match.h"
@@ -25,16 +26,32 @@ class CandidateFinder {
     OperandMask operands;
   };
 
+  struct Use {
+    int index;
+    const Instr* def;  // null if there is no single one
+  };
+
   void visit(uint32_t node, OperandMask operands);
   // Of one kind, found when an edge first asks.
   const std::vector<Finding>& findings(Fact kind);
+  void find_producers();
+  void find_constants();
+  void find_any_constants();
+  void find_names();
+  void find_unread();
+  void add(Fact fact, OperandMask operands);
+  // The root's explicit register uses, found once for all kinds.
+  const std::vector<Use>& uses();
+  std::optional<uint64_t> constant_at(int index, bool only_lowest_bit) const;
 
   Rewriter* rewriter_ = nullptr;
   const DecisionTree* tree_ = nullptr;
   const Instr* root_ = nullptr;
   bool near_misses_ = false;
-  std::array<std::vector<Finding>, 5> findings_;
+  std::array<std::vector<Finding>, 6> findings_;
   unsigned known_kinds_ = 0;
+  std::vector<Use> uses_;
+  bool knows_uses_ = false;
   std::vector<Candidate> candidates_;
 };
 

@@ -167,9 +167,9 @@ void start_edit(Match& m, Draft& draft, size_t matched, const OpcodeInfo& opcode
   if (&opcode == old.info) {
     draft.instr = old;
     draft.operands.assign(old.operands.begin(), old.operands.end());
-    for (const Operand& operand : old.operands) {
-      draft.slots.push_back(
-          {.reader = operand.is_def() ? nullptr : &old, .is_filled = true, .is_stated = true});
+    draft.slots.assign(old.operands.size(), {.reader = &old, .is_filled = true, .is_stated = true});
+    for (size_t index = 0; index < old.operands.size(); ++index) {
+      if (old.operands[index].is_def()) draft.slots[index].reader = nullptr;
     }
     draft.sync();
     return;

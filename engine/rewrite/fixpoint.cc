@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "engine/rewrite/cycle_guard.h"
@@ -10,9 +11,13 @@ namespace {
 // Past this many, a rewrite's neighbours are left to another whole sweep, so that no rewrite takes time by
 // their number.
 constexpr size_t kMostNeighbours = 64;
+// Real code rests sooner. After these every other sweep goes upward, or a chain in which each rewrite allows
+// the one above it would take a sweep for each link.
+constexpr size_t kDownwardSweeps = 16;
 
 // One sweep tries every instruction. A rewrite sends its neighbours back to the rules at once; an instruction
-// whose attempts looked further than its neighbours is tried again as long as anything changes.
+// whose attempts looked further than its neighbours is tried again as long as anything changes,
+// and one that only counted the users of a register, as long as their number does.
 class Fixpoint {
  public:
   explicit Fixpoint(RuleRunner& runner)
@@ -23,29 +28,76 @@ class Fixpoint {
         guard_(function_, sweep_) {}
 
   void run() {
-    while (true) {
+    for (size_t sweeps = 1;; ++sweeps) {
       const Function::Checkpoint before = function_.checkpoint();
       for (next_ = 0; next_ < sweep_.size();) {
-        work_.push_back(rewriter_.current(sweep_[next_++]));
+        const UserCount seen = is_whole_sweep_ ? UserCount{} : counts_[next_];
+        Instr* instr = rewriter_.current(sweep_[next_++]);
+        if (seen.reg != Reg{} && function_.user_count(seen.reg) == seen.users) {
+          if (instr != nullptr) try_later(instr, seen);
+          continue;
+        }
+        if (instr != nullptr && instr->is(kMove)) try_copied_first(*instr);
+        work_.push_back(rewriter_.current(instr));
         while (!work_.empty()) try_next();
       }
       if (function_.checkpoint() == before) return;
       is_whole_sweep_ = std::exchange(needs_whole_sweep_, false);
       sweep_ = is_whole_sweep_ ? all_instrs(function_) : unsettled_;
       unsettled_.clear();
+      counts_ = std::exchange(unsettled_counts_, {});
+      const bool was_upward = std::exchange(is_upward_, sweeps >= kDownwardSweeps && !is_upward_);
+      if (is_upward_ || (was_upward && !is_whole_sweep_)) {
+        std::ranges::reverse(sweep_);
+        std::ranges::reverse(counts_);
+      }
     }
   }
 
  private:
+  // With no register, any change may matter.
+  struct UserCount {
+    Reg reg;
+    uint32_t users = 0;
+  };
+
+  void try_later(Instr* instr, UserCount unless_still) {
+    unsettled_.push_back(instr);
+    unsettled_counts_.push_back(unless_still);
+  }
+
+  // The blocks may be laid out so that a chain of copies is met from its end. Each link would then hand on
+  // the users of all the later ones.
+  void try_copied_first(Instr& copy) {
+    if (copy.results == 0 || !copy.operands[0].is_virtual() ||
+        function_.user_count(copy.operands[0].reg) <= kMostNeighbours)
+      return;
+    Instr* first = &copy;
+    while (first->explicit_count == 2 && first->operands[1].is_virtual()) {
+      Instr* def = function_.only_def(first->operands[1].reg);
+      if (def == nullptr || !def->is(kMove) || def->block->index <= first->block->index) break;
+      first = def;
+    }
+    if (first != &copy) work_.push_back(first);
+    while (!work_.empty()) try_next();
+  }
+
   void try_next() {
     Instr* instr = work_.back();
     work_.pop_back();
     if (instr == nullptr || instr->block == nullptr) return;
     const Function::Checkpoint before = function_.checkpoint();
     rewriter_.has_looked_far = rewriter_.has_changed_class = false;
+    rewriter_.counted = {};
     const RuleEntry* rule = runner_.try_rules(*instr);
     if (rule == nullptr) {
-      if (rewriter_.has_looked_far) unsettled_.push_back(instr);
+      // A register that the attempt made is gone again.
+      const Reg counted = rewriter_.counted;
+      if (rewriter_.has_looked_far || (counted != Reg{} && counted.index() >= function_.register_count())) {
+        try_later(instr, {});
+      } else if (counted != Reg{}) {
+        try_later(instr, {counted, function_.user_count(counted)});
+      }
       return;
     }
     guard_.count(*rule, *instr);
@@ -54,6 +106,10 @@ class Fixpoint {
   }
 
   void add(Instr* instr) {
+    if (is_wide_phi(*instr)) {
+      needs_whole_sweep_ = true;
+      return;
+    }
     const bool is_ahead = ahead_ != nullptr && std::pair(instr->block->index, instr->order) >=
                                                    std::pair(ahead_->block->index, ahead_->order);
     if (!is_ahead && (work_.empty() || work_.back() != instr)) work_.push_back(instr);
@@ -74,7 +130,8 @@ class Fixpoint {
   }
 
   void add_neighbours(const std::vector<Function::Change>& changes) {
-    ahead_ = is_whole_sweep_ && next_ < sweep_.size() ? rewriter_.current(sweep_[next_]) : nullptr;
+    ahead_ =
+        is_whole_sweep_ && !is_upward_ && next_ < sweep_.size() ? rewriter_.current(sweep_[next_]) : nullptr;
     neighbours_left_ = kMostNeighbours;
     for (const auto& [instr, inserted] : changes) {
       for (const Operand& operand : instr->operands) {
@@ -99,9 +156,11 @@ class Fixpoint {
   size_t next_ = 0;
   bool is_whole_sweep_ = true;
   bool needs_whole_sweep_ = false;
+  bool is_upward_ = false;
   std::vector<Instr*> work_;
   std::vector<Instr*> unsettled_;
-  const Instr* ahead_ = nullptr;  // from here on, the sweep is yet to come
+  std::vector<UserCount> counts_, unsettled_counts_;  // beside a partial `sweep_`, and `unsettled_`
+  const Instr* ahead_ = nullptr;                      // from here on, the sweep is yet to come
   size_t neighbours_left_ = 0;
 };
 

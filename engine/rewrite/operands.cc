@@ -18,23 +18,23 @@ bool is_described(const Description& description, Reg reg) {
 
 // Whether a short walk back from `at` comes to `stop` without passing what may write `reg`.
 bool is_unwritten_since(const Rewriter& rewriter, const Instr& at, const Instr* stop, Reg reg) {
-  const Instr* before = at.previous;
-  for (int steps = 0; steps < kNearby && before != stop && before != nullptr;
-       ++steps, before = before->previous) {
+  const Instr* reached = at.previous;
+  for (int steps = 0; steps < kNearby && reached != stop && reached != nullptr; ++steps)
+    reached = reached->previous;
+  if (reached != stop) return false;
+  std::vector<Reg> hidden_defs;
+  std::vector<Reg> hidden_uses;
+  for (const Instr* before = at.previous; before != stop; before = before->previous) {
     if (before->info == nullptr || before->is(kCall | kHasSideEffects | kMayStore) ||
         !before->info->hidden_defs.empty())
       return false;
     const bool lists_all = before->operands.size() >= before->explicit_count +
                                                           before->info->implicit_defs[0].size() +
                                                           before->info->implicit_uses[0].size();
-    thread_local std::vector<Reg> hidden_defs;
-    thread_local std::vector<Reg> hidden_uses;
-    hidden_defs.clear();
-    hidden_uses.clear();
     rewriter.hooks.hidden_effects(rewriter.function, *before, hidden_defs, hidden_uses);
     if (!lists_all || !hidden_defs.empty() || writes(rewriter.description, *before, reg)) return false;
   }
-  return before == stop;
+  return true;
 }
 
 class ConstantFinder {
@@ -166,6 +166,15 @@ const Instr* write_between(Rewriter& rewriter, const Instr& from, const Instr& t
     return nullptr;
   rewriter.has_looked_far = true;
   if (!reg.is_virtual()) return rewriter.physical().write_between(from, to, reg);
+  if (from.block == to.block && rewriter.function.def_count(reg) > kNearby) {
+    // A walk is the shorter way, unless it passes more instructions than there are definitions.
+    const Instr* at = from.next;
+    for (uint32_t left = rewriter.function.def_count(reg); left != 0 && at != nullptr;
+         --left, at = at->next) {
+      if (at == &to) return nullptr;
+      if (at->order < to.order && writes(rewriter.description, *at, reg)) return at;
+    }
+  }
   for (const Instr* def : rewriter.function.defs(reg)) {
     if (from.block != to.block ||
         (def->block == to.block && def->order > from.order && def->order < to.order))

@@ -12,6 +12,12 @@ namespace remir {
 // How many instructions are worth walking before an index is asked.
 inline constexpr int kNearby = 72;
 
+// A change to an operand copies the instruction, so changing each of them takes time by the square.
+inline constexpr int kMostPhiInputs = 256;
+inline bool is_wide_phi(const Instr& instr) {
+  return instr.explicit_count > 1 + 2 * kMostPhiInputs && instr.is(kPhi);
+}
+
 // Null for an operand that the description does not name, such as one of a variable number.
 inline const OperandInfo* operand_info(const Instr& instr, size_t index) {
   const OpcodeInfo* info = instr.info;

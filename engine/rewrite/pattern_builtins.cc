@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <bit>
+#include <limits>
 #include <utility>
 
 #include "engine/expr/ops.h"
@@ -149,6 +151,10 @@ Value pick_operand(Match& m, In instr, In any_use) {
   const bool is_narrowed =
       !std::exchange(line.has_picked, true) && &line == m.instrs.data() && !line.is_commuted;
   const OperandMask worth_trying = is_narrowed ? m.root_operands : kAllOperands;
+  if (is_wide_phi(held) && m.rewriter.step->strategy == Strategy::kFixpoint) {
+    m.note([] { return fmt::format("the PHI has more than {} inputs", kMostPhiInputs); });
+    return {};
+  }
   const auto suits = [&](int index) {
     if ((worth_trying & operand_bit(index)) == 0) return false;
     if (any_use.is_true())
@@ -157,13 +163,21 @@ Value pick_operand(Match& m, In instr, In any_use) {
     return info != nullptr &&
            (info->kind == OperandKind::kSource || info->neg.exists() || index == held.info->commutes[1]);
   };
-  unsigned count = 0;
-  for (int index = held.results; index < held.explicit_count; ++index) count += suits(index) ? 1 : 0;
-  if (count == 0) return {};
-  unsigned skipped = m.choose(count);
-  for (int index = held.results;; ++index) {
-    if (suits(index) && skipped-- == 0) return Value::integer(index);
+  const int first = held.results;
+  if (held.explicit_count > std::numeric_limits<OperandMask>::digits) {
+    // Counting those that suit, at each attempt, would take time by the square.
+    const int index = first + static_cast<int>(m.choose(std::max(held.explicit_count - first, 1)));
+    return index < held.explicit_count && suits(index) ? Value::integer(index) : Value();
   }
+  OperandMask suiting = 0;
+  for (OperandMask left = worth_trying; left != 0; left &= left - 1) {
+    const int index = std::countr_zero(left);
+    if (index >= held.explicit_count) break;
+    if (index >= first && suits(index)) suiting |= operand_bit(index);
+  }
+  if (suiting == 0) return {};
+  for (unsigned skipped = m.choose(std::popcount(suiting)); skipped != 0; --skipped) suiting &= suiting - 1;
+  return Value::integer(std::countr_zero(suiting));
 }
 
 Value owned_operand(Match& m, In instr, In key, In part_of_name) {

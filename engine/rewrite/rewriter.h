@@ -64,6 +64,7 @@ class Rewriter {
   // second by a change that may bear on any instruction.
   bool has_looked_far = false;
   bool has_changed_class = false;
+  Reg counted;  // a virtual register whose number of users was asked for; a second one is a look far
 
  private:
   void survey();

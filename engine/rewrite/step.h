@@ -36,6 +36,9 @@ inline constexpr Fact kAnyConstantFact =
     4U << 24;  // an operand is a register that holds a constant, or a constant source
 
 inline constexpr Fact kConstantRegisterFact = kAnyConstantFact | 1;  // the first of these
+inline constexpr Fact kConstantOrFieldFact = kAnyConstantFact | 2;  // one of these, or any other non-register
+
+inline constexpr Fact kUnreadFact = 5U << 24;  // no instruction reads a virtual register that it defines
 
 // `pattern` is of the operand's width.
 constexpr uint32_t constant_fact(uint64_t pattern) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "engine/rewrite/operands.h"
 
 namespace remir {
@@ -32,12 +34,14 @@ bool is_left_as_result(Rewriter& rewriter, const Instr& def, const Operand& resu
 }  // namespace
 
 Users users_of(Rewriter& rewriter, const Instr& def, Reg reg, size_t limit) {
-  rewriter.has_looked_far = true;
   if (reg.is_virtual()) {
     Users users{.count = rewriter.function.user_count(reg)};
     if (limit > 2 && users.count <= limit) users.instrs = rewriter.function.users(reg);
+    const Reg earlier = std::exchange(rewriter.counted, reg);
+    rewriter.has_looked_far |= !users.instrs.empty() || (earlier != Reg{} && earlier != reg);
     return users;
   }
+  rewriter.has_looked_far = true;
   if (!reg.is_physical()) return {};
   PhysicalRegisters::Readers readers = rewriter.physical().readers_after(def, reg, limit);
   const size_t count = readers.instrs.size();

@@ -12,6 +12,21 @@ namespace remir::gcn {
 std::string_view word_of(const OpcodeInfo& opcode, std::string_view attribute);
 int64_t number_of(const OpcodeInfo& opcode, std::string_view attribute);
 
+// Those that are asked for at every rewrite, looked up once.
+struct Traits {
+  enum Constants : uint8_t { kLiteral, kUnsignedLiteral, kVop3Literal, kInline, kAny };
+  Constants constants;
+  uint8_t constant_bus_limit;  // 0 if it is the CPU's
+  bool is_valu, is_sdwa, is_vop3, mixes_precision, scales_a_source, is_pinned, is_conditional;
+};
+Traits traits_of(const OpcodeInfo& opcode);
+
+struct SourceLimits {
+  int64_t constant_bus_limit;
+  bool has_inv2pi, has_vop3_literal, has_sdwa_scalar;
+};
+SourceLimits source_limits_of(const Subtarget& subtarget);
+
 // What holds on every CPU that the function may run on.
 int64_t least_of(const Subtarget& subtarget, std::string_view attribute);
 int64_t greatest_of(const Subtarget& subtarget, std::string_view attribute);

@@ -47,14 +47,14 @@ std::optional<Illegal> check_memory_fields(const Subtarget& cpu, const Instr& in
 
 std::optional<Illegal> check_vector_operands(const Function& function, const Instr& instr) {
   const OpcodeInfo& opcode = *instr.info;
-  const std::string_view encoding = word_of(opcode, "encoding");
-  if (encoding == "sdwa" && !function.subtarget().has("has_sdwa_sdst")) {
+  const Traits traits = traits_of(opcode);
+  if (traits.is_sdwa && !function.subtarget().has("has_sdwa_sdst")) {
     const Operand* mask = operand_named(instr, "sdst");
     if (mask != nullptr && mask->reg.id != function.description().find_register("vcc")) {
       return Illegal{"sdwa", "sdst must be $vcc on this CPU"};
     }
   }
-  if (encoding != "vop3") return std::nullopt;
+  if (!traits.is_vop3) return std::nullopt;
   for (size_t i = 0; i < opcode.operands.size(); ++i) {
     const int8_t owner = opcode.operands[i].owner;
     constexpr int64_t kNegOrAbs = 3;
@@ -64,7 +64,7 @@ std::optional<Illegal> check_vector_operands(const Function& function, const Ins
                                      " is an integer, and takes no neg or abs"};
     }
   }
-  if (number_of(opcode, "scales_a_source") != 0) {
+  if (traits.scales_a_source) {
     const Operand& scaled = *operand_named(instr, "src0");
     const auto is_scaled = [&](std::string_view name) {
       const Operand& other = *operand_named(instr, name);
@@ -81,17 +81,17 @@ std::optional<Illegal> Hooks::check_legal(const Function& function, const Instr&
   if (!instr.is(kNamedOperands) || instr.is(kGeneric) || instr.explicit_count < instr.info->operands.size())
     return std::nullopt;
   if (auto illegal = check_sources(function, instr)) return illegal;
-  return word_of(*instr.info, "unit") == "valu" ? check_vector_operands(function, instr)
-                                                : check_memory_fields(function.subtarget(), instr);
+  return traits_of(*instr.info).is_valu ? check_vector_operands(function, instr)
+                                        : check_memory_fields(function.subtarget(), instr);
 }
 
 bool Hooks::is_pinned(const Function& /*function*/, const Instr& instr) const {
-  return instr.info != nullptr && number_of(*instr.info, "pinned") != 0;
+  return instr.info != nullptr && traits_of(*instr.info).is_pinned;
 }
 
 bool Hooks::writes_conditionally(const Instr& instr) const {
   if (instr.info == nullptr) return false;
-  if (number_of(*instr.info, "conditional") != 0) return true;
+  if (traits_of(*instr.info).is_conditional) return true;
   constexpr int64_t kPreserve = 2;
   const Operand* unused = operand_named(instr, "dst_unused");
   return unused != nullptr && unused->value == kPreserve;

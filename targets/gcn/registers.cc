@@ -71,12 +71,25 @@ ClassId class_in_bank(std::string_view bank, unsigned bits) {
   unsigned width = (bits + 31) / 32 * 32;
   if (width > 384) width = width <= 512 ? 512 : std::max(width, 1024U);
   const bool is_reg = bank == "sgpr" ? width <= 64 : width > 32;
-  return description().find_class(bank[0] + std::string(is_reg ? "reg_" : "gpr_") + std::to_string(width));
+  const auto look_up = [&] {
+    return description().find_class(bank[0] + std::string(is_reg ? "reg_" : "gpr_") + std::to_string(width));
+  };
+  if (width > 1024) return look_up();
+  thread_local std::array<std::array<std::optional<ClassId>, 1024 / 32 + 1>, 3> known;
+  std::optional<ClassId>& found = known[bank[0] == 's' ? 0 : bank[0] == 'v' ? 1 : 2][width / 32];
+  if (!found) found = look_up();
+  return *found;
 }
 
-Reg Hooks::mode_register() const { return named("mode"); }
+Reg Hooks::mode_register() const {
+  static const Reg mode = named("mode");
+  return mode;
+}
 
-Reg Hooks::lane_mask_register(const Subtarget& /*subtarget*/) const { return named("exec"); }
+Reg Hooks::lane_mask_register(const Subtarget& /*subtarget*/) const {
+  static const Reg exec = named("exec");
+  return exec;
+}
 
 bool Hooks::is_per_lane(const Function& function, Reg reg) const {
   const std::string_view bank = bank_of(function, reg);

@@ -24,19 +24,21 @@ class SourceCheck {
         instr_(instr),
         opcode_(*instr.info),
         description_(function.description()),
-        constants_(word_of(opcode_, "constants")) {}
+        traits_(traits_of(opcode_)),
+        limits_(source_limits_of(function.subtarget())),
+        mode_(function.subtarget().mode) {}
 
   std::optional<Illegal> run() {
-    if (constants_ == "any") return std::nullopt;
-    if (word_of(opcode_, "unit") == "valu") {
-      bus_limit_ = number_of(opcode_, "constant_bus_limit");
-      if (bus_limit_ == 0) bus_limit_ = least_of(function_.subtarget(), "constant_bus_limit");
-    }
+    if (traits_.constants == Traits::kAny) return std::nullopt;
+    if (traits_.is_valu)
+      bus_limit_ = traits_.constant_bus_limit != 0 ? traits_.constant_bus_limit : limits_.constant_bus_limit;
     // What cannot move to a VGPR takes its place first, so that the blame falls on what can.
     for (const bool movable : {false, true}) {
       for (size_t i = opcode_.results; i < opcode_.operands.size(); ++i) {
-        if (takes_vgpr(i) != movable) continue;
-        if (auto illegal = instr_.operands[i].is_reg() ? add_register(i) : add_constant(i)) return illegal;
+        const bool is_reg = instr_.operands[i].is_reg();
+        if ((is_reg ? bus_limit_ == 0 : !takes_constant(opcode_.operands[i])) || takes_vgpr(i) != movable)
+          continue;
+        if (auto illegal = is_reg ? add_register(i) : add_constant(i)) return illegal;
       }
       if (!movable) add_implicit_reads();
     }
@@ -44,14 +46,23 @@ class SourceCheck {
   }
 
  private:
-  ClassId class_of(size_t index) const { return opcode_.operands[index].classes[function_.subtarget().mode]; }
+  static bool is_own_literal(const OperandInfo& info) {
+    return info.kind == OperandKind::kImmediate && info.type.kind == ValueType::kFloat;
+  }
+  static bool takes_constant(const OperandInfo& info) {
+    return info.kind == OperandKind::kSource || is_own_literal(info);
+  }
+
+  ClassId class_of(size_t index) const { return opcode_.operands[index].classes[mode_]; }
 
   bool takes_vgpr(size_t index) const {
     return class_of(index) != kNoClass && description_.classes[class_of(index)].bank != "sgpr";
   }
 
-  Illegal refuse(std::string_view label, size_t index, const std::string& why) const {
-    Illegal illegal{.label = label, .reason = std::string(opcode_.operands[index].name.view()) + " " + why};
+  Illegal refuse(std::string_view label, size_t index, std::string_view why) const {
+    const std::string_view name = opcode_.operands[index].name.view();
+    Illegal illegal{.label = label, .reason = std::string(name.size() + 1 + why.size(), ' ')};
+    why.copy(&illegal.reason[name.copy(illegal.reason.data(), name.size()) + 1], why.size());
     if (class_of(index) == kNoClass) return illegal;
     illegal.operand = static_cast<int>(index);
     illegal.repair_class = takes_vgpr(index)
@@ -77,9 +88,7 @@ class SourceCheck {
            std::ranges::count(kHighSelectors, owned(index, "_sel", kDword)) != 0;
   }
 
-  bool takes_only_vgprs() const {
-    return word_of(opcode_, "encoding") == "sdwa" && !function_.subtarget().has("has_sdwa_scalar");
-  }
+  bool takes_only_vgprs() const { return traits_.is_sdwa && !limits_.has_sdwa_scalar; }
 
   // The sum of a frame index and a number is one offset in the end.
   bool absorbs_frame_index() const {
@@ -90,29 +99,27 @@ class SourceCheck {
   std::optional<Illegal> add_constant(size_t index) {
     const OperandInfo& info = opcode_.operands[index];
     const Operand& operand = instr_.operands[index];
-    const bool is_own_literal = info.kind == OperandKind::kImmediate && info.type.kind == ValueType::kFloat;
-    if (info.kind != OperandKind::kSource && !is_own_literal) return std::nullopt;
     if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
 
     if (operand.kind == Operand::kFrameIndex && absorbs_frame_index()) return std::nullopt;
 
-    const bool mixes = number_of(opcode_, "mixes_precision") != 0;
+    const bool mixes = traits_.mixes_precision;
     ValueType type = info.type;
     if (mixes) type = (owned(index, "_modifiers", 0) & kMixReadsF16) != 0 ? kF16 : kI16;
     if (operand.is_imm()) {
       if (type.bits() == 16 && operand.value != 0 && reads_above_16_bits(index)) {
         return refuse("literal", index, "is a 16-bit constant, and its high half is read");
       }
-      if (!is_own_literal &&
-          is_inline_constant(operand.value, type, function_.subtarget().has("has_inv2pi"))) {
+      if (!is_own_literal(info) && is_inline_constant(operand.value, type, limits_.has_inv2pi)) {
         return std::nullopt;
       }
     }
-    const bool takes_literal =
-        constants_ == "vop3_literal" ? function_.subtarget().has("has_vop3_literal") : constants_ != "inline";
+    const bool takes_literal = traits_.constants == Traits::kVop3Literal
+                                   ? limits_.has_vop3_literal
+                                   : traits_.constants != Traits::kInline;
     if (mixes || !takes_literal)
       return refuse("literal", index, "is no inline constant, and there is no room for a literal");
-    if (operand.is_imm() ? !fits_literal(operand.value, type, constants_ == "unsigned_literal")
+    if (operand.is_imm() ? !fits_literal(operand.value, type, traits_.constants == Traits::kUnsignedLiteral)
                          : type.bits() != 32) {
       return refuse("literal", index, "does not fit a 32-bit literal");
     }
@@ -133,7 +140,7 @@ class SourceCheck {
 
   std::optional<Illegal> add_register(size_t index) {
     const Operand& operand = instr_.operands[index];
-    if (bus_limit_ == 0 || !is_scalar(function_, operand.reg)) return std::nullopt;
+    if (!is_scalar(function_, operand.reg)) return std::nullopt;
     if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
     if (operand.is_physical()) {
       const std::string_view name = description_.registers[operand.reg.id].name.view();
@@ -145,7 +152,7 @@ class SourceCheck {
 
   void add_implicit_reads() {
     if (bus_limit_ == 0) return;
-    for (const PhysRegId reg : opcode_.implicit_uses[function_.subtarget().mode]) {
+    for (const PhysRegId reg : opcode_.implicit_uses[mode_]) {
       const Text& name = description_.registers[reg].name;
       if ((name == "vcc" || name == "m0") && is_new_scalar(Operand::use({reg}))) ++bus_uses_;
     }
@@ -171,7 +178,9 @@ class SourceCheck {
   const Instr& instr_;
   const OpcodeInfo& opcode_;
   const Description& description_;
-  std::string_view constants_;
+  Traits traits_;
+  SourceLimits limits_;
+  uint8_t mode_;
   int64_t bus_limit_ = 0;  // 0 if it does not use the constant bus
   int64_t bus_uses_ = 0;
   int literal_ = -1;

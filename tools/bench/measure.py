@@ -22,10 +22,15 @@ class Cost:
         return f"{self.milliseconds:.1f} ms, {self.megabytes:.0f} MB"
 
 
+def is_refusal(command: Command, done: subprocess.CompletedProcess[str]) -> bool:
+    """Whether gcn-select got to its end, and only declined some functions."""
+    return "gcn-select" in command and done.returncode == 2 and bool(re.search(r"\d+ rewrites? in", done.stderr))
+
+
 def run(command: Command) -> str:
     """Discards the command's results and returns its messages. A failure ends the benchmark."""
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
-    if done.returncode:
+    if done.returncode and not is_refusal(command, done):
         sys.exit(f"{' '.join(map(str, command))} exited with {done.returncode}:\n{done.stderr[-2000:]}")
     return done.stderr
 
@@ -34,7 +39,7 @@ def peak_megabytes(command: Command) -> float:
     """GNU time starts the command, because a child of Python would inherit Python's own peak."""
     with tempfile.NamedTemporaryFile("r") as report:
         run(["time", "--format=%M", f"--output={report.name}", *command])
-        return int(report.read()) / 1024
+        return int(report.read().split()[-1]) / 1024
 
 
 def measure(commands: Sequence[Command], runs: int) -> list[Cost]:
