@@ -191,6 +191,12 @@ void Scene::give_generic_type(Datum& datum, Line& line, int index) {
   const size_t place = opcode == "G_UNMERGE_VALUES" ? index / results(line) : index;
   const char letter = letters.empty() ? static_cast<char>('0' + info->type_index)
                                       : letters[std::min(place, letters.size() - 1)];
+  if (letter == '-' && letters == "ii-") {
+    datum.kinds = Datum::kImmediate;
+    datum.bits = 64;
+    datum.number = graph.integer(1 + paths.choose(type(operand(line, 0)).element_bits() - 1));
+    return;
+  }
   if (letter == '-') {
     datum.kinds = opcode == "G_GLOBAL_VALUE" || opcode == "G_BRCOND" ? Datum::kSymbol : Datum::kImmediate;
     if (opcode == "G_FRAME_INDEX") datum.kinds = Datum::kFrameIndex;

@@ -89,6 +89,7 @@ Term Side::input(const Application& at, const Port& port) {
   }
   const bool is_generic = port.reg == 0 && s_.layout(at.line).is(kGeneric);
   if (is_generic && (datum.kinds & Datum::kRegister) != 0 && s_.is_lane_mask(datum)) {
+    if (at.meaning->is_scalar) s_.doubt("it depends on the other lanes of a mask");
     return port.width == s_.lanes() ? read(datum, 0, port.width) : g_.extract(lane_bit(datum), 0, port.width);
   }
   if (port.reg != 0) return read(datum, 0, port.width);

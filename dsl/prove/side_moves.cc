@@ -34,11 +34,6 @@ void Side::check_types(Line& line) {
   const std::string_view letters = type_letters(opcode);
   Datum* first = s_.results(line) > 0 ? &s_.operand(line, 0) : nullptr;
   if (letters.empty() && first != nullptr) guess_types(line);
-  if (letters == "ii-") {
-    const Term bits = input({line}, {.view = Port::kNumber, .operand = 2});
-    s_.assumptions.add(g_.apply("gt", {bits, g_.integer(0)}));
-    s_.assumptions.add(g_.apply("lt", {bits, g_.integer(s_.type(*first).element_bits())}));
-  }
   if (first == nullptr || letters.size() < 2 || (letters == "ab" && opcode != "G_BITCAST")) return;
   const bool is_access = letters == "ap" && opcode != "G_PTRTOINT";
   for (int index = 1; index < s_.operand_count(line) && !is_access; ++index) {
@@ -137,7 +132,7 @@ bool Side::run_move(Line& line) {
     const unsigned bits = s_.storage(s_.operand(line, 0));
     std::vector<Term> pieces;
     for (unsigned done = 0; done < bits; done += 32)
-      pieces.push_back(role_ == kBefore ? g_.undefined() : choice(line, 32));
+      pieces.push_back(&line == &s_.root() ? g_.undefined() : choice(line, 32));
     write(s_.operand(line, 0), std::move(pieces));
   } else if (is("G_MERGE_VALUES", "G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS")) {
     const RegisterType type = s_.type(s_.operand(line, 0));

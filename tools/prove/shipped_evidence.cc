@@ -30,6 +30,8 @@ int print(std::span<const RuleFamily> families, const TestRuns& runs) {
   std::set<std::string> lines;
   prove_families(families, kTimeToRecord, 0, [&](const RuleFamily& family, const FamilyVerdict& result) {
     const Rule& rule = family.first();
+    if (result.verdict.kind != Verdict::kProved)
+      fmt::print(stderr, "{}: {}\n{}", rule.name, result.verdict.detail, result.verdict.test);
     const Evidence otherwise = runs.verifies(rule) ? Evidence::kVerified : Evidence::kNeither;
     lines.insert(
         evidence_line(rule, result.verdict.kind == Verdict::kProved ? Evidence::kProved : otherwise));

@@ -1,10 +1,14 @@
 #include "dsl/prove/logic/refinement.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <memory>
 #include <random>
 #include <unordered_map>
 #include <utility>
 
+#include "dsl/prove/logic/sampler.h"
 #include "engine/run/meaning.h"
 
 namespace remir::prove {
@@ -12,9 +16,16 @@ namespace {
 
 constexpr int kMostStrategies = 64;
 constexpr int kRandomTries = 300;
+constexpr size_t kSamples = 24;
 
 // A term for each choice.
 using Strategy = std::unordered_map<Term, Term>;
+
+// An input, and what each option of each choice is there.
+struct Sample {
+  Assignment input;
+  std::vector<std::vector<Value>> options;
+};
 
 // Z3 is poor at quantifiers, so the choices are made here: each input that defeats the strategies so far
 // either yields one more or is a counterexample.
@@ -26,7 +37,10 @@ class Refinement {
       if (term->kind != TermNode::kVariable) continue;
       (std::ranges::count(claim.choices, term) != 0 ? choices_ : inputs_).push_back(term);
     }
-    for (const Term choice : choices_) options_.push_back(options_for(choice));
+    std::vector<Term> all;
+    for (const Term choice : choices_)
+      std::ranges::copy(options_.emplace_back(options_for(choice)), std::back_inserter(all));
+    option_runner_ = std::make_unique<TermRunner>(all);
   }
 
   std::optional<Assignment> run(Solver& solver, Deadline deadline) {
@@ -68,31 +82,64 @@ class Refinement {
     return strategy;
   }
 
-  // One that is close to the first options, since that is likely to serve many inputs.
   std::optional<Strategy> search(Assignment input) {
-    std::vector<std::vector<Value>> values(options_.size());
-    for (size_t i = 0; i < options_.size(); ++i) {
-      for (const Term option : options_[i]) values[i].push_back(value_of(option, input));
-    }
+    Sample sample = sample_of(std::move(input));
     std::vector<size_t> picks(choices_.size());
-    const auto agrees = [&] {
-      for (size_t i = 0; i < picks.size(); ++i) input[choices_[i]] = values[i][picks[i]];
-      runner_.run(input);
-      return runner_[claim_.agrees].is_true();
-    };
-    std::mt19937 random(choices_.size());
+    const auto agrees = [&] { return agrees_on(sample, picks); };
     for (int tries = 0; !agrees(); ++tries) {
       if (tries == kRandomTries) return std::nullopt;
       for (size_t i = 0; i < picks.size(); ++i) {
         picks[i] =
-            random() % (2 + (tries % 4)) == 0 || values[i].size() > 2 ? random() % values[i].size() : 0;
+            random_() % (1 + (tries % 4)) == 0 || options_[i].size() > 2 ? random_() % options_[i].size() : 0;
       }
     }
-    for (size_t& pick : picks) {
-      const size_t found = pick;
-      for (pick = 0; pick < found && !agrees();) ++pick;
-    }
+    improve(picks, agrees);
     return strategy_of(picks);
+  }
+
+  // Changes one choice at a time for as long as the strategy still agrees and serves more of the sample
+  // inputs.
+  void improve(std::vector<size_t>& picks, const std::function<bool()>& agrees) {
+    if (unserved_.empty()) draw_samples();
+    const auto serves = [&](Sample& sample) { return agrees_on(sample, picks); };
+    auto best = std::ranges::count_if(unserved_, serves);
+    for (int pass = 0; pass < 2; ++pass) {
+      for (size_t i = 0; i < picks.size(); ++i) {
+        for (size_t option = 0; option < options_[i].size(); ++option) {
+          const size_t before = std::exchange(picks[i], option);
+          const auto served = option != before && agrees() ? std::ranges::count_if(unserved_, serves) : -1;
+          if (served < best || (served == best && option > before)) picks[i] = before;
+          best = std::max(best, served);
+        }
+      }
+    }
+    std::erase_if(unserved_, serves);
+  }
+
+  // Inputs on which the first options fail.
+  void draw_samples() {
+    for (int tries = 0; tries < kRandomTries && unserved_.size() < kSamples; ++tries) {
+      Assignment input;
+      for (const Term variable : inputs_)
+        input[variable] = value_for(variable, edge_pattern(variable->shape.width, random_));
+      runner_.run(input);
+      if (!runner_[claim_.agrees].is_true()) unserved_.push_back(sample_of(std::move(input)));
+    }
+  }
+
+  Sample sample_of(Assignment input) {
+    option_runner_->run(input);
+    Sample sample{std::move(input), std::vector<std::vector<Value>>(options_.size())};
+    for (size_t i = 0; i < options_.size(); ++i) {
+      for (const Term option : options_[i]) sample.options[i].push_back((*option_runner_)[option]);
+    }
+    return sample;
+  }
+
+  bool agrees_on(Sample& sample, const std::vector<size_t>& picks) {
+    for (size_t i = 0; i < picks.size(); ++i) sample.input[choices_[i]] = sample.options[i][picks[i]];
+    runner_.run(sample.input);
+    return runner_[claim_.agrees].is_true();
   }
 
   std::optional<Strategy> solve(const Assignment& input, Solver& solver, Deadline deadline) {
@@ -111,6 +158,9 @@ class Refinement {
   std::vector<Term> choices_;
   std::vector<Term> inputs_;
   std::vector<std::vector<Term>> options_;
+  std::unique_ptr<TermRunner> option_runner_;
+  std::vector<Sample> unserved_;
+  std::mt19937_64 random_{claim_.choices.size()};
 };
 
 }  // namespace

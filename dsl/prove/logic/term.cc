@@ -159,6 +159,9 @@ Term TermGraph::simplified_extract(Term value, unsigned low, unsigned width) {
   if (value->applies("extract") && value->arguments[1]->is_constant() && low + width <= value->shape.width) {
     return extract(value->arguments[0], low + to_count(value->arguments[1]->constant), width);
   }
+  const bool is_number = value->applies("signed") || value->applies("unsigned");
+  if (is_number && value->is_total && low + width <= value->arguments[0]->shape.width)
+    return extract(value->arguments[0], low, width);
   if (value->applies("concat")) {
     const Term high = value->arguments[0];
     const Term rest = value->arguments[1];
