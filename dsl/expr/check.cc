@@ -144,8 +144,7 @@ class Checker {
       return call(node, name, {});
     for (const std::string_view type : {"f16", "f32", "f64", "v2f16", "F16", "F32", "F64"}) {
       if (name == type)
-        return constant_expr(
-            Value::word(lasting(name[0] == 'F' ? "f" + std::string(name.substr(1)) : type.data())));
+        return constant_expr(Value::word(name[0] == 'F' ? lasting("f" + std::string(type.substr(1))) : type));
     }
     return std::nullopt;
   }
@@ -198,8 +197,8 @@ class Checker {
     require_count(node, primitive.spelling, primitive.arity, given.size());
     std::vector<Expr> exprs;
     for (size_t i = 0; i < given.size(); ++i) {
-      const Node argument{.source = file_->contains(given[i].expr.source.data()) ? given[i].expr.source
-                                                                                 : node.source};
+      const Node argument{.source = file_->contains(given[i].expr.source.begin()) ? given[i].expr.source
+                                                                                  : node.source};
       require_type(at(argument), given[i], signature_type(primitive.signature[i]));
       exprs.push_back(std::move(given[i].expr));
     }

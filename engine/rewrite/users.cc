@@ -25,8 +25,9 @@ bool is_read_soon(Rewriter& rewriter, const Instr& def, Reg reg) {
 // A test's last block often just ends, and what it leaves in physical registers is its result.
 bool is_left_as_result(Rewriter& rewriter, const Instr& def, const Operand& result) {
   const Instr& last = *def.block->last;
-  if (!def.block->successors.empty() || last.is(kReturn) || result.has(Operand::kDead | Operand::kImplicit))
-    return false;
+  const Block& end = def.block->successors.empty() ? *def.block : *rewriter.function.blocks().back();
+  const bool just_ends = end.successors.empty() && (end.last == nullptr || !end.last->is(kReturn));
+  if (!just_ends || result.has(Operand::kDead | Operand::kImplicit)) return false;
   return &last == &def || (!writes(rewriter.description, last, result.reg) &&
                            write_between(rewriter, def, last, result.reg) == nullptr);
 }
