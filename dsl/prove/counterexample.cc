@@ -105,7 +105,7 @@ class Listing {
         within = description.find_class(question.substr(6), s_.subtarget().mode);
     }
     ClassId best = kNoClass;
-    for (ClassId id = 0; id < description.classes.size(); ++id) {
+    for (size_t id = 0; id < description.classes.size(); ++id) {
       const ClassInfo& each = description.classes[id];
       const bool suits = each.is_allocatable && each.bits == s_.storage(type_of(datum)) &&
                          (description.banks.empty() || !each.bank.empty()) &&

@@ -31,7 +31,8 @@ Line& new_draft(Scene& s, const OpcodeSet& opcodes, uint64_t flags) {
 
 const OpcodeSet& opcode_named(Scene& s, std::string_view name) {
   const OpcodeInfo* info = s.description().find_opcode(name);
-  if (info == nullptr || (s.cpus &= info->cpus) == 0) throw PathEnds();
+  if (info == nullptr) throw PathEnds();
+  narrow(s.cpus, info->cpus);
   return s.catalog.only(*info);
 }
 
@@ -347,6 +348,8 @@ Term forward(Scene& s, Arguments a) {
       !s.ask_type(result, &RegisterType::is_generic).is_generic()) {
     s.keep_storage(result, s.storage(*from->datum));
   }
+  if (from != nullptr && s.ask_type(result, &RegisterType::is_generic).is_generic())
+    s.keep_kinds(*from->datum, Datum::kRegister | Datum::kImmediate);
   Line& copy = new_draft(s, opcode_named(s, "COPY"), 0);
   put(s, copy, 0, a[0]);
   put(s, copy, 1, a[1]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -13,6 +14,13 @@ namespace remir::prove {
 
 // Thrown where the rule cannot fire.
 struct PathEnds {};
+
+// Keeps the members that are in `allowed`; with none left, the path ends.
+template <class Set>
+void narrow(Set& members, uint64_t allowed) {
+  members &= allowed;
+  if (members == 0) throw PathEnds();
+}
 
 // Takes every combination of choices in turn.
 class Paths {

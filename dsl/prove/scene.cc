@@ -12,7 +12,7 @@ namespace {
 
 // The members of a set of bits that give one of the answers.
 template <class Answer>
-uint64_t pick_group(Paths& paths, uint64_t members, Answer answer) {
+uint64_t pick_group(Paths& paths, uint64_t members, const Answer& answer) {
   std::vector<std::pair<decltype(answer(0)), uint64_t>> groups;
   for (; members != 0; members &= members - 1) {
     const int member = std::countr_zero(members);
@@ -137,8 +137,8 @@ void Scene::unify(Datum& a, Datum& b) {
   }
   if (is_computed(gone)) std::swap(kept, gone);
   keep_kinds(*kept, gone->kinds);
-  if ((kept->banks &= gone->banks) == 0 || (kept->reg != 0 && gone->reg != 0 && kept->reg != gone->reg))
-    throw PathEnds();
+  narrow(kept->banks, gone->banks);
+  if (kept->reg != 0 && gone->reg != 0 && kept->reg != gone->reg) throw PathEnds();
   kept->reg = std::max(kept->reg, gone->reg);
   kept->is_type_stated |= gone->is_type_stated;
   kept->answers.merge(gone->answers);
@@ -146,7 +146,7 @@ void Scene::unify(Datum& a, Datum& b) {
     kept->types = gone->types;
     if (kept->bits != 0) keep_filling(*gone, std::exchange(kept->bits, 0));
   } else if (TypeSet* const other = gone->types) {
-    if ((*kept->types &= *other) == 0) throw PathEnds();
+    narrow(*kept->types, *other);
     for (Datum& datum : data) datum.types = datum.types == other ? kept->types : datum.types;
   } else if (kept->bits == 0) {
     keep_filling(*kept, gone->bits);
@@ -161,9 +161,7 @@ bool Scene::is_kind(Datum& datum, uint8_t kinds) {
   return is_it;
 }
 
-void Scene::keep_kinds(Datum& datum, uint8_t kinds) {
-  if ((identity(datum).kinds &= kinds) == 0) throw PathEnds();
-}
+void Scene::keep_kinds(Datum& datum, uint8_t kinds) { narrow(identity(datum).kinds, kinds); }
 
 TypeSet* Scene::new_types(const TypeTest& test) {
   TypeSet& set = type_sets_.emplace_back(0);
@@ -173,8 +171,8 @@ TypeSet* Scene::new_types(const TypeTest& test) {
 
 void Scene::keep_types(Datum& datum, const TypeTest& test) {
   Datum& own = identity(datum);
-  if (own.types == nullptr ? !test({.bits = own.bits}) : (*own.types &= *new_types(test)) == 0)
-    throw PathEnds();
+  if (own.types != nullptr) return narrow(*own.types, *new_types(test));
+  if (!test({.bits = own.bits})) throw PathEnds();
 }
 
 RegisterType Scene::ask_type(Datum& datum, const std::function<int64_t(const RegisterType&)>& answer) {

@@ -76,7 +76,7 @@ const OpcodeInfo& Scene::ask(Line& line, const std::string& question, const Cata
   CpuMask somewhere = 0;
   for (auto each = line.opcodes->begin(); each != line.opcodes->end() && (cpus & ~somewhere) != 0; ++each)
     somewhere |= (*each)->cpus;
-  if ((cpus &= somewhere) == 0) throw PathEnds();
+  narrow(cpus, somewhere);
   return *line.opcodes->front();
 }
 
@@ -233,6 +233,7 @@ Datum& Scene::make_operand(Line& line, int index) {
     if (kind == OperandKind::kRegister)
       datum.kinds = Datum::kRegister | (layout(line).is(kMayLoad | kMayStore) ? Datum::kFrameIndex : 0);
   }
+  if (layout(line).name == "COPY") datum.kinds = Datum::kRegister;
   if (index < results(line)) {
     datum.producer = &line;
     datum.kinds &= Datum::kRegister;

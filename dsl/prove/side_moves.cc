@@ -55,6 +55,13 @@ void Side::copy(Line& line) {
     return write(to, read_all(from, 0, s_.size(to)));
   }
   const bool from_mask = s_.is_lane_mask(from);
+  const bool is_typed = s_.ask_type(to, &RegisterType::is_generic).is_generic();
+  if (!line.is_draft && is_typed) {
+    const unsigned bits = s_.size(to);
+    s_.keep_types(from, [&](const RegisterType& type) { return !type.is_generic() || type.bits == bits; });
+  }
+  if (from_mask && !s_.is_lane_mask(to) && s_.size(to) == 1)
+    s_.doubt("a lane mask is copied to a truth value");
   const bool from_truth = !from_mask && s_.size(from) == 1;
   if (s_.is_lane_mask(to)) {
     const bool converts =
@@ -74,11 +81,7 @@ void Side::copy(Line& line) {
         to,
         {g_.extract(g_.apply("ne", {read(from, 0, std::min(s_.size(from), 128U)), g_.integer(0)}), 0, 1)});
   }
-  const bool is_generic = s_.ask_type(to, &RegisterType::is_generic).is_generic();
-  s_.keep_types(from, [&](const RegisterType& type) {
-    const bool must_be_equal = !line.is_draft && is_generic && type.is_generic();
-    return must_be_equal ? type.bits == bits : s_.storage(type) == s_.storage(to);
-  });
+  s_.keep_storage(from, s_.storage(to));
   const unsigned given = role_ == kBefore ? std::min(s_.size(from), bits) : bits;
   std::vector<Term> pieces = read_all(from, 0, given);
   if (given < bits) pieces.push_back(choice(line, bits - given));

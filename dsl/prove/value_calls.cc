@@ -71,7 +71,7 @@ Term is_in(Scene& s, Held value, Arguments a) {
 Term some_class(Scene& s, const std::string& name, unsigned bits) {
   const Term which = s.graph.variable(name + " class", 12);
   Term word = s.graph.undefined();
-  for (ClassId id = 0; id < s.description().classes.size(); ++id) {
+  for (size_t id = 0; id < s.description().classes.size(); ++id) {
     if (s.class_bits(id) != bits) continue;
     word = s.graph.choose(s.graph.equal(which, s.graph.integer(id)),
                           s.graph.word(s.description().classes[id].name.view()), word);
@@ -232,6 +232,7 @@ void add_value_calls(Calls& calls) {
     const Term by = a[1]->shape.kind == Value::kInt ? a[1] : s.graph.apply("unsigned", {a[1]});
     Datum& sum = s.new_number(s.graph.apply("add", {base, by}));
     sum.kinds = value->datum->kinds;
+    s.doubt("a symbol's offset may be relative to its place in the code");
     return s.graph.choose(s.graph.apply("fits_signed", {by, s.graph.integer(32)}), s.hold(sum),
                           s.graph.undefined());
   };

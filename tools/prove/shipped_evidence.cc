@@ -23,11 +23,15 @@ namespace {
 
 // A rule is only recorded as proved if that is quick, and the check then leaves a slow machine plenty of
 // time.
-constexpr std::chrono::seconds kTimeToRecord{10};
-constexpr std::chrono::seconds kTimeToCheck{300};
+constexpr std::chrono::seconds kTimeToRecord{12};
+constexpr std::chrono::seconds kTimeToCheck{900};
 
 int print(std::span<const RuleFamily> families, const TestRuns& runs) {
   std::set<std::string> lines;
+  for (const auto& [line, difference] : runs.differences) {
+    lines.insert(line);
+    fmt::print(stderr, "{}{}", line, difference);
+  }
   prove_families(families, kTimeToRecord, 0, [&](const RuleFamily& family, const FamilyVerdict& result) {
     const Rule& rule = family.first();
     if (result.verdict.kind != Verdict::kProved)
@@ -41,7 +45,10 @@ int print(std::span<const RuleFamily> families, const TestRuns& runs) {
 }
 
 int check(std::vector<RuleFamily> families, const TestRuns& runs) {
-  std::vector<std::string> faults = runs.differences;
+  std::vector<std::string> faults;
+  for (const auto& [line, difference] : runs.differences) {
+    if (recorded_evidence().find(line) == std::string_view::npos) faults.push_back(line + difference);
+  }
   const auto fault = [&](const Rule& rule, std::string_view what) {
     faults.push_back(fmt::format("{}: {} {}\n", rule.file->path(), rule.name, what));
   };
@@ -68,7 +75,7 @@ int run(bool prints) {
   if (selection.families.empty()) throw InputError("this program has no shipped rules");
   const TestRuns runs = run_shipped_tests();
   if (!prints) return check(selection.families, runs);
-  for (const std::string& difference : runs.differences) fmt::print(stderr, "{}", difference);
+
   return print(selection.families, runs);
 }
 

@@ -43,12 +43,14 @@ class ComparingPass : public Pass {
     const Module module(function.file(), {all_targets(), std::string(subtarget.triple),
                                           std::string(subtarget.cpu_name), std::string(subtarget.features)});
     std::vector<Diagnostic> warnings;
-    const Equivalence result = compare_functions(*module.parse_function(0, warnings), function);
+    const std::unique_ptr<Function> given = module.parse_function(0, warnings);
+    for (const auto& [key, value] : test_.mode)
+      given->set_field(fmt::format("machineFunctionInfo.mode.{}", key), value);
+    const Equivalence result = compare_functions(*given, function);
     if (result.verdict == Equivalence::kNoDifference) runs_.verified.merge(fired.rules);
     if (result.verdict != Equivalence::kDifferent) return;
-    runs_.differences.push_back(fmt::format(
-        "{}:{}: the test's result differs from its input on {}\n{}", test_.file->path(),
-        test_.file->position(test_.source.data()).line, subtarget.cpu_name, indented(result.difference)));
+    runs_.differences[fmt::format("{} \"{}\" differs\n", test_.file->path(), test_.name)] =
+        indented(result.difference);
   }
 
  private:

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "dsl/rules/program.h"
 
@@ -13,7 +13,7 @@ namespace remir {
 // What running the inputs and the results of the shipped tests shows.
 struct TestRuns {
   std::set<std::pair<std::string, std::string>> verified;  // rules, by path and name
-  std::vector<std::string> differences;
+  std::map<std::string, std::string> differences;          // by the test's line of shipped.txt
 
   bool verifies(const Rule& rule) const {
     return verified.contains({rule.file->path(), std::string(rule.name)});
