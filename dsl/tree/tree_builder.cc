@@ -23,6 +23,9 @@ std::vector<OperandKey> keys_of(const Rule& rule) {
     paths *= facts.size();
     keys.push_back({facts, is_picked});
   }
+  // Every instruction is asked the first key of an `any`, and few have a constant in a register.
+  if (rule.roots.empty() && keys.size() > 1 && keys.back().facts == std::vector{kConstantRegisterFact})
+    keys.insert(keys.begin(), {{kConstantRegisterFact}});
   return keys;
 }
 

@@ -51,8 +51,10 @@ std::string_view take_until(std::string_view& rest, char separator) {
 void apply_edits(std::string_view text, std::span<const TextEdit> edits, std::string& out) {
   std::vector<const TextEdit*> sorted(edits.size());
   std::iota(sorted.begin(), sorted.end(), edits.data());
-  std::ranges::sort(
-      sorted, {}, [](const TextEdit* edit) { return std::tuple(edit->old.begin(), edit->old.end(), edit); });
+  const auto place = [](const TextEdit* edit) {
+    return std::tuple(edit->old.begin(), edit->old.end(), edit);
+  };
+  if (!std::ranges::is_sorted(sorted, {}, place)) std::ranges::sort(sorted, {}, place);
   const char* copied = text.begin();
   for (const TextEdit* edit : sorted) {
     if (copied < edit->old.begin()) out.append(copied, edit->old.begin());

@@ -36,20 +36,31 @@ YamlNode required(const YamlNode& item, std::string_view key) {
   return *value;
 }
 
+// What stands between `start`, with which `text` begins, and a comma, if it is all such letters.
+template <class IsLetter>
+std::optional<std::string_view> plain_value(std::string_view text, std::string_view start,
+                                            IsLetter is_letter) {
+  if (!text.starts_with(start)) return std::nullopt;
+  text.remove_prefix(start.size());
+  const std::string_view value(text.begin(), std::ranges::find_if_not(text, is_letter));
+  return !value.empty() && text.substr(value.size()).starts_with(',') ? std::optional(value) : std::nullopt;
+}
+
 // Hundreds of items are read for their id alone, which llc writes first, and as a plain number.
 std::optional<std::string_view> leading_id(const YamlNode& item) {
-  constexpr std::string_view kStart = " { id: ";
-  if (!item.text().starts_with(kStart)) return std::nullopt;
-  const std::string_view rest = item.text().substr(kStart.size());
-  const std::string_view digits(rest.begin(), std::ranges::find_if_not(rest, is_digit));
-  return !digits.empty() && rest.substr(digits.size()).starts_with(',') ? std::optional(digits)
-                                                                        : std::nullopt;
+  return plain_value(item.text(), " { id: ", is_digit);
 }
 
 Reg declared_register(const State& state, const YamlNode& item) {
   if (const std::optional<std::string_view> id = leading_id(item)) return state.register_spelled(*id);
   std::string storage;
   return state.register_spelled(unquote(required(item, "id").scalar(), storage));
+}
+
+// The same for the class that follows it.
+std::optional<std::string_view> leading_class(const YamlNode& item) {
+  const std::optional<std::string_view> id = leading_id(item);
+  return id ? plain_value({id->end(), item.text().end()}, ", class: ", is_word_letter) : std::nullopt;
 }
 
 uint32_t declared_number(const YamlNode& item) {
@@ -150,7 +161,9 @@ void update_registers(const Function& function, Header& header) {
     last = item;
     const Reg reg = has_changed_class ? declared_register(state, item) : Reg();
     if (reg.is_virtual() && state[reg].kind.name != state[reg].kind_as_read.name) {
-      edits.push_back(header.edit_to_set(item, "class", class_of(reg)));
+      const std::optional<std::string_view> old = leading_class(item);
+      edits.push_back(old ? TextEdit{*old, std::string(class_of(reg))}
+                          : header.edit_to_set(item, "class", class_of(reg)));
     }
   });
   std::string tail;

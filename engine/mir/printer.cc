@@ -123,7 +123,7 @@ class InstrPrinter {
     }
     if (operand.tied_to >= 0 && !operand.is_def()) out_ += fmt::format("(tied-def {})", operand.tied_to);
     if (is_virtual && shows_type(index))
-      out_ += fmt::format("({})", function_.text(function_.kind(operand.reg).type.text));
+      ((out_ += '(') += function_.text(function_.kind(operand.reg).type.text)) += ')';
   }
 
   bool shows_class(size_t index) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <vector>
 
@@ -31,14 +32,22 @@ class CandidateFinder {
     const Instr* def;  // null if there is no single one
   };
 
+  using Edge = DecisionTree::Edge;
+  static constexpr size_t kKinds = 6;
+
+  void index_root();
+  void visit_root();
   void visit(uint32_t node, OperandMask operands);
+  void take_rules(const DecisionTree::Node& node, OperandMask operands);
+  void follow(const Edge* first, const Edge* end, const Finding& finding);
   // Of one kind, found when an edge first asks.
   const std::vector<Finding>& findings(Fact kind);
   void find_producers();
   void find_constants();
   void find_any_constants();
   void find_names();
-  void find_unread();
+  bool is_unread() const;
+  bool may_hold_constant(const Use& use) const;
   void add(Fact fact, OperandMask operands);
   // The root's explicit register uses, found once for all kinds.
   const std::vector<Use>& uses();
@@ -46,9 +55,12 @@ class CandidateFinder {
 
   Rewriter* rewriter_ = nullptr;
   const DecisionTree* tree_ = nullptr;
+  // Every instruction meets the tree's root: where its edges of each kind start, and a filter of their facts.
+  std::array<const Edge*, kKinds + 1> root_edges_{};
+  std::bitset<2048> root_facts_;
   const Instr* root_ = nullptr;
   bool near_misses_ = false;
-  std::array<std::vector<Finding>, 6> findings_;
+  std::array<std::vector<Finding>, kKinds> findings_;
   unsigned known_kinds_ = 0;
   std::vector<Use> uses_;
   bool knows_uses_ = false;

@@ -132,7 +132,7 @@ int commuted_index(const OpcodeInfo& opcode, int index) {
 }
 
 Operand read_operand(const Rewriter& rewriter, const Instr& instr, int index) {
-  const OperandInfo* info = operand_info(instr, index);
+  const OperandInfo* info = instr.operands[index].is_physical() ? operand_info(instr, index) : nullptr;
   return info != nullptr && info->kind == OperandKind::kSource ? rewriter.hooks.read_source(instr, index)
                                                                : instr.operands[index];
 }

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "engine/base/short_text.h"
 #include "engine/expr/ops.h"
 #include "engine/mir/printer.h"
 #include "engine/rewrite/builtins.h"
@@ -24,23 +25,30 @@ std::optional<bool> modifier_of(const Instr& instr, ModifierBits bits) {
   return set == 0 || set == bits.mask ? std::optional(set != 0) : std::nullopt;
 }
 
-Bound operand_at(Match& m, Matched& line, int index) {
+[[gnu::always_inline]] inline Bound operand_at(Match& m, Matched& line, int index) {
   Instr& instr = *line.instr;
-  if (index < kTracked) line.named.set(index);
+  if (index < kTracked) line.named[index] = true;
   const OperandInfo* info = operand_info(instr, index);
-  Bound bound{.operand = read_operand(m.rewriter, instr, index),
-              .type = info == nullptr ? ValueType{} : info->type};
-  (bound.operand.is_def() ? bound.writer : bound.reader) = &instr;
-  return bound;
+  const Operand& written = instr.operands[index];
+  return {.operand = written.is_physical() ? read_operand(m.rewriter, instr, index) : written,
+          .reader = written.is_def() ? nullptr : &instr,
+          .writer = written.is_def() ? &instr : nullptr,
+          .type = info == nullptr ? ValueType{} : info->type};
 }
 
 // The index of `key`, with a note if there is none.
-int find_key(Match& m, const Matched* line, In key) {
+int look_up_key(Match& m, const Matched* line, In key) {
   const int index = line == nullptr ? -1 : line->index_of(key);
   if (index < 0 && line != nullptr && key.kind() == Value::kWord) {
     m.note([&] { return fmt::format("{} has no {}", line->instr->opcode, key.as_word()); });
   }
   return index;
+}
+
+inline int find_key(Match& m, const Matched* line, In key) {
+  const bool is_index = line != nullptr && key.kind() == Value::kInt && !line->is_commuted &&
+                        key.raw() < line->instr->explicit_count;
+  return is_index ? static_cast<int>(key.low()) : look_up_key(m, line, key);
 }
 
 Value operands_between(Match& m, In instr, int first, int end) {
@@ -135,7 +143,7 @@ Value producer(Match& m, In value, In result) {
 
 Value is_opcode(Match& m, In instr, In name) {
   const Instr* held = m.instr(instr);
-  return Value::boolean(held != nullptr && held->opcode == name.as_word());
+  return Value::boolean(held != nullptr && same_text(held->opcode, name.as_word()));
 }
 
 Value either_way(Match& m, In instr) {

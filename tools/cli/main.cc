@@ -1,7 +1,9 @@
 #include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 
@@ -26,6 +28,16 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, kKept);
 }
 
+// A small job ends within the heap's first pages. A larger one then takes one fault for 2 MB, not 512.
+void ask_for_huge_pages() {
+  constexpr size_t kHugePage = 2 << 20;
+  constexpr size_t kPages = 6;
+  auto* const room = static_cast<char*>(std::malloc((kPages + 1) * kHugePage));
+  if (room == nullptr) return;
+  madvise(room + (-reinterpret_cast<uintptr_t>(room) % kHugePage), kPages * kHugePage, MADV_HUGEPAGE);
+  std::free(room);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -34,6 +46,7 @@ int main(int argc, char** argv) {
     return static_cast<int>(remir::Exit::kBadInput);
   }
   keep_freed_memory();
+  ask_for_huge_pages();
   // Past a limit on file size, `write` then fails as it does on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(remir::run_command_line({argv + 1, argv + argc}));
