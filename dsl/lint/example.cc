@@ -71,8 +71,8 @@ class ExampleBuilder {
         numbers_(numbers),
         random_(random),
         rewriter_(function, run_) {
-    bank_ = description_.banks.size() == 0 ? "_"
-                                           : description_.banks[random_() % description_.banks.size()].view();
+    bank_ =
+        description_.banks.empty() ? "_" : description_.banks[random_() % description_.banks.size()].view();
   }
 
   Instr* build() {

@@ -22,7 +22,8 @@ class CpuEvaluator {
  private:
   std::optional<Value> value_of(const Term* term) {
     if (term->is_constant()) return term->expr->constant;
-    if (term->expr->kind == Expr::kHostCall && !term->calls("cpu_attribute") && !term->calls("has_opcode")) return std::nullopt;
+    if (term->expr->kind == Expr::kHostCall && !term->calls("cpu_attribute") && !term->calls("has_opcode"))
+      return std::nullopt;
     if (const auto found = values_.find(term); found != values_.end()) return found->second;
     return values_[term] = compute(*term);
   }
@@ -52,25 +53,31 @@ class CpuEvaluator {
 
 }  // namespace
 
-Machines::Machines(const Target& target, std::span<const Target* const> targets) : is_generic_(target.description.architectures.size() == 0) {
+Machines::Machines(const Target& target, std::span<const Target* const> targets)
+    : is_generic_(target.description.architectures.empty()) {
   const Description& description = (is_generic_ ? *targets[0] : target).description;
   for (const CpuInfo& cpu : description.cpus) {
     for (size_t mode = 0; mode < description.modes.size(); ++mode) {
       if ((cpu.modes >> mode & 1) == 0) continue;
       const std::string_view feature = description.modes[mode].feature.view();
-      snippets_.emplace_back("", SnippetOptions{.target = {targets, std::string(description.architectures[0].view()), std::string(cpu.name.view()),
-                                                           feature.empty() ? "" : "+" + std::string(feature)}});
+      snippets_.emplace_back(
+          "", SnippetOptions{.target = {targets, std::string(description.architectures[0].view()),
+                                        std::string(cpu.name.view()),
+                                        feature.empty() ? "" : "+" + std::string(feature)}});
     }
   }
 }
 
-std::vector<Function*> Machines::able_to_match(const Rule& rule, const Path& path, const Clause** obstacle) const {
+std::vector<Function*> Machines::able_to_match(const Rule& rule, const Path& path,
+                                               const Clause** obstacle) const {
   std::vector<Function*> functions;
   for (const Snippet& snippet : snippets_) {
     Function& function = snippet.function();
-    if (!function.subtarget().is_supported() || (!is_generic_ && !function.subtarget().on_all(rule.cpus))) continue;
+    if (!function.subtarget().is_supported() || (!is_generic_ && !function.subtarget().on_all(rule.cpus)))
+      continue;
     CpuEvaluator evaluator(function);
-    const auto failed = std::ranges::find_if(path, [&](const Condition& each) { return evaluator.rules_out(each); });
+    const auto failed =
+        std::ranges::find_if(path, [&](const Condition& each) { return evaluator.rules_out(each); });
     if (failed == path.end()) functions.push_back(&function);
     if (failed != path.end() && obstacle != nullptr) *obstacle = failed->clause;
   }

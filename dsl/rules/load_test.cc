@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "engine/base/diagnostic.h"
 #include "targets/targets.h"
 

@@ -62,8 +62,7 @@ std::vector<const Pass*> passes_of(RuleFiles& files, const Program& program, con
                    fmt::format("there is no pass '{}'{}", test.pass, did_you_mean(test.pass, known)));
 }
 
-SnippetOptions options_of(const Target& own, const RuleTest& test,
-                          std::span<const Target* const> targets) {
+SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<const Target* const> targets) {
   static const std::vector<std::string_view> kModeKeys{"ieee",
                                                        "dx10-clamp",
                                                        "fp32-input-denormals",
@@ -72,7 +71,7 @@ SnippetOptions options_of(const Target& own, const RuleTest& test,
                                                        "fp64-fp16-output-denormals"};
   SnippetOptions options{.target = {.targets = targets, .features = test.features}};
   // Rules for `generic` hold on any machine.
-  const Target& target = own.description.architectures.size() == 0 ? *targets[0] : own;
+  const Target& target = own.description.architectures.empty() ? *targets[0] : own;
   if (test.given.find("target triple") == std::string_view::npos)
     options.target.triple = target.description.architectures[0].view();
   for (const auto& [key, value] : test.mode) {

@@ -117,7 +117,7 @@ int commuted_index(const OpcodeInfo& opcode, int index) {
   const auto [first, second] = opcode.commutes;
   if (index == first || index == second) return first + second - index;
   if (index >= static_cast<int>(opcode.operands.size())) return index;
-  const int owner = opcode.operands[index].owner;
+  const int8_t owner = opcode.operands[index].owner;
   if (owner != first && owner != second) return index;
   const auto owned_by = [&](int source, int end) {
     return std::count_if(opcode.operands.begin(), opcode.operands.begin() + end,
