@@ -12,6 +12,14 @@ class Hooks final : public TargetHooks {
     return instr.info != nullptr && find_attribute(instr.info->attributes, "predicated") != nullptr;
   }
 
+  // Those that the ABI leaves to the callee.
+  bool is_scratch(const Function& /*function*/, PhysRegId reg) const override {
+    for (const char* name : {"d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7", "r28", "p0", "p1", "p2", "p3"}) {
+      if (description().covers(description().find_register(name).value_or(0), reg)) return true;
+    }
+    return false;
+  }
+
   unsigned pointer_bits(const Subtarget& /*subtarget*/, unsigned /*address_space*/) const override {
     return 32;
   }

@@ -15,11 +15,21 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-constexpr std::array<std::pair<uint32_t, std::string_view>, 14> kProperties{{
-    {kMayLoad, "may_load"}, {kMayStore, "may_store"}, {kHasSideEffects, "has_side_effects"}, {kConvergent, "is_convergent"},
-    {kGeneric, "is_generic"}, {kTerminator, "is_terminator"}, {kBranch, "is_branch"}, {kCall, "is_call"}, {kPhi, "is_phi"},
-    {kMove, "is_move"}, {kReturn, "returns"}, {kMayRaiseFpException, "may raise an FP exception"},
-    {kVariadic, "takes more operands"}, {kVariadicResults, "has any number of results"}}};
+constexpr std::array<std::pair<uint32_t, std::string_view>, 14> kProperties{
+    {{kMayLoad, "may_load"},
+     {kMayStore, "may_store"},
+     {kHasSideEffects, "has_side_effects"},
+     {kConvergent, "is_convergent"},
+     {kGeneric, "is_generic"},
+     {kTerminator, "is_terminator"},
+     {kBranch, "is_branch"},
+     {kCall, "is_call"},
+     {kPhi, "is_phi"},
+     {kMove, "is_move"},
+     {kReturn, "returns"},
+     {kMayRaiseFpException, "may raise an FP exception"},
+     {kVariadic, "takes more operands"},
+     {kVariadicResults, "has any number of results"}}};
 
 void append(std::string& list, std::string_view item, std::string_view separator = ", ") {
   if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
@@ -29,12 +39,14 @@ std::string table_of(const std::vector<Row>& rows) {
   std::vector<size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t column = 0; column < row.size(); ++column) widths[column] = std::max(widths[column], row[column].size());
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
   }
   std::string text;
   for (const Row& row : rows) {
     std::string line;
-    for (size_t column = 0; column < row.size(); ++column) line += fmt::format("  {:{}}", row[column], widths[column]);
+    for (size_t column = 0; column < row.size(); ++column)
+      line += fmt::format("  {:{}}", row[column], widths[column]);
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
@@ -44,13 +56,15 @@ std::string table_of(const std::vector<Row>& rows) {
 std::string cpu_list(const Description& description, CpuMask mask) {
   const auto name = [&](size_t index) {
     const CpuInfo& cpu = description.cpus[index];
-    return cpu.aliases.size() == 0 ? std::string(cpu.name.view()) : fmt::format("{} ({})", cpu.name.view(), cpu.aliases[0].view());
+    return cpu.aliases.empty() ? std::string(cpu.name.view())
+                               : fmt::format("{} ({})", cpu.name.view(), cpu.aliases[0].view());
   };
   const size_t count = description.cpus.size();
   std::string list;
   for (size_t first = 0, end = 0; first < count; first = end + 1) {
     for (end = first; end < count && (mask >> end & 1) != 0;) ++end;
-    if (end - first == count) return count == 1 ? "all" : fmt::format("all: {} to {}", name(0), name(count - 1));
+    if (end - first == count)
+      return count == 1 ? "all" : fmt::format("all: {} to {}", name(0), name(count - 1));
     if (end > first) append(list, name(first));
     if (end > first + 1) append(list, name(end - 1), end > first + 2 ? " to " : ", ");
   }
@@ -58,16 +72,18 @@ std::string cpu_list(const Description& description, CpuMask mask) {
 }
 
 std::string value_of(const Attribute& attribute) {
-  return attribute.word.empty() ? std::to_string(attribute.number) : fmt::format(".{}", attribute.word.view());
+  return attribute.word.empty() ? std::to_string(attribute.number)
+                                : fmt::format(".{}", attribute.word.view());
 }
 
 std::string kind_of(const OperandInfo& operand) {
   constexpr std::array<std::string_view, 6> kKinds{"register", "source", "immediate", "flag", "enum", "any"};
   constexpr std::array<std::string_view, 4> kTypeLetters{"b", "i", "f", ""};
-  const std::string kind(kKinds[static_cast<size_t>(operand.kind)]);
+  std::string kind(kKinds[static_cast<size_t>(operand.kind)]);
   if (operand.type.kind == ValueType::kLaneMask) return kind + " lane mask";
   if (operand.type.element_bits == 0) return kind;
-  return fmt::format("{} {}{}{}", kind, operand.type.elements > 1 ? fmt::format("v{}", operand.type.elements) : "",
+  return fmt::format("{} {}{}{}", kind,
+                     operand.type.elements > 1 ? fmt::format("v{}", operand.type.elements) : "",
                      kTypeLetters[operand.type.kind], operand.type.element_bits);
 }
 
@@ -76,11 +92,13 @@ std::string range_of(const Description& description, const OperandInfo& operand)
   std::string range;
   for (size_t mode = 0; mode < description.modes.size(); ++mode) {
     const ClassId reg_class = operand.classes[mode];
-    if (reg_class != kNoClass && (mode == 0 || reg_class != operand.classes[0])) append(range, description.classes[reg_class].name.view(), " or ");
+    if (reg_class != kNoClass && (mode == 0 || reg_class != operand.classes[0]))
+      append(range, description.classes[reg_class].name.view(), " or ");
   }
   for (const EnumValue& value : operand.values) append(range, fmt::format(".{}", value.name.view()), " ");
   const bool is_bounded = operand.min > INT64_MIN && operand.max < INT64_MAX;
-  if (operand.kind == OperandKind::kImmediate && is_bounded) append(range, fmt::format("{} to {}", operand.min, operand.max));
+  if (operand.kind == OperandKind::kImmediate && is_bounded)
+    append(range, fmt::format("{} to {}", operand.min, operand.max));
   if (operand.type_index >= 0) append(range, fmt::format("type {}", operand.type_index));
   return range;
 }
@@ -88,16 +106,20 @@ std::string range_of(const Description& description, const OperandInfo& operand)
 std::string neutral_of(const Description& description, const OperandInfo& operand) {
   if (operand.kind == OperandKind::kFlag) return operand.neutral != 0 ? "true" : "false";
   if (operand.kind == OperandKind::kRegister || operand.neutral_register != 0)
-    return fmt::format("${}", operand.neutral_register == 0 ? "noreg" : description.registers[operand.neutral_register].name.view());
+    return fmt::format("${}", operand.neutral_register == 0
+                                  ? "noreg"
+                                  : description.registers[operand.neutral_register].name.view());
   const auto named = std::ranges::find(operand.values, operand.neutral, &EnumValue::value);
-  return named == operand.values.end() ? std::to_string(operand.neutral) : fmt::format(".{}", named->name.view());
+  return named == operand.values.end() ? std::to_string(operand.neutral)
+                                       : fmt::format(".{}", named->name.view());
 }
 
 std::string remarks_on(const Description& description, const OpcodeInfo& opcode, size_t index) {
   const OperandInfo& operand = opcode.operands[index];
   std::string remarks = index < opcode.results ? "result" : "";
   if (operand.is_early_clobber) append(remarks, "early clobber");
-  if (operand.tied_to >= 0) append(remarks, fmt::format("tied to {}", opcode.operands[operand.tied_to].name.view()));
+  if (operand.tied_to >= 0)
+    append(remarks, fmt::format("tied to {}", opcode.operands[operand.tied_to].name.view()));
   if (operand.owner >= 0) append(remarks, fmt::format("of {}", opcode.operands[operand.owner].name.view()));
   if (operand.neg.exists()) append(remarks, "takes -x");
   if (operand.abs.exists()) append(remarks, "takes |x|");
@@ -107,10 +129,12 @@ std::string remarks_on(const Description& description, const OpcodeInfo& opcode,
   return remarks;
 }
 
-std::string registers_of(const Description& description, const Table<PhysRegId>& listed, const Table<PhysRegId>& hidden) {
+std::string registers_of(const Description& description, const Table<PhysRegId>& listed,
+                         const Table<PhysRegId>& hidden) {
   std::string list;
   for (const PhysRegId reg : listed) append(list, fmt::format("${}", description.registers[reg].name.view()));
-  for (const PhysRegId reg : hidden) append(list, fmt::format("${} (not listed in MIR)", description.registers[reg].name.view()));
+  for (const PhysRegId reg : hidden)
+    append(list, fmt::format("${} (not listed in MIR)", description.registers[reg].name.view()));
   return list;
 }
 
@@ -118,22 +142,29 @@ std::string describe_opcode(const Description& description, const OpcodeInfo& op
   std::vector<Row> operands;
   for (size_t index = 0; index < opcode.operands.size(); ++index) {
     const OperandInfo& operand = opcode.operands[index];
-    operands.push_back({std::to_string(index), std::string(operand.name.empty() ? "(by position)" : operand.name.view()), kind_of(operand),
-                        range_of(description, operand), remarks_on(description, opcode, index)});
+    operands.push_back(
+        {std::to_string(index), std::string(operand.name.empty() ? "(by position)" : operand.name.view()),
+         kind_of(operand), range_of(description, operand), remarks_on(description, opcode, index)});
   }
   std::string properties, attributes, commutes;
   for (const auto& [flag, name] : kProperties) append(properties, opcode.is(flag) ? name : "");
-  for (const Attribute& each : opcode.attributes) append(attributes, fmt::format("{} = {}", each.name.view(), value_of(each)));
+  for (const Attribute& each : opcode.attributes)
+    append(attributes, fmt::format("{} = {}", each.name.view(), value_of(each)));
   if (opcode.commutes[0] >= 0) {
-    commutes = fmt::format("{} and {}", opcode.operands[opcode.commutes[0]].name.view(), opcode.operands[opcode.commutes[1]].name.view());
-    if (opcode.commuted != opcode.id) commutes += fmt::format(", as {}", description.opcodes[opcode.commuted].name.view());
+    commutes = fmt::format("{} and {}", opcode.operands[opcode.commutes[0]].name.view(),
+                           opcode.operands[opcode.commutes[1]].name.view());
+    if (opcode.commuted != opcode.id)
+      commutes += fmt::format(", as {}", description.opcodes[opcode.commuted].name.view());
   }
   std::vector<Row> facts{{"reads", registers_of(description, opcode.implicit_uses[0], opcode.hidden_uses)},
                          {"writes", registers_of(description, opcode.implicit_defs[0], opcode.hidden_defs)},
-                         {"commutes", commutes}, {"properties", properties}, {"attributes", attributes},
+                         {"commutes", commutes},
+                         {"properties", properties},
+                         {"attributes", attributes},
                          {"CPUs", cpu_list(description, opcode.cpus)}};
   std::erase_if(facts, [](const Row& row) { return row[1].empty(); });
-  return fmt::format("{} ({})\n{}\n{}", paint(Stream::kResults, Colour::kBold, opcode.name.view()), description.name.view(), table_of(operands), table_of(facts));
+  return fmt::format("{} ({})\n{}\n{}", paint(Stream::kResults, Colour::kBold, opcode.name.view()),
+                     description.name.view(), table_of(operands), table_of(facts));
 }
 
 // For each attribute of the CPUs, its values and where each holds.
@@ -146,11 +177,13 @@ std::vector<Row> cpu_attributes(const Description& description) {
         by_value[{own->number, value_of(*own)}] |= CpuMask{1} << cpu;
     }
     std::string name = fmt::format("cpu.{}", named.name.view());
-    for (const auto& [value, cpus] : by_value) rows.push_back({std::exchange(name, ""), value.second, cpu_list(description, cpus)});
+    for (const auto& [value, cpus] : by_value)
+      rows.push_back({std::exchange(name, ""), value.second, cpu_list(description, cpus)});
   }
   for (const ModeInfo& mode : description.modes) {
     for (const Attribute& each : mode.attributes)
-      rows.push_back({fmt::format("cpu.{}", each.name.view()), value_of(each), fmt::format("with +{}", mode.feature.view())});
+      rows.push_back({fmt::format("cpu.{}", each.name.view()), value_of(each),
+                      fmt::format("with +{}", mode.feature.view())});
   }
   return rows;
 }
@@ -161,7 +194,8 @@ std::string describe_target(const Description& description) {
   for (const Text& name : description.attribute_names) append(attributes, name.view());
   for (const Text& name : description.banks) append(banks, name.view());
   return fmt::format("{}\n{}\n{}", paint(Stream::kResults, Colour::kBold, description.name.view()),
-                     table_of({{"CPUs", cpus}, {"banks", banks}, {"opcode attributes", attributes}}), table_of(cpu_attributes(description)));
+                     table_of({{"CPUs", cpus}, {"banks", banks}, {"opcode attributes", attributes}}),
+                     table_of(cpu_attributes(description)));
 }
 
 bool holds(std::string_view name, std::string_view part) {
@@ -179,7 +213,8 @@ class DescribeCommand : public Command {
   std::vector<Flag> flags() override {
     Flag target{"--target", "NAME", &target_, "Look only in this target"};
     for (const Target* each : all_targets()) target.choices.emplace_back(each->name());
-    return {{"OPCODE", "", &names_, "Opcodes, or the name of a target", true}, target,
+    return {{"OPCODE", "", &names_, "Opcodes, or the name of a target", true},
+            target,
             {"-s,--search", "", &searches_, "List the opcodes whose name holds this text, in either case"}};
   }
 
@@ -194,7 +229,8 @@ class DescribeCommand : public Command {
   // An opcode that all targets share is that of `generic`, unless another is asked for.
   bool is_asked_for(const Target& target, std::string_view opcode) const {
     const Target& generic = *all_targets().back();
-    return target_.empty() ? &target == &generic || generic.description.find_opcode(opcode) == nullptr : target.name() == target_;
+    return target_.empty() ? &target == &generic || generic.description.find_opcode(opcode) == nullptr
+                           : target.name() == target_;
   }
 
   std::vector<std::string_view> opcode_names(std::string_view part) const {
@@ -202,7 +238,8 @@ class DescribeCommand : public Command {
     for (const Target* target : all_targets()) {
       for (const OpcodeInfo& opcode : target->description.opcodes) {
         const std::string_view name = opcode.name.view();
-        if (opcode.cpus != 0 && (part.empty() || holds(name, part)) && is_asked_for(*target, name)) names.push_back(name);
+        if (opcode.cpus != 0 && (part.empty() || holds(name, part)) && is_asked_for(*target, name))
+          names.push_back(name);
       }
     }
     return names;
@@ -219,14 +256,18 @@ class DescribeCommand : public Command {
     for (const Target* target : all_targets()) {
       if (target->name() == name) return describe_target(target->description);
       const OpcodeInfo* opcode = target->description.find_opcode(name);
-      if (opcode != nullptr && is_asked_for(*target, name)) append(text, describe_opcode(target->description, *opcode), "\n");
+      if (opcode != nullptr && is_asked_for(*target, name))
+        append(text, describe_opcode(target->description, *opcode), "\n");
     }
     if (!text.empty()) return text;
     constexpr size_t kMostNamed = 8;
     const std::vector<std::string_view> longer = opcode_names(name);
     std::string list;
     for (size_t index = 0; index < std::min(longer.size(), kMostNamed); ++index) append(list, longer[index]);
-    const std::string hint = list.empty() ? did_you_mean(name, opcode_names("")) : fmt::format("; did you mean {}{}?", list, longer.size() > kMostNamed ? ", … (--search lists all)" : "");
+    const std::string hint = list.empty()
+                                 ? did_you_mean(name, opcode_names(""))
+                                 : fmt::format("; did you mean {}{}?", list,
+                                               longer.size() > kMostNamed ? ", … (--search lists all)" : "");
     throw InputError(fmt::format("unknown opcode '{}'{}", name, hint));
   }
 
