@@ -4,13 +4,36 @@
 
 namespace remir {
 
+Accessors::Set::const_iterator Accessors::seek(Point point) const {
+  constexpr int kMostSteps = 6;
+  for (int steps = 0; steps < kMostSteps; ++steps) {
+    if (finger_ != instrs_.end() && point_at(**finger_) < point) {
+      ++finger_;
+      if (finger_ == instrs_.end() || point_at(**finger_) >= point) return finger_;
+    } else if (finger_ == instrs_.begin() || point_at(**std::prev(finger_)) < point) {
+      return finger_;
+    } else {
+      --finger_;
+    }
+  }
+  return finger_ = instrs_.lower_bound(point);
+}
+
+void Accessors::add(Instr& instr) { finger_ = instrs_.insert(seek(point_at(instr)), &instr); }
+
+void Accessors::remove(Instr& instr) {
+  const auto found = seek(point_at(instr));
+  if (found != instrs_.end() && *found == &instr) finger_ = instrs_.erase(found);
+}
+
 Instr* Accessors::first_in(Point from, Point to) const {
-  const auto found = instrs_.upper_bound(from);
+  auto found = seek(from);
+  if (found != instrs_.end() && point_at(**found) == from) ++found;
   return found != instrs_.end() && point_at(**found) < to ? *found : nullptr;
 }
 
 Instr* Accessors::last_in(Point from, Point to) const {
-  const auto after = instrs_.lower_bound(to);
+  const auto after = seek(to);
   return after != instrs_.begin() && point_at(**std::prev(after)) > from ? *std::prev(after) : nullptr;
 }
 

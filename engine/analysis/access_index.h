@@ -22,9 +22,10 @@ inline Point end_of(const Block& block) { return {block.index, UINT64_MAX}; }
 class Accessors {
  public:
   Accessors(Resource resource, std::pmr::memory_resource& memory) : resource(resource), instrs_(&memory) {}
+  Accessors(const Accessors&) = delete;
 
-  void add(Instr& instr) { instrs_.insert(instrs_.end(), &instr); }
-  void remove(Instr& instr) { instrs_.erase(&instr); }
+  void add(Instr& instr);
+  void remove(Instr& instr);
   bool empty() const { return instrs_.empty(); }
   Instr* first_in(Point from, Point to) const;
   Instr* last_in(Point from, Point to) const;
@@ -39,7 +40,14 @@ class Accessors {
     static Point point(const Instr* instr) { return point_at(*instr); }
     bool operator()(const auto& left, const auto& right) const { return point(left) < point(right); }
   };
-  std::pmr::set<Instr*, Earlier> instrs_;
+  using Set = std::pmr::set<Instr*, Earlier>;
+
+  // The first at or after `point`.
+  Set::const_iterator seek(Point point) const;
+
+  Set instrs_;
+  // Where the last search ended. A pass goes down the function, so the next mostly ends close by.
+  mutable Set::const_iterator finger_ = instrs_.end();
 };
 
 using AccessorList = std::vector<const Accessors*>;
