@@ -37,7 +37,8 @@ std::string Identifiers::make(std::string_view hint) {
     if (is_plain || !base.ends_with('_')) base += is_plain ? c : '_';
   }
   std::string name = base;
-  while (!taken_.insert(name).second) name = fmt::format("{}{}{}", base, name.size() > base.size() ? "x" : "_", taken_.size());
+  while (!taken_.insert(name).second)
+    name = fmt::format("{}{}{}", base, name.size() > base.size() ? "x" : "_", taken_.size());
   return name;
 }
 

@@ -6,30 +6,29 @@ namespace remir {
 namespace {
 
 std::string initialiser(const Value& value) {
-  const std::string wide = fmt::format("UInt128{{{:#x}}} << 64 | {:#x}", static_cast<uint64_t>(value.raw() >> 64), value.low());
+  const std::string wide =
+      fmt::format("UInt128{{{:#x}}} << 64 | {:#x}", static_cast<uint64_t>(value.raw() >> 64), value.low());
   const bool is_small = value.as_signed() == static_cast<int32_t>(value.as_signed());
   switch (value.kind()) {
-    case Value::kBool:
-      return fmt::format("Value::boolean({})", value.is_true());
+    case Value::kBool: return fmt::format("Value::boolean({})", value.is_true());
     case Value::kInt:
-      return is_small ? fmt::format("Value::integer({})", static_cast<int32_t>(value.as_signed())) : fmt::format("Value::integer({})", wide);
-    case Value::kBits:
-      return fmt::format("Value::bits({}, {})", value.width(), wide);
-    case Value::kFloat:
-      return fmt::format("Value::float_bits({}, {:#x})", value.width(), value.low());
-    case Value::kWord:
-      return fmt::format("Value::word({})", string_literal(value.as_word()));
-    default:
-      return "Value()";
+      return is_small ? fmt::format("Value::integer({})", static_cast<int32_t>(value.as_signed()))
+                      : fmt::format("Value::integer({})", wide);
+    case Value::kBits: return fmt::format("Value::bits({}, {})", value.width(), wide);
+    case Value::kFloat: return fmt::format("Value::float_bits({}, {:#x})", value.width(), value.low());
+    case Value::kWord: return fmt::format("Value::word({})", string_literal(value.as_word()));
+    default: return "Value()";
   }
 }
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(RulePrinter& shared, const Rule& rule) : shared_(shared), rule_(rule), writes_(rule.slot_names.size()) {
+  FunctionPrinter(RulePrinter& shared, const Rule& rule)
+      : shared_(shared), rule_(rule), writes_(rule.slot_names.size()) {
     for (size_t slot = 0; slot < rule.slot_names.size(); ++slot) {
       const std::string_view name = rule.slot_names[slot];
-      names_.push_back(identifiers_.make(name.empty() ? fmt::format("t{}", slot) : fmt::format("v_{}", name)));
+      names_.push_back(
+          identifiers_.make(name.empty() ? fmt::format("t{}", slot) : fmt::format("v_{}", name)));
     }
     count_writes(rule.match);
     count_writes(rule.emit);
@@ -70,26 +69,29 @@ class FunctionPrinter {
 
   std::string spell(const Expr& expr) {
     switch (expr.kind) {
-      case Expr::kConstant:
-        return shared_.constant(expr.constant);
-      case Expr::kVariable:
-        return names_[expr.slot];
-      case Expr::kPrimitive:
-        return fmt::format("ops::{}({})", expr.primitive->name, arguments(expr, ""));
-      case Expr::kHostCall:
-        return fmt::format("{}({})", expr.name, arguments(expr, "m"));
+      case Expr::kConstant: return shared_.constant(expr.constant);
+      case Expr::kVariable: return names_[expr.slot];
+      case Expr::kPrimitive: return fmt::format("ops::{}({})", expr.primitive->name, arguments(expr, ""));
+      case Expr::kHostCall: return fmt::format("{}({})", expr.name, arguments(expr, "m"));
       case Expr::kLet:
-        return fmt::format("({} = {}, {})", names_[expr.slot], spell(expr.arguments[0]), spell(expr.arguments[1]));
+        return fmt::format("({} = {}, {})", names_[expr.slot], spell(expr.arguments[0]),
+                           spell(expr.arguments[1]));
       default:
-        return fmt::format("REMIR_{}({})", expr.kind == Expr::kAnd ? "AND" : expr.kind == Expr::kOr ? "OR" : "IF", arguments(expr, ""));
+        return fmt::format("REMIR_{}({})",
+                           expr.kind == Expr::kAnd  ? "AND"
+                           : expr.kind == Expr::kOr ? "OR"
+                                                    : "IF",
+                           arguments(expr, ""));
     }
   }
 
   void stop_unless(const std::string& condition, int clause) {
-    line(fmt::format("if (!{}) return m.stop({}, {});", condition, clause, string_literal(rule_.clauses[clause].label)));
+    line(fmt::format("if (!{}) return m.stop({}, {});", condition, clause,
+                     string_literal(rule_.clauses[clause].label)));
   }
 
-  void block(const std::string& head, const std::vector<Statement>& statements, const std::string& first = "") {
+  void block(const std::string& head, const std::vector<Statement>& statements,
+             const std::string& first = "") {
     line(head + " {");
     ++depth_;
     if (!first.empty()) line(first);
@@ -108,24 +110,26 @@ class FunctionPrinter {
     const std::vector<std::vector<Statement>>& branches = statement.branches;
     switch (statement.kind) {
       case Statement::kLet:
-        line(fmt::format("{}{} = {};", writes_[statement.slot] > 1 ? "" : "const Value ", names_[statement.slot], spell(statement.expr)));
+        line(fmt::format("{}{} = {};", writes_[statement.slot] > 1 ? "" : "const Value ",
+                         names_[statement.slot], spell(statement.expr)));
         if (statement.clause >= 0) stop_unless(names_[statement.slot] + ".is_defined()", statement.clause);
         return;
-      case Statement::kCheck:
-        return stop_unless(spell(statement.expr) + ".is_true()", statement.clause);
-      case Statement::kDo:
-        return line(spell(statement.expr) + ";");
+      case Statement::kCheck: return stop_unless(spell(statement.expr) + ".is_true()", statement.clause);
+      case Statement::kDo: return line(spell(statement.expr) + ";");
       case Statement::kEither:
-        block(fmt::format("if (const unsigned alternative = m.choose({}); alternative == 0)", branches.size()), branches[0]);
-        for (size_t index = 1; index < branches.size(); ++index) block(fmt::format("}} else if (alternative == {})", index), branches[index]);
+        block(
+            fmt::format("if (const unsigned alternative = m.choose({}); alternative == 0)", branches.size()),
+            branches[0]);
+        for (size_t index = 1; index < branches.size(); ++index)
+          block(fmt::format("}} else if (alternative == {})", index), branches[index]);
         break;
       case Statement::kIf:
         block(fmt::format("if (m.holds({}))", spell(statement.expr)), branches[0]);
         if (!branches[1].empty()) block("} else", branches[1]);
         break;
       case Statement::kFor:
-        block(fmt::format("for (size_t i = 0, end = m.repetitions({}); i < end; ++i)", spell(statement.expr)), branches[0],
-              fmt::format("const Value {} = Value::integer(i);", names_[statement.slot]));
+        block(fmt::format("for (size_t i = 0, end = m.repetitions({}); i < end; ++i)", spell(statement.expr)),
+              branches[0], fmt::format("const Value {} = Value::integer(i);", names_[statement.slot]));
     }
     line("}");
   }
@@ -156,9 +160,11 @@ const std::string& RulePrinter::function_of(const Rule& rule) {
   std::string& name = functions_[&rule];
   if (!name.empty()) return name;
   name = identifiers_.make(fmt::format("rule_{}", rule.name));
-  const std::string title = fmt::format("{}:{}: {}{}{}", rule.file->path(), rule.file->position(rule.source.data()).line, rule.name,
-                                        rule.member.empty() ? "" : " for ", rule.member);
-  functions_text_ += fmt::format("\n// {}\nbool {}(Match& m) {{\n{}}}\n", comment_text(title), name, FunctionPrinter(*this, rule).body());
+  const std::string title =
+      fmt::format("{}:{}: {}{}{}", rule.file->path(), rule.file->position(rule.source.data()).line, rule.name,
+                  rule.member.empty() ? "" : " for ", rule.member);
+  functions_text_ += fmt::format("\n// {}\nbool {}(Match& m) {{\n{}}}\n", comment_text(title), name,
+                                 FunctionPrinter(*this, rule).body());
   return name;
 }
 

@@ -26,13 +26,15 @@ using Instrs = std::set<const Instr*, InOrder>;
 
 // An excerpt is one block.
 void add(Instrs& instrs, const Instr* instr) {
-  if (instr != nullptr && !instr->is(kPhi | kBranch) && !instr->is_debug && instrs.size() < kMostInstrs) instrs.insert(instr);
+  if (instr != nullptr && !instr->is(kPhi | kBranch) && !instr->is_debug && instrs.size() < kMostInstrs)
+    instrs.insert(instr);
 }
 
 const Instr* writer_of(const Function& function, const Instr& reader, Reg reg) {
   if (reg.is_virtual()) return function.only_def(reg);
   const auto writes = [&](const Operand& operand) {
-    return operand.is_def() && operand.is_physical() && function.description().overlap(operand.reg.id, reg.id);
+    return operand.is_def() && operand.is_physical() &&
+           function.description().overlap(operand.reg.id, reg.id);
   };
   const Instr* instr = reader.previous;
   for (int steps = 0; instr != nullptr && steps < kNeighbours; ++steps, instr = instr->previous) {
@@ -44,7 +46,8 @@ const Instr* writer_of(const Function& function, const Instr& reader, Reg reg) {
 void add_producers(const Function& function, Instrs& instrs) {
   for (const Instr* reader : Instrs(instrs)) {
     for (const Operand& operand : reader->operands) {
-      if (operand.is_use() && (operand.is_virtual() || operand.is_physical())) add(instrs, writer_of(function, *reader, operand.reg));
+      if (operand.is_use() && (operand.is_virtual() || operand.is_physical()))
+        add(instrs, writer_of(function, *reader, operand.reg));
     }
   }
 }
@@ -62,7 +65,8 @@ void add_users(const Function& function, Instrs& instrs) {
 void add_neighbours(const Instr& root, Instrs& instrs) {
   for (const auto side : {&Instr::previous, &Instr::next}) {
     const Instr* instr = root.*side;
-    for (int steps = 0; instr != nullptr && steps < kNeighbours; ++steps, instr = instr->*side) add(instrs, instr);
+    for (int steps = 0; instr != nullptr && steps < kNeighbours; ++steps, instr = instr->*side)
+      add(instrs, instr);
   }
 }
 
@@ -80,7 +84,8 @@ std::vector<std::string> header_of(const Function& function) {
     at = entry.end();
     const std::string_view key = entry.substr(0, entry.find(':'));
     if (key == "body") break;
-    if (key != "name" && key != "registers" && key.find_first_of("#\n") == std::string_view::npos) entries.emplace_back(entry);
+    if (key != "name" && key != "registers" && key.find_first_of("#\n") == std::string_view::npos)
+      entries.emplace_back(entry);
   }
   return entries;
 }
@@ -88,8 +93,10 @@ std::vector<std::string> header_of(const Function& function) {
 std::vector<std::pair<std::string, std::string>> mode_of(const Function& function) {
   const FloatMode mode = function.subtarget().target->hooks.float_mode(function);
   std::vector<std::pair<std::string, std::string>> settings;
-  for (const auto& [key, value] : {std::pair("ieee", mode.ieee), {"dx10-clamp", mode.dx10_clamp},
-                                   {"fp32-input-denormals", mode.f32_input_denormals}, {"fp32-output-denormals", mode.f32_output_denormals},
+  for (const auto& [key, value] : {std::pair("ieee", mode.ieee),
+                                   {"dx10-clamp", mode.dx10_clamp},
+                                   {"fp32-input-denormals", mode.f32_input_denormals},
+                                   {"fp32-output-denormals", mode.f32_output_denormals},
                                    {"fp64-fp16-input-denormals", mode.f64_f16_input_denormals},
                                    {"fp64-fp16-output-denormals", mode.f64_f16_output_denormals}}) {
     if (value) settings.emplace_back(key, *value ? "true" : "false");
@@ -101,14 +108,16 @@ std::vector<std::pair<std::string, std::string>> mode_of(const Function& functio
 std::string line_of_instr(const Function& function, Instr instr) {
   instr.is_from_source = false;
   instr.annotations = instr.debug_number = instr.debug_location = {};
-  if (instr.is(kMayRaiseFpException) && function.attribute("no-signed-zeros-fp-math") == "true") instr.flags |= kNoSignedZeros;
+  if (instr.is(kMayRaiseFpException) && function.attribute("no-signed-zeros-fp-math") == "true")
+    instr.flags |= kNoSignedZeros;
   return print_instr(function, instr) + '\n';
 }
 
 std::string undefined(const Function& function, Reg reg) {
   const RegisterKind& kind = function.kind(reg);
   const std::string type = kind.type.text == 0 ? "" : fmt::format("({})", function.text(kind.type.text));
-  return fmt::format("{}:{}{} = {}IMPLICIT_DEF\n", function.register_name(reg), function.text(kind.name), type, type.empty() ? "" : "G_");
+  return fmt::format("{}:{}{} = {}IMPLICIT_DEF\n", function.register_name(reg), function.text(kind.name),
+                     type, type.empty() ? "" : "G_");
 }
 
 std::string body_of(const Function& function, const Excerpt& excerpt, const Instr& root) {
@@ -121,12 +130,14 @@ std::string body_of(const Function& function, const Excerpt& excerpt, const Inst
   }
   for (const Instr* instr : excerpt.instrs) {
     for (const Operand& operand : instr->operands) {
-      if (operand.is_virtual() && defined.insert(operand.reg.id).second) inputs += undefined(function, operand.reg);
+      if (operand.is_virtual() && defined.insert(operand.reg.id).second)
+        inputs += undefined(function, operand.reg);
     }
     lines += line_of_instr(function, *instr);
   }
   for (const Operand& result : root.operands) {
-    if (excerpt.reads_results && result.is_def() && !result.has(Operand::kDead)) lines += fmt::format("FAKE_USE {}\n", function.register_name(result.reg));
+    if (excerpt.reads_results && result.is_def() && !result.has(Operand::kDead))
+      lines += fmt::format("FAKE_USE {}\n", function.register_name(result.reg));
   }
   return inputs + lines;
 }
@@ -137,7 +148,8 @@ std::string Excerpt::text(const Function& function, const Instr& root) const {
   if (header.empty() && !instrs.empty()) return body_of(function, *this, root);
   std::string document;
   for (const std::string& entry : header) document += entry;
-  if (!instrs.empty()) return document + "body: |\n  bb.0:\n" + with_margin(body_of(function, *this, root), "    ");
+  if (!instrs.empty())
+    return document + "body: |\n  bb.0:\n" + with_margin(body_of(function, *this, root), "    ");
   const std::string whole = document_of(function);
   const size_t body = whole.find("\nbody:") + 1;
   return document + std::string(trim(whole.substr(body, whole.find("\n...", body) - body))) + '\n';
@@ -147,13 +159,15 @@ std::vector<Excerpt> excerpts_around(const Function& function, const Instr& root
   const auto mode = mode_of(function);
   const std::vector<std::string> header = header_of(function);
   std::vector<Instrs> sets{{&root}};
-  for (int depth = 0; depth < kDeepestProducer; ++depth) add_producers(function, sets.emplace_back(Instrs(sets.back())));
+  for (int depth = 0; depth < kDeepestProducer; ++depth)
+    add_producers(function, sets.emplace_back(Instrs(sets.back())));
   for (const size_t depth : {0, 1, 3}) add_users(function, sets.emplace_back(Instrs(sets[depth])));
   add_neighbours(root, sets.emplace_back(Instrs(sets.back())));
   std::vector<Excerpt> excerpts;
   for (const std::vector<std::string>& entries : {std::vector<std::string>(), header}) {
     for (const Instrs& set : sets) {
-      for (const bool reads_results : {true, false}) excerpts.push_back({{set.begin(), set.end()}, entries, mode, reads_results});
+      for (const bool reads_results : {true, false})
+        excerpts.push_back({{set.begin(), set.end()}, entries, mode, reads_results});
     }
   }
   excerpts.push_back({.header = header, .mode = mode});

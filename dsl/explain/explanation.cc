@@ -18,20 +18,23 @@ Identity identity_of(const Instr& instr) { return {instr.source.data(), instr.op
 class Witness : public RewriteObserver {
  public:
   // A later attempt, on a function that has changed since, replaces an earlier one.
-  void stopped(const Function& function, const Instr& root, const RuleEntry& rule, const Stop& stop) override {
+  void stopped(const Function& function, const Instr& root, const RuleEntry& rule,
+               const Stop& stop) override {
     misses_[identity_of(root)].insert_or_assign({rule.name, rule.context}, Miss(function, root, rule, stop));
   }
 
   // Once its producer is erased, an instruction would print with that register's class.
-  bool matched(const Function& function, std::span<const Instr* const> instrs, const RuleEntry& /*rule*/) override {
+  bool matched(const Function& function, std::span<const Instr* const> instrs,
+               const RuleEntry& /*rule*/) override {
     matched_.clear();
     for (const Instr* instr : instrs) matched_[instr] = print_instr(function, *instr);
     return true;
   }
 
-  void fired(const Function& function, const Instr& root, const RuleEntry& rule, std::span<const Function::Change> changes) override {
+  void fired(const Function& function, const Instr& root, const RuleEntry& rule,
+             std::span<const Function::Change> changes) override {
     Finding finding = finding_at(function, root);
- finding.instr = text_before(function, root);
+    finding.instr = text_before(function, root);
     std::erase_if(finding.misses, [&](const Miss& miss) { return miss.name == rule.name; });
     finding.kind = rule.refuses ? Finding::kRefused : Finding::kFired;
     finding.rule = rule.name;
@@ -74,7 +77,8 @@ class Witness : public RewriteObserver {
     if (tried.empty()) return finding;
     for (auto& [rule, miss] : tried.mapped()) finding.misses.push_back(std::move(miss));
     const auto order = [](const Miss& miss) {
-      return std::tuple(-miss.stage, -miss.stop.rank, miss.name, miss.rule == nullptr ? std::string_view() : miss.rule->member);
+      return std::tuple(-miss.stage, -miss.stop.rank, miss.name,
+                        miss.rule == nullptr ? std::string_view() : miss.rule->member);
     };
     std::ranges::sort(finding.misses, {}, order);
     std::set<std::string_view> seen;
@@ -88,15 +92,18 @@ class Witness : public RewriteObserver {
     return instr.is_from_source ? on_one_line(instr.source) : print_instr(function, instr);
   }
 
-  void note_changes(const Function& function, std::span<const Function::Change> changes, Finding& finding) const {
+  void note_changes(const Function& function, std::span<const Function::Change> changes,
+                    Finding& finding) const {
     std::set<const Instr*> made;
     std::vector<const Instr*> erased, added;
     for (const auto& [instr, inserted] : changes) {
       if (inserted && made.insert(instr).second && instr->block != nullptr) added.push_back(instr);
       if (!inserted && !made.contains(instr)) erased.push_back(instr);
     }
-    std::ranges::sort(erased, {}, [&](const Instr* instr) { return std::pair(line_of(function, *instr), instr->order); });
-    std::ranges::sort(added, {}, [](const Instr* instr) { return std::pair(instr->block->index, instr->order); });
+    std::ranges::sort(erased, {},
+                      [&](const Instr* instr) { return std::pair(line_of(function, *instr), instr->order); });
+    std::ranges::sort(added, {},
+                      [](const Instr* instr) { return std::pair(instr->block->index, instr->order); });
     for (const Instr* instr : erased) {
       finding.before.push_back(text_before(function, *instr));
       finding.lines_before.push_back(line_of(function, *instr));
@@ -106,7 +113,7 @@ class Witness : public RewriteObserver {
 
   std::map<Identity, std::map<std::pair<std::string_view, const void*>, Miss>> misses_;
   std::map<const Instr*, std::string> matched_;
- std::vector<Finding> findings_;
+  std::vector<Finding> findings_;
 };
 
 class Interrupter : public RewriteObserver {
@@ -118,12 +125,16 @@ class Interrupter : public RewriteObserver {
   explicit Interrupter(const Finding& goal) : goal_(goal) {}
   bool wants_near_misses() const override { return false; }
 
-  bool matched(const Function& function, std::span<const Instr* const> instrs, const RuleEntry& rule) override {
-    if (fired_ == goal_.ordinal && rule.name == goal_.rule && print_instr(function, *instrs[0]) == goal_.instr) throw Arrived{instrs[0]};
+  bool matched(const Function& function, std::span<const Instr* const> instrs,
+               const RuleEntry& rule) override {
+    if (fired_ == goal_.ordinal && rule.name == goal_.rule &&
+        print_instr(function, *instrs[0]) == goal_.instr)
+      throw Arrived{instrs[0]};
     return true;
   }
 
-  void fired(const Function& /*function*/, const Instr& /*root*/, const RuleEntry& /*rule*/, std::span<const Function::Change> /*changes*/) override {
+  void fired(const Function& /*function*/, const Instr& /*root*/, const RuleEntry& /*rule*/,
+             std::span<const Function::Change> /*changes*/) override {
     ++fired_;
   }
 
@@ -134,7 +145,8 @@ class Interrupter : public RewriteObserver {
 
 }  // namespace
 
-Explanation explain(Function& function, std::span<const Pass* const> passes, std::span<const std::string> disabled_rules) {
+Explanation explain(Function& function, std::span<const Pass* const> passes,
+                    std::span<const std::string> disabled_rules) {
   Witness witness;
   PassRun run{.disabled_rules = disabled_rules, .observer = &witness};
   try {

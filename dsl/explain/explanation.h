@@ -42,7 +42,8 @@ struct Explanation {
 };
 
 // Runs the passes on the function.
-Explanation explain(Function& function, std::span<const Pass* const> passes, std::span<const std::string> disabled_rules);
+Explanation explain(Function& function, std::span<const Pass* const> passes,
+                    std::span<const std::string> disabled_rules);
 
 // Runs them on a fresh copy up to the moment before `finding`, which is no kMissed, and returns its root.
 const Instr* run_up_to(const Finding& finding, Function& function, std::span<const Pass* const> passes,

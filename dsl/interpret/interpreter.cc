@@ -13,7 +13,8 @@ namespace {
 
 class Interpreter : public Host {
  public:
-  Interpreter(Match& match, const Rule& rule, std::span<Value> slots) : match_(match), rule_(rule), slots_(slots) {}
+  Interpreter(Match& match, const Rule& rule, std::span<Value> slots)
+      : match_(match), rule_(rule), slots_(slots) {}
 
   bool run(const std::vector<Statement>& statements) {
     return std::ranges::all_of(statements, [&](const Statement& statement) { return step(statement); });
@@ -21,7 +22,8 @@ class Interpreter : public Host {
 
   Value call(const Expr& call, std::span<const Value> arguments) override {
     const Value result = builtins_[call.slot].apply(match_, arguments.data());
-    if (match_.is_explaining && result.kind() != Value::kHandle && call.source.data() != nullptr) answers_.emplace_back(&call, result);
+    if (match_.is_explaining && result.kind() != Value::kHandle && call.source.data() != nullptr)
+      answers_.emplace_back(&call, result);
     return result;
   }
 
@@ -37,14 +39,10 @@ class Interpreter : public Host {
       case Statement::kLet:
         slots_[statement.slot] = value_of(statement.expr);
         return statement.clause < 0 || slots_[statement.slot].is_defined() || stop(statement);
-      case Statement::kCheck:
-        return value_of(statement.expr).is_true() || stop(statement);
-      case Statement::kDo:
-        return value_of(statement.expr), true;
-      case Statement::kEither:
-        return run(statement.branches[match_.choose(statement.branches.size())]);
-      case Statement::kIf:
-        return run(statement.branches[match_.holds(value_of(statement.expr)) ? 0 : 1]);
+      case Statement::kCheck: return value_of(statement.expr).is_true() || stop(statement);
+      case Statement::kDo: return value_of(statement.expr), true;
+      case Statement::kEither: return run(statement.branches[match_.choose(statement.branches.size())]);
+      case Statement::kIf: return run(statement.branches[match_.holds(value_of(statement.expr)) ? 0 : 1]);
       case Statement::kFor:
         for (size_t index = 0, count = match_.repetitions(value_of(statement.expr)); index < count; ++index) {
           slots_[statement.slot] = Value::integer(index);

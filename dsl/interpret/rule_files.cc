@@ -9,12 +9,14 @@ namespace remir {
 RuleFiles::RuleFiles(std::span<const Target* const> targets, bool interprets_shipped)
     : options_{.targets = targets}, interprets_shipped_(interprets_shipped) {}
 
-RuleFiles::RuleFiles(std::span<const std::string> paths, std::span<const Target* const> targets) : RuleFiles(targets) {
+RuleFiles::RuleFiles(std::span<const std::string> paths, std::span<const Target* const> targets)
+    : RuleFiles(targets) {
   std::vector<Diagnostic> errors;
   for (const std::string& path : paths) {
     try {
       const Program& program = add(load_rules(SourceFile::open(path), options_));
-      for (const PassDefinition* definition : program.default_passes) default_passes_.push_back(&pass(program, *definition));
+      for (const PassDefinition* definition : program.default_passes)
+        default_passes_.push_back(&pass(program, *definition));
     } catch (const InputError& error) {
       errors.insert(errors.end(), error.diagnostics().begin(), error.diagnostics().end());
     }
@@ -22,7 +24,9 @@ RuleFiles::RuleFiles(std::span<const std::string> paths, std::span<const Target*
   if (!errors.empty()) throw InputError(std::move(errors));
 }
 
-const Program& RuleFiles::add(std::unique_ptr<Program> program) { return *programs_.emplace_back(std::move(program)); }
+const Program& RuleFiles::add(std::unique_ptr<Program> program) {
+  return *programs_.emplace_back(std::move(program));
+}
 
 const Pass* RuleFiles::find(const Program* program, std::string_view name) {
   const PassDefinition* own = program == nullptr ? nullptr : program->find_pass(name);
@@ -45,9 +49,11 @@ const Pass& RuleFiles::pass(const Program& program, const PassDefinition& defini
       std::vector<std::string_view> known;
       for (const Pass* each : registered_passes()) known.push_back(each->name());
       for (const PassDefinition& each : program.passes) known.push_back(each.name);
-      throw InputError(*definition.file, step.pass, fmt::format("there is no pass '{}'{}", step.pass, did_you_mean(step.pass, known)));
+      throw InputError(*definition.file, step.pass,
+                       fmt::format("there is no pass '{}'{}", step.pass, did_you_mean(step.pass, known)));
     }
-    tables.steps.push_back({step.strategy, step.options, entries, tables.trees.emplace_back(build_tree(step.rules)).view(), step.pass, inner});
+    tables.steps.push_back({step.strategy, step.options, entries,
+                            tables.trees.emplace_back(build_tree(step.rules)).view(), step.pass, inner});
   }
   const std::string_view target = program.target->name() == "generic" ? "" : program.target->name();
   tables.pass = std::make_unique<RulePass>(definition.name, definition.doc, target, tables.steps);

@@ -16,8 +16,8 @@ namespace remir {
 // Makes passes that interpret rules. They last as long as it does.
 class RuleFiles {
  public:
-  // With `interprets_shipped`, a step that runs a shipped pass interprets that too, so that an observer sees its
-  // rules' names and values.
+  // With `interprets_shipped`, a step that runs a shipped pass interprets that too, so that an observer sees
+  // its rules' names and values.
   explicit RuleFiles(std::span<const Target* const> targets, bool interprets_shipped = false);
   // Loads each file. Throws InputError with the errors of all.
   RuleFiles(std::span<const std::string> paths, std::span<const Target* const> targets);

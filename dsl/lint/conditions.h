@@ -18,7 +18,9 @@ struct Term {
   const Term* shape = nullptr;
 
   bool is_constant() const { return expr->kind == Expr::kConstant; }
-  bool calls(std::string_view builtin) const { return expr->kind == Expr::kHostCall && expr->name == builtin; }
+  bool calls(std::string_view builtin) const {
+    return expr->kind == Expr::kHostCall && expr->name == builtin;
+  }
   bool reads_operand() const;
 };
 

@@ -14,9 +14,10 @@ class Machines {
  public:
   Machines(const Target& target, std::span<const Target* const> targets);
 
-  // Those that have the rule's opcodes and on which no condition is false whatever the input. If there is none,
-  // `obstacle` becomes a clause that ruled some out.
-  std::vector<Function*> able_to_match(const Rule& rule, const Path& path, const Clause** obstacle = nullptr) const;
+  // Those that have the rule's opcodes and on which no condition is false whatever the input. If there is
+  // none, `obstacle` becomes a clause that ruled some out.
+  std::vector<Function*> able_to_match(const Rule& rule, const Path& path,
+                                       const Clause** obstacle = nullptr) const;
 
  private:
   std::deque<Snippet> snippets_;

@@ -46,8 +46,8 @@ std::optional<std::string> RuleSet::run(Function& function) const {
   }
 }
 
-void for_examples(std::span<Function* const> machines, const Path& path, std::span<const Value> numbers, int count,
-                  const std::function<bool(Function& function, Instr& root)>& visit) {
+void for_examples(std::span<Function* const> machines, const Path& path, std::span<const Value> numbers,
+                  int count, const std::function<bool(Function& function, Instr& root)>& visit) {
   std::minstd_rand random;
   for (bool goes_on = !machines.empty(); goes_on && count-- > 0;) {
     Function& function = *machines[random() % machines.size()];

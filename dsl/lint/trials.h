@@ -35,8 +35,8 @@ class RuleSet {
 
 // Calls `visit` with up to `count` examples of the path on these machines, until it returns false. What it
 // changes is taken back.
-void for_examples(std::span<Function* const> machines, const Path& path, std::span<const Value> numbers, int count,
-                  const std::function<bool(Function& function, Instr& root)>& visit);
+void for_examples(std::span<Function* const> machines, const Path& path, std::span<const Value> numbers,
+                  int count, const std::function<bool(Function& function, Instr& root)>& visit);
 
 // "on gfx900", then the instructions of an example, a line each.
 std::string example_text(const Function& function);

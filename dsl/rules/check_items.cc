@@ -27,13 +27,16 @@ std::vector<const Rule*> rules_of_step(const Program& program, const SourceFile&
     if (is_known) continue;
     std::vector<std::string_view> known;
     for (const auto& rule : program.rules) known.insert(known.end(), {rule->group, rule->name});
-    Place{file, *name}.fail(fmt::format("no group or rule is called '{}'{}", name->text, did_you_mean(name->text, known)));
+    Place{file, *name}.fail(
+        fmt::format("no group or rule is called '{}'{}", name->text, did_you_mean(name->text, known)));
   }
   sort_by_priority(rules);
   return rules;
 }
 
-std::string_view inside(const Node& delimited) { return delimited.source.substr(1, delimited.source.size() - 2); }
+std::string_view inside(const Node& delimited) {
+  return delimited.source.substr(1, delimited.source.size() - 2);
+}
 
 }  // namespace
 
@@ -44,12 +47,17 @@ const PassDefinition* Program::find_pass(std::string_view name) const {
 
 PassDefinition check_pass(const Program& program, const Definition& item) {
   static const std::map<std::string_view, Strategy> kStrategies{
-      {"once", Strategy::kOnce}, {"bottom_up", Strategy::kBottomUp}, {"fixpoint", Strategy::kFixpoint},
-      {"spread", Strategy::kSpread}, {"run", Strategy::kRun}, {"finish_selection", Strategy::kFinishSelection}};
+      {"once", Strategy::kOnce},         {"bottom_up", Strategy::kBottomUp},
+      {"fixpoint", Strategy::kFixpoint}, {"spread", Strategy::kSpread},
+      {"run", Strategy::kRun},           {"finish_selection", Strategy::kFinishSelection}};
   const Node& node = *item.node;
-  PassDefinition pass{.name = node[0].source, .doc = doc_comment(item.file->text(), node), .file = item.file, .source = node.source};
+  PassDefinition pass{.name = node[0].source,
+                      .doc = doc_comment(item.file->text(), node),
+                      .file = item.file,
+                      .source = node.source};
   for (const Node* step : node.all("step")) {
-    StepDefinition& made = pass.steps.emplace_back(StepDefinition{.strategy = kStrategies.at((*step)[0].kind), .source = step->source});
+    StepDefinition& made = pass.steps.emplace_back(
+        StepDefinition{.strategy = kStrategies.at((*step)[0].kind), .source = step->source});
     made.options = {.commutes = step->find("commute") != nullptr, .repairs = step->find("repair") != nullptr};
     if (made.strategy == Strategy::kRun) {
       made.pass = (*step)[1].source;
@@ -85,21 +93,26 @@ void check_no_pass_runs_itself(const Program& program) {
   for (const PassDefinition& pass : program.passes) {
     if (settled.contains(&pass)) continue;
     const auto step = unsettled_step(pass);
-    throw InputError(*pass.file, step == pass.steps.end() ? pass.name : step->source, fmt::format("'{}' runs itself, or passes nest deeper than {}", pass.name, kMaxDepth));
+    throw InputError(*pass.file, step == pass.steps.end() ? pass.name : step->source,
+                     fmt::format("'{}' runs itself, or passes nest deeper than {}", pass.name, kMaxDepth));
   }
 }
 
 RuleTest check_test(const Program& program, const Definition& item) {
   const Node& node = *item.node;
   const Description& description = program.target->description;
-  RuleTest test{.name = unquoted(node[0]), .file = item.file, .source = node.source, .given = inside((*node.find("given"))[0])};
+  RuleTest test{.name = unquoted(node[0]),
+                .file = item.file,
+                .source = node.source,
+                .given = inside((*node.find("given"))[0])};
   for (const Node* on : node.all("on")) {
     for (const Node& cpu : on->children) {
       test.cpus.push_back(cpu.source);
       if (description.find_cpu(cpu.text) >= 0) continue;
       std::vector<std::string_view> known;
       for (const CpuInfo& each : description.cpus) known.push_back(each.name.view());
-      Place{*item.file, cpu}.fail(fmt::format("{} has no CPU '{}'{}", description.name.view(), cpu.text, did_you_mean(cpu.text, known)));
+      Place{*item.file, cpu}.fail(fmt::format("{} has no CPU '{}'{}", description.name.view(), cpu.text,
+                                              did_you_mean(cpu.text, known)));
     }
   }
   for (const Node* mode : node.all("mode")) {
@@ -109,7 +122,10 @@ RuleTest check_test(const Program& program, const Definition& item) {
   if (const Node* run = node.find("run")) test.pass = (*run)[0].source;
   const Node& outcome = node.children.back();
   test.outcome_source = outcome.source;
-  test.outcome = outcome.is("expect") ? RuleTest::kExpect : outcome.is("stops") ? RuleTest::kStopsAt : outcome.is("fails") ? RuleTest::kFailsWith : RuleTest::kUnchanged;
+  test.outcome = outcome.is("expect")  ? RuleTest::kExpect
+                 : outcome.is("stops") ? RuleTest::kStopsAt
+                 : outcome.is("fails") ? RuleTest::kFailsWith
+                                       : RuleTest::kUnchanged;
   if (!outcome.children.empty()) test.expected = outcome.is("stops") ? outcome[0].source : inside(outcome[0]);
   return test;
 }

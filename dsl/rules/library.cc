@@ -37,7 +37,8 @@ std::vector<std::string_view> Library::operand_names() {
 std::string_view Library::class_or_bank(std::string_view name) const {
   std::string lower(name);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  const bool is_bank = std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == lower; });
+  const bool is_bank =
+      std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == lower; });
   return is_bank || description.find_class(lower) != kNoClass ? lasting(lower) : "";
 }
 
@@ -48,7 +49,8 @@ const OpcodeInfo& Library::opcode(const Place& name) const {
   for (const OpcodeInfo& info : description.opcodes) {
     if (info.cpus == 0) continue;
     // The commonest slip is to leave out the encoding.
-    if (info.name == text + "_e64") name.fail(fmt::format("unknown opcode '{}'; did you mean '{}'?", text, info.name.view()));
+    if (info.name == text + "_e64")
+      name.fail(fmt::format("unknown opcode '{}'; did you mean '{}'?", text, info.name.view()));
     known.push_back(info.name.view());
   }
   name.fail(fmt::format("unknown opcode '{}'{}", text, did_you_mean(text, known)));

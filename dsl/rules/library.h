@@ -15,7 +15,8 @@ using Definition = FunctionDefinition;
 // What the files of a program share.
 class Library {
  public:
-  Library(const Description& description, const LoadOptions& options) : description(description), options(options) {}
+  Library(const Description& description, const LoadOptions& options)
+      : description(description), options(options) {}
 
   // Some opcode's operand of that name, for a pattern that names no opcode; or null.
   const OperandInfo* any_operand(std::string_view name);

@@ -13,7 +13,8 @@ const Node& core_of(const Node& operand) {
 }
 
 bool has_prefix(const Node& operand, std::string_view prefix) {
-  return std::ranges::any_of(operand.children, [&](const Node& child) { return child.is("prefix") && child.text == prefix; });
+  return std::ranges::any_of(operand.children,
+                             [&](const Node& child) { return child.is("prefix") && child.text == prefix; });
 }
 
 Expr class_annotation(RuleBuilder& builder, const Node& operand) {
@@ -28,7 +29,8 @@ Expr class_annotation(RuleBuilder& builder, const Node& operand) {
   for (const ClassInfo& each : description.classes) known.push_back(each.name.view());
   for (const ClassAlias& each : description.class_aliases) known.push_back(each.name.view());
   for (const Text& each : description.banks) known.push_back(each.view());
-  builder.at(name).fail(fmt::format("unknown register class or bank '{}'{}", name.text, did_you_mean(name.text, known)));
+  builder.at(name).fail(
+      fmt::format("unknown register class or bank '{}'{}", name.text, did_you_mean(name.text, known)));
 }
 
 Expr type_annotation(const Node& operand) {
@@ -38,13 +40,15 @@ Expr type_annotation(const Node& operand) {
 
 int64_t flags_of(const Node& instr) {
   int64_t flags = 0;
-  for (const Node* flag : instr.all("flag")) flags |= flag->text == "keep_flags" ? int64_t{-1} : instr_flag_named(flag->text);
+  for (const Node* flag : instr.all("flag"))
+    flags |= flag->text == "keep_flags" ? int64_t{-1} : instr_flag_named(flag->text);
   return flags;
 }
 
 std::string operand_list(const OpcodeInfo& opcode) {
   std::string list;
-  for (const OperandInfo& operand : opcode.operands) list += fmt::format("{}{}", list.empty() ? "" : ", ", operand.name.view());
+  for (const OperandInfo& operand : opcode.operands)
+    list += fmt::format("{}{}", list.empty() ? "" : ", ", operand.name.view());
   return list;
 }
 
@@ -53,9 +57,12 @@ Key key_of(RuleBuilder& builder, const Node& field, const Opcodes& opcodes, cons
   const std::string name = field[0].is("string") ? unquoted(field[0]) : field[0].text;
   const size_t close = name.starts_with("${") ? name.find('}') : std::string::npos;
   const std::string variable = close == std::string::npos ? name : name.substr(2, close - 2);
-  const Variable* index = close != std::string::npos || field[0].is("name") ? builder.find(variable) : nullptr;
-  if (index != nullptr && (close == std::string::npos || close + 1 == name.size())) return {index->value.expr};
-  if (index != nullptr) return {builtin("owned_operand", {instr, index->value.expr, word_expr(name.substr(close + 1))}).expr};
+  const Variable* index =
+      close != std::string::npos || field[0].is("name") ? builder.find(variable) : nullptr;
+  if (index != nullptr && (close == std::string::npos || close + 1 == name.size()))
+    return {index->value.expr};
+  if (index != nullptr)
+    return {builtin("owned_operand", {instr, index->value.expr, word_expr(name.substr(close + 1))}).expr};
 
   const bool is_optional = field.find("optional") != nullptr;
   const OperandInfo* info = nullptr;
@@ -63,16 +70,20 @@ Key key_of(RuleBuilder& builder, const Node& field, const Opcodes& opcodes, cons
     if (const int found = opcode->operand_index(name); found >= 0) {
       info = &opcode->operands[found];
     } else if (!opcode->is(kNamedOperands)) {
-      place.fail(fmt::format("the description does not name the operands of {}; give them by position", opcode->name.view()));
+      place.fail(fmt::format("the description does not name the operands of {}; give them by position",
+                             opcode->name.view()));
     } else if (!is_optional) {
       std::vector<std::string_view> known;
       for (const OperandInfo& operand : opcode->operands) known.push_back(operand.name.view());
       const std::string suggestion = did_you_mean(name, known);
-      place.fail(fmt::format("{} has no operand '{}'{}", opcode->name.view(), name, suggestion.empty() ? "; it has " + operand_list(*opcode) : suggestion));
+      place.fail(fmt::format("{} has no operand '{}'{}", opcode->name.view(), name,
+                             suggestion.empty() ? "; it has " + operand_list(*opcode) : suggestion));
     }
   }
   if (info == nullptr) info = builder.library.any_operand(name);
-  if (info == nullptr) place.fail(fmt::format("no opcode has an operand '{}'{}", name, did_you_mean(name, builder.library.operand_names())));
+  if (info == nullptr)
+    place.fail(fmt::format("no opcode has an operand '{}'{}", name,
+                           did_you_mean(name, builder.library.operand_names())));
   return {word_expr(name), info};
 }
 
@@ -80,11 +91,13 @@ void check_value_of(const Place& place, const OperandInfo* info, const Typed& va
   if (info == nullptr || info->kind == OperandKind::kAny || value.type == Type::kAny) return;
   const std::string_view name = info->name.view();
   if (value.type > Type::kValue) place.fail(fmt::format("{} cannot be {}", name, type_name(value.type)));
-  if (value.type == Type::kBool && info->kind != OperandKind::kFlag && info->kind != OperandKind::kImmediate) {
+  if (value.type == Type::kBool && info->kind != OperandKind::kFlag &&
+      info->kind != OperandKind::kImmediate) {
     place.fail(fmt::format("{} is no flag, so it cannot be true or false", name));
   }
   if (value.type != Type::kWord) return;
-  if (info->kind != OperandKind::kEnum) place.fail(fmt::format("{} is no enum, so it cannot be a word", name));
+  if (info->kind != OperandKind::kEnum)
+    place.fail(fmt::format("{} is no enum, so it cannot be a word", name));
   if (value.expr.kind != Expr::kConstant) return;
   std::string values;
   for (const EnumValue& each : info->values) {

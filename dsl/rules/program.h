@@ -103,9 +103,6 @@ struct RuleTest {
   std::string_view outcome_source;
 };
 
-// The emulator has a Program too, and the linker must not merge their members.
-inline namespace rule_language {
-
 struct Program {
   const Target* target = nullptr;
   std::vector<std::unique_ptr<SourceFile>> files;  // the first is the one that was asked for
@@ -118,5 +115,4 @@ struct Program {
   const PassDefinition* find_pass(std::string_view name) const;
 };
 
-}  // namespace rule_language
 }  // namespace remir

@@ -29,7 +29,9 @@ class Value {
     return {kBits, width, width >= 128 ? pattern : pattern & ((UInt128{1} << width) - 1)};
   }
   static constexpr Value float_bits(unsigned width, uint64_t pattern) { return {kFloat, width, pattern}; }
-  static constexpr Value float_literal(double value) { return {kFloat, 0, __builtin_bit_cast(uint64_t, value)}; }
+  static constexpr Value float_literal(double value) {
+    return {kFloat, 0, __builtin_bit_cast(uint64_t, value)};
+  }
   // `text` outlives the value.
   static Value word(std::string_view text) {
     return {kWord, 0, UInt128{text.size()} << 64 | reinterpret_cast<uintptr_t>(text.data())};
@@ -51,7 +53,10 @@ class Value {
 
  private:
   constexpr Value(Kind kind, unsigned width, UInt128 payload)
-      : low_(static_cast<uint64_t>(payload)), high_(static_cast<uint64_t>(payload >> 64)), kind_(kind), width_(width) {}
+      : low_(static_cast<uint64_t>(payload)),
+        high_(static_cast<uint64_t>(payload >> 64)),
+        kind_(kind),
+        width_(width) {}
 
   uint64_t low_ = 0;
   uint64_t high_ = 0;

@@ -125,6 +125,7 @@ constexpr Builtin kBuiltins[] = {
     REMIR_BUILTIN(function_attribute, "attribute", "ww"),
     REMIR_BUILTIN(function_field, "field", "ww"),
     REMIR_BUILTIN(calling_convention, "calling_convention", "w"),
+    REMIR_BUILTIN(has_feature, "has_feature", "wb"),
     REMIR_BUILTIN(operating_system, "operating_system", "w"),
     REMIR_BUILTIN(is_allocated, "is_allocated", "b"),
     REMIR_BUILTIN(external, "", "wla"),

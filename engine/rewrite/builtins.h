@@ -135,6 +135,7 @@ Value has_opcode(Match& m, In name);
 Value function_attribute(Match& m, In key);
 Value function_field(Match& m, In path);
 Value calling_convention(Match& m);
+Value has_feature(Match& m, In name);
 Value operating_system(Match& m);  // the third part of the triple
 Value is_allocated(Match& m);
 Value external(Match& m, In name, In arguments);

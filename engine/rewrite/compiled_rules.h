@@ -7,10 +7,12 @@
 #include "engine/rewrite/rule_pass.h"
 
 // `&&`, `||` and `if` as the evaluator has them: an unknown condition gives an unknown value.
-#define REMIR_IF(condition, chosen, otherwise)                                            \
-  __extension__({                                                                         \
-    const ::remir::Value tested = (condition);                                            \
-    tested.kind() != ::remir::Value::kBool ? ::remir::Value() : tested.is_true() ? ::remir::Value(chosen) : ::remir::Value(otherwise); \
+#define REMIR_IF(condition, chosen, otherwise)                          \
+  __extension__({                                                       \
+    const ::remir::Value tested = (condition);                          \
+    tested.kind() != ::remir::Value::kBool ? ::remir::Value()           \
+    : tested.is_true()                     ? ::remir::Value(chosen)     \
+                                           : ::remir::Value(otherwise); \
   })
 #define REMIR_AND(first, second) REMIR_IF(first, second, ::remir::Value::boolean(false))
 #define REMIR_OR(first, second) REMIR_IF(first, ::remir::Value::boolean(true), second)

@@ -27,7 +27,7 @@ class CycleGuard {
                                  count_, function_.name(), lap()));
   }
 
- void take_back(size_t rewrites) { count_ -= rewrites; }
+  void take_back(size_t rewrites) { count_ -= rewrites; }
 
  private:
   static constexpr size_t kRemembered = 96;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/base/text.h"
 #include "engine/expr/ops.h"
 #include "engine/mir/memory_operand.h"
 #include "engine/rewrite/builtins.h"
@@ -171,6 +172,16 @@ Value function_field(Match& m, In path) {
 }
 Value calling_convention(Match& m) { return Value::word(m.function.calling_convention()); }
 Value is_allocated(Match& m) { return Value::boolean(m.rewriter.is_allocated()); }
+
+Value has_feature(Match& m, In name) {
+  if (name.kind() != Value::kWord) return {};
+  bool is_on = false;
+  for (std::string_view rest = m.function.subtarget().features; !rest.empty();) {
+    const std::string_view feature = take_until(rest, ',');
+    if (!feature.empty() && feature.substr(1) == name.as_word()) is_on = feature[0] == '+';
+  }
+  return Value::boolean(is_on);
+}
 
 Value operating_system(Match& m) {
   std::string_view rest = m.function.subtarget().triple;

@@ -9,10 +9,14 @@ namespace {
 
 class CompileCommand : public Command {
  public:
-  Usage usage() const override { return {"compile", "Write the C++ matchers for a rule file", "remir compile mul_to_shift.rules -o mul_to_shift.cc"}; }
+  Usage usage() const override {
+    return {"compile", "Write the C++ matchers for a rule file",
+            "remir compile mul_to_shift.rules -o mul_to_shift.cc"};
+  }
 
   std::vector<Flag> flags() override {
-    return {{"RULES", "", &path_, "A rule file", true}, {"-o,--output", "FILE", &output_, "Where to write it, in place of stdout"}};
+    return {{"RULES", "", &path_, "A rule file", true},
+            {"-o,--output", "FILE", &output_, "Where to write it, in place of stdout"}};
   }
 
   Exit run() override {

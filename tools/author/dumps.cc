@@ -14,7 +14,8 @@ namespace remir {
 namespace {
 
 struct Dump {
-  Dump(const std::string& path, const TargetOptions& options) : file(SourceFile::open(path)), module(*file, options) {}
+  Dump(const std::string& path, const TargetOptions& options)
+      : file(SourceFile::open(path)), module(*file, options) {}
 
   std::unique_ptr<SourceFile> file;
   Module module;
@@ -32,7 +33,8 @@ struct Visit {
 std::string why_unsupported(const Subtarget& subtarget) {
   if (subtarget.is_supported()) return "";
   if (subtarget.target != nullptr) return fmt::format("the CPU {} is not supported", subtarget.cpu_name);
-  return subtarget.triple.empty() ? "no target is named (give --mtriple and --mcpu)" : "the target is not supported";
+  return subtarget.triple.empty() ? "no target is named (give --mtriple and --mcpu)"
+                                  : "the target is not supported";
 }
 
 class Tally {
@@ -50,7 +52,8 @@ class Tally {
 
   Exit finish() const {
     if (!has_visited_ && !skipped_.empty()) throw InputError(skipped_.begin()->first);
-    for (const auto& [reason, count] : skipped_) print_message(fmt::format("skipped {}: {}\n", count_of(count, "function"), reason));
+    for (const auto& [reason, count] : skipped_)
+      print_message(fmt::format("skipped {}: {}\n", count_of(count, "function"), reason));
     return exit_;
   }
 

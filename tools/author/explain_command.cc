@@ -22,7 +22,9 @@ constexpr size_t kMostFindingsInFull = 25;
 constexpr size_t kMostMissesOfOne = 4;
 constexpr uint64_t kNoLine = UINT64_MAX;
 
-bool has_rule(const Pass& pass, std::string_view name) { return std::ranges::count(pass.rule_names(), name) != 0; }
+bool has_rule(const Pass& pass, std::string_view name) {
+  return std::ranges::count(pass.rule_names(), name) != 0;
+}
 
 const Instr* instr_at(const Function& function, uint64_t line) {
   for (const Block* block : function.blocks()) {
@@ -44,7 +46,8 @@ std::set<uint64_t> lines_of_users(const Function& function, const Instr& instr) 
 
 std::string why_no_root(const Instr& instr, std::string_view rule) {
   if (instr.info == nullptr) return "its opcode or its operands are not known, so no rule matches it";
-  return rule.empty() ? fmt::format("no rule has {} as its root", instr.opcode) : fmt::format("{} is not tried on {}", rule, instr.opcode);
+  return rule.empty() ? fmt::format("no rule has {} as its root", instr.opcode)
+                      : fmt::format("{} is not tried on {}", rule, instr.opcode);
 }
 
 class ExplainCommand : public Command, DumpReader {
@@ -56,14 +59,17 @@ class ExplainCommand : public Command, DumpReader {
   }
 
   std::vector<Flag> flags() override {
-    return with_target_flags(selection_.with_flags({
-        {"INPUT", "", &paths_, "MIR files, folders of them, or -", true},
-        {"--rule", "RULE", &rule_, "Only what this rule did"},
-        {"--line", "N", &line_, "Only the instruction on this line, with every rule that was tried on it"},
-        {"--function", "NAME", &function_, "Only this function"},
-        {"--all", "", &shows_all_, "Every instruction, however many there are"},
-        {"--as-test", "", &as_test_, "Cut each kind of case down to a test that can be pasted beside the rule"},
-        {"--json", "", &as_json_, "Print the findings and the summary as JSON"}}), target_);
+    return with_target_flags(
+        selection_.with_flags({{"INPUT", "", &paths_, "MIR files, folders of them, or -", true},
+                               {"--rule", "RULE", &rule_, "Only what this rule did"},
+                               {"--line", "N", &line_,
+                                "Only the instruction on this line, with every rule that was tried on it"},
+                               {"--function", "NAME", &function_, "Only this function"},
+                               {"--all", "", &shows_all_, "Every instruction, however many there are"},
+                               {"--as-test", "", &as_test_,
+                                "Cut each kind of case down to a test that can be pasted beside the rule"},
+                               {"--json", "", &as_json_, "Print the findings and the summary as JSON"}}),
+        target_);
   }
 
   Exit run() override {
@@ -85,12 +91,14 @@ class ExplainCommand : public Command, DumpReader {
   void load_passes() {
     std::vector<const Pass*> passes = selection_.load();
     built_in_count_ = selection_.pass_names.size() - std::ranges::count(selection_.pass_names, "none");
-    for (size_t index = 0; index < built_in_count_; ++index) passes[index] = shipped_.find(nullptr, passes[index]->name());
+    for (size_t index = 0; index < built_in_count_; ++index)
+      passes[index] = shipped_.find(nullptr, passes[index]->name());
     passes_ = std::move(passes);
     std::vector<std::string_view> known;
     for (const Pass* pass : passes_) std::ranges::copy(pass->rule_names(), std::back_inserter(known));
     if (!rule_.empty() && std::ranges::count(known, rule_) == 0)
-      throw InputError(fmt::format("--rule: these passes have no rule '{}'{}", rule_, did_you_mean(rule_, known)));
+      throw InputError(
+          fmt::format("--rule: these passes have no rule '{}'{}", rule_, did_you_mean(rule_, known)));
   }
 
   std::vector<const Pass*> passes_for(const Target& target, size_t first = 0) const {
@@ -102,7 +110,8 @@ class ExplainCommand : public Command, DumpReader {
   bool wants(const Module& module, size_t index) const override {
     if (!has_line()) return true;
     const std::string_view source = module.function_source(index);
-    return module.file().position(source.begin()).line <= line_ && line_ <= module.file().position(source.end()).line;
+    return module.file().position(source.begin()).line <= line_ &&
+           line_ <= module.file().position(source.end()).line;
   }
 
   std::string why_unfit(const Target& target) override {
@@ -119,10 +128,13 @@ class ExplainCommand : public Command, DumpReader {
     if (has_line()) return true;
     // A rule for `any` opcode is tried on everything, so that alone is not coming close.
     std::erase_if(finding.misses, [&](const Miss& miss) {
-      return miss.stage == Miss::kInPattern && (finding.kind != Finding::kMissed || miss.rule == nullptr || miss.rule->roots.empty());
+      return miss.stage == Miss::kInPattern &&
+             (finding.kind != Finding::kMissed || miss.rule == nullptr || miss.rule->roots.empty());
     });
-    const size_t beyond_pattern = std::ranges::count_if(finding.misses, [](const Miss& miss) { return miss.stage != Miss::kInPattern; });
-    const size_t kept = std::min(finding.misses.size(), std::clamp<size_t>(beyond_pattern, 1, kMostMissesOfOne));
+    const size_t beyond_pattern = std::ranges::count_if(
+        finding.misses, [](const Miss& miss) { return miss.stage != Miss::kInPattern; });
+    const size_t kept =
+        std::min(finding.misses.size(), std::clamp<size_t>(beyond_pattern, 1, kMostMissesOfOne));
     finding.misses.erase(finding.misses.begin() + kept, finding.misses.end());
     return finding.kind != Finding::kMissed || !finding.misses.empty();
   }
@@ -130,27 +142,34 @@ class ExplainCommand : public Command, DumpReader {
   // A producer takes part in the matches at its users.
   void keep_line(std::vector<Finding>& findings, const std::set<uint64_t>& users) const {
     std::erase_if(findings, [&](const Finding& each) {
-      const bool is_close_at_user = users.contains(each.line) && each.kind == Finding::kMissed && each.misses[0].stage != Miss::kInPattern;
+      const bool is_close_at_user = users.contains(each.line) && each.kind == Finding::kMissed &&
+                                    each.misses[0].stage != Miss::kInPattern;
       return each.line != line_ && std::ranges::count(each.lines_before, line_) == 0 && !is_close_at_user;
     });
   }
 
   Finish visit(const Module& module, size_t index, Function& function) override {
     const Instr* asked = has_line() ? instr_at(function, line_) : nullptr;
-    if ((has_line() && asked == nullptr) || (!function_.empty() && function.name() != function_)) return [] {};
-    const std::set<uint64_t> users = asked == nullptr ? std::set<uint64_t>() : lines_of_users(function, *asked);
-    Explanation explanation = explain(function, passes_for(*function.subtarget().target), selection_.disabled_rules);
+    if ((has_line() && asked == nullptr) || (!function_.empty() && function.name() != function_))
+      return [] {};
+    const std::set<uint64_t> users =
+        asked == nullptr ? std::set<uint64_t>() : lines_of_users(function, *asked);
+    Explanation explanation =
+        explain(function, passes_for(*function.subtarget().target), selection_.disabled_rules);
     std::vector<Finding> kept;
     for (Finding& finding : explanation.findings) {
       if (narrow(finding)) kept.push_back(std::move(finding));
     }
     if (has_line()) keep_line(kept, users);
-    return [this, &module, index, &function, asked, kept = std::move(kept), diagnostics = std::move(explanation.diagnostics)] {
+    return [this, &module, index, &function, asked, kept = std::move(kept),
+            diagnostics = std::move(explanation.diagnostics)] {
       has_visited_ = true;
       report_once(function, diagnostics);
       if (asked != nullptr && kept.empty())
-        nothing_found_ = fmt::format("{}:{}: {}\n  {}\n", module.file().path(), line_, print_instr(function, *asked), why_no_root(*asked, rule_));
-      for (const Finding& finding : kept) as_test_ ? add_test(module, index, function, finding) : add(function, finding);
+        nothing_found_ = fmt::format("{}:{}: {}\n  {}\n", module.file().path(), line_,
+                                     print_instr(function, *asked), why_no_root(*asked, rule_));
+      for (const Finding& finding : kept)
+        as_test_ ? add_test(module, index, function, finding) : add(function, finding);
     };
   }
 
@@ -179,13 +198,15 @@ class ExplainCommand : public Command, DumpReader {
   }
 
   TestGoal goal_of(const Finding& finding) const {
-    if (finding.kind == Finding::kFired) return {fmt::format("{} fires", finding.rule), RuleTest::kExpect, std::string(finding.rule)};
+    if (finding.kind == Finding::kFired)
+      return {fmt::format("{} fires", finding.rule), RuleTest::kExpect, std::string(finding.rule)};
     if (finding.kind == Finding::kMissed) {
       const Miss& miss = finding.misses[0];
       return {fmt::format("{} stops at {}", miss.name, miss.stop.label), RuleTest::kStopsAt, miss.place()};
     }
     // What follows names registers and lines.
-    const std::string_view start = std::string_view(finding.reason).substr(0, finding.reason.find_first_of("(%\"\\"));
+    const std::string_view start =
+        std::string_view(finding.reason).substr(0, finding.reason.find_first_of("(%\"\\"));
     return {reason_of(finding), RuleTest::kFailsWith, std::string(trim(start))};
   }
 
@@ -197,14 +218,19 @@ class ExplainCommand : public Command, DumpReader {
     const std::string_view rule = finding.kind == Finding::kMissed ? finding.misses[0].name : finding.rule;
     std::vector<const Pass*> passes = passes_for(target, built_in_count_);
     if (std::ranges::none_of(passes, [&](const Pass* pass) { return has_rule(*pass, rule); })) {
-      passes = {*std::ranges::find_if(passes_, [&](const Pass* pass) { return is_for(*pass, target) && has_rule(*pass, rule); })};
+      passes = {*std::ranges::find_if(
+          passes_, [&](const Pass* pass) { return is_for(*pass, target) && has_rule(*pass, rule); })};
       goal.run = passes[0]->name();
     }
     goal.passes = passes;
     std::vector<Diagnostic> repeated_warnings;
-    const std::unique_ptr<Function> earlier = finding.standing != nullptr ? nullptr : module.parse_function(index, repeated_warnings);
-    const Instr* root = earlier == nullptr ? finding.standing : run_up_to(finding, *earlier, passes_for(target), selection_.disabled_rules);
-    const std::optional<std::string> test = root == nullptr ? std::nullopt : cut_test(earlier ? *earlier : function, *root, goal, all_targets());
+    const std::unique_ptr<Function> earlier =
+        finding.standing != nullptr ? nullptr : module.parse_function(index, repeated_warnings);
+    const Instr* root = earlier == nullptr
+                            ? finding.standing
+                            : run_up_to(finding, *earlier, passes_for(target), selection_.disabled_rules);
+    const std::optional<std::string> test =
+        root == nullptr ? std::nullopt : cut_test(earlier ? *earlier : function, *root, goal, all_targets());
     if (!test) return uncut_.try_emplace(goal.name, finding.line), void();
     attempts_left = 0;
     uncut_.erase(goal.name);
@@ -212,17 +238,28 @@ class ExplainCommand : public Command, DumpReader {
   }
 
   void print_end() {
-    if (failures_ > kMostFindingsInFull && !shows_all_) print_message(fmt::format("the passes failed in {}\n", count_of(failures_, "function")));
-    if (as_json_) return print_result(Json::object({{"findings", findings_}, {"summary", summary_.json()}}).dump());
+    if (failures_ > kMostFindingsInFull && !shows_all_)
+      print_message(fmt::format("the passes failed in {}\n", count_of(failures_, "function")));
+    if (as_json_)
+      return print_result(Json::object({{"findings", findings_}, {"summary", summary_.json()}}).dump());
     for (const auto& [name, line] : uncut_) {
-      report(Diagnostic(Severity::kWarning, fmt::format("no test shows that {} (line {}): it depends on the IR block, or on another pass", name, line)));
+      report(Diagnostic(
+          Severity::kWarning,
+          fmt::format("no test shows that {} (line {}): it depends on the IR block, or on another pass", name,
+                      line)));
     }
-    if (count_ == 0 && as_test_) throw InputError(nothing_found_.empty() ? "there is no case to make a test of" : std::string(trim(nothing_found_)));
-    if (count_ == 0) return print_result(nothing_found_.empty() ? "no rule came close on any instruction\n" : nothing_found_);
+    if (count_ == 0 && as_test_)
+      throw InputError(nothing_found_.empty() ? "there is no case to make a test of"
+                                              : std::string(trim(nothing_found_)));
+    if (count_ == 0)
+      return print_result(nothing_found_.empty() ? "no rule came close on any instruction\n"
+                                                 : nothing_found_);
     if (as_test_ || has_line()) return;
     const bool is_flood = count_ > kMostFindingsInFull && !shows_all_;
     print_result(is_flood ? summary_.text() : fmt::format("{}\n{}", held_back_, summary_.text()));
-    if (is_flood) print_message(fmt::format("{}; --line N shows one in full, and --all every one\n", count_of(count_, "finding")));
+    if (is_flood)
+      print_message(
+          fmt::format("{}; --line N shows one in full, and --all every one\n", count_of(count_, "finding")));
   }
 
   std::vector<std::string> paths_;

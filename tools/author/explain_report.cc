@@ -22,12 +22,15 @@ std::string joined(const std::vector<std::string>& notes) {
   return text;
 }
 
-std::string family_note(std::string_view member) { return member.empty() ? "" : fmt::format(" (for {})", member); }
+std::string family_note(std::string_view member) {
+  return member.empty() ? "" : fmt::format(" (for {})", member);
+}
 
 std::string miss_text(const Miss& miss) {
   const std::string clause = miss.clause();
-  std::string text = fmt::format("  {}{} stops at {}{}{}\n", miss.name, family_note(miss.rule == nullptr ? "" : miss.rule->member),
-                                 painted(Colour::kYellow, miss.stop.label), clause.empty() ? "" : ": ", clause);
+  std::string text = fmt::format(
+      "  {}{} stops at {}{}{}\n", miss.name, family_note(miss.rule == nullptr ? "" : miss.rule->member),
+      painted(Colour::kYellow, miss.stop.label), clause.empty() ? "" : ": ", clause);
   for (const std::string& note : miss.stop.notes) text += fmt::format("    {}\n", note);
   return text;
 }
@@ -48,24 +51,36 @@ std::string reason_of(const Finding& finding) {
 }
 
 std::string finding_text(std::string_view path, const Finding& finding) {
-  std::string text = fmt::format("{} {}\n", painted(Colour::kBold, fmt::format("{}:{}:", path, finding.line)), finding.instr);
+  std::string text = fmt::format("{} {}\n", painted(Colour::kBold, fmt::format("{}:{}:", path, finding.line)),
+                                 finding.instr);
   for (const Miss& miss : finding.misses) text += miss_text(miss);
   if (finding.kind == Finding::kMissed) return text;
-  const std::string verb = painted(finding.kind == Finding::kFired ? Colour::kGreen : Colour::kRed,
-                                   finding.kind == Finding::kTakenBack ? "fired and was taken back" : kKindNames[finding.kind]);
-  text += fmt::format("  {}{} {}{}{}\n", finding.rule, family_note(finding.member), verb, finding.reason.empty() ? "" : ": ", finding.reason);
-  for (const std::string& line : finding.before) text += fmt::format("    {}\n", painted(Colour::kRed, "- " + line));
-  for (const std::string& line : finding.after) text += fmt::format("    {}\n", painted(Colour::kGreen, "+ " + line));
+  const std::string verb =
+      painted(finding.kind == Finding::kFired ? Colour::kGreen : Colour::kRed,
+              finding.kind == Finding::kTakenBack ? "fired and was taken back" : kKindNames[finding.kind]);
+  text += fmt::format("  {}{} {}{}{}\n", finding.rule, family_note(finding.member), verb,
+                      finding.reason.empty() ? "" : ": ", finding.reason);
+  for (const std::string& line : finding.before)
+    text += fmt::format("    {}\n", painted(Colour::kRed, "- " + line));
+  for (const std::string& line : finding.after)
+    text += fmt::format("    {}\n", painted(Colour::kGreen, "+ " + line));
   return text;
 }
 
 Json finding_json(std::string_view path, std::string_view function, const Finding& finding) {
   Json stops = Json::array();
   for (const Miss& miss : finding.misses) {
-    stops.push_back(Json::object({{"rule", miss.name}, {"label", miss.stop.label}, {"clause", miss.clause()}, {"notes", array_of(miss.stop.notes)}}));
+    stops.push_back(Json::object({{"rule", miss.name},
+                                  {"label", miss.stop.label},
+                                  {"clause", miss.clause()},
+                                  {"notes", array_of(miss.stop.notes)}}));
   }
-  Json json = Json::object({{"path", path}, {"line", finding.line}, {"function", function}, {"instruction", finding.instr},
-                            {"outcome", kKindNames[finding.kind]}, {"stops", stops}});
+  Json json = Json::object({{"path", path},
+                            {"line", finding.line},
+                            {"function", function},
+                            {"instruction", finding.instr},
+                            {"outcome", kKindNames[finding.kind]},
+                            {"stops", stops}});
   if (finding.kind == Finding::kMissed) return json;
   json.set("rule", finding.rule);
   json.set("before", array_of(finding.before));
@@ -79,7 +94,12 @@ void ExplainSummary::add(std::string_view path, const Finding& finding) {
   Row& row = rows_[reason];
   if (row.count++ != 0) return;
   const bool is_missed = finding.kind == Finding::kMissed;
-  row = {finding.kind, is_missed && finding.misses[0].stage == Miss::kInPattern, 1, reason, std::string(path), finding.line,
+  row = {finding.kind,
+         is_missed && finding.misses[0].stage == Miss::kInPattern,
+         1,
+         reason,
+         std::string(path),
+         finding.line,
          is_missed ? joined(finding.misses[0].stop.notes) : finding.reason};
 }
 
@@ -88,7 +108,8 @@ std::vector<const ExplainSummary::Row*> ExplainSummary::sorted() const {
   rows.reserve(rows_.size());
   for (const auto& entry : rows_) rows.push_back(&entry.second);
   std::ranges::sort(rows, {}, [](const Row* row) {
-    return std::tuple(row->kind != Finding::kFired, row->is_in_pattern, ~row->count, std::string_view(row->reason));
+    return std::tuple(row->kind != Finding::kFired, row->is_in_pattern, ~row->count,
+                      std::string_view(row->reason));
   });
   return rows;
 }
@@ -102,17 +123,23 @@ std::string ExplainSummary::text() const {
       left_out += row->count;
       continue;
     }
-    text += fmt::format("{:7}  {}\n", row->count, row->kind == Finding::kFired ? painted(Colour::kGreen, row->reason) : row->reason);
-    if (row->kind != Finding::kFired) text += fmt::format("           first at {}:{}{}{}\n", row->path, row->line, row->detail.empty() ? "" : ": ", row->detail);
+    text += fmt::format("{:7}  {}\n", row->count,
+                        row->kind == Finding::kFired ? painted(Colour::kGreen, row->reason) : row->reason);
+    if (row->kind != Finding::kFired)
+      text += fmt::format("           first at {}:{}{}{}\n", row->path, row->line,
+                          row->detail.empty() ? "" : ": ", row->detail);
   }
-  if (left_out != 0) text += fmt::format("{:7}  stop at {} of patterns\n", left_out, count_of(pattern_rows - kMostPatternRows, "other part"));
+  if (left_out != 0)
+    text += fmt::format("{:7}  stop at {} of patterns\n", left_out,
+                        count_of(pattern_rows - kMostPatternRows, "other part"));
   return text;
 }
 
 Json ExplainSummary::json() const {
   Json rows = Json::array();
   for (const Row* row : sorted())
-    rows.push_back(Json::object({{"reason", row->reason}, {"count", row->count}, {"path", row->path}, {"line", row->line}}));
+    rows.push_back(Json::object(
+        {{"reason", row->reason}, {"count", row->count}, {"path", row->path}, {"line", row->line}}));
   return rows;
 }
 

@@ -17,7 +17,9 @@ namespace {
 
 class LintCommand : public Command {
  public:
-  Usage usage() const override { return {"lint", "Check rule files for mistakes", "remir lint my.rules\nremir lint --strict rules/"}; }
+  Usage usage() const override {
+    return {"lint", "Check rule files for mistakes", "remir lint my.rules\nremir lint --strict rules/"};
+  }
 
   std::vector<Flag> flags() override {
     return {{"RULES", "", &paths_, "Rule files, or folders of them", true},
@@ -34,7 +36,8 @@ class LintCommand : public Command {
     for (const Diagnostic& finding : findings_) as_json_ ? json.push_back(finding) : report(finding);
     if (as_json_) print_result(json.dump());
     const size_t errors = std::ranges::count(findings_, Severity::kError, &Diagnostic::severity);
-    print_message(fmt::format("{}: {}, {}\n", count_of(files.size(), "file"), count_of(errors, "error"), count_of(findings_.size() - errors, "warning")));
+    print_message(fmt::format("{}: {}, {}\n", count_of(files.size(), "file"), count_of(errors, "error"),
+                              count_of(findings_.size() - errors, "warning")));
     return worse(exit_, (is_strict_ ? findings_.size() : errors) != 0 ? Exit::kCheckFailed : Exit::kDone);
   }
 

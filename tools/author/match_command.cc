@@ -30,8 +30,11 @@ class Collector : public RewriteObserver {
  public:
   bool wants_near_misses() const override { return false; }
 
-  bool matched(const Function& function, std::span<const Instr* const> instrs, const RuleEntry& /*rule*/) override {
-    const auto line = [&](const Instr* instr) { return Hit::Line{line_of(function, *instr), print_instr(function, *instr)}; };
+  bool matched(const Function& function, std::span<const Instr* const> instrs,
+               const RuleEntry& /*rule*/) override {
+    const auto line = [&](const Instr* instr) {
+      return Hit::Line{line_of(function, *instr), print_instr(function, *instr)};
+    };
     Hit& hit = hits.emplace_back(Hit{line(instrs[0])});
     std::ranges::transform(instrs.subspan(1), std::back_inserter(hit.producers), line);
     std::ranges::sort(hit.producers);
@@ -43,10 +46,12 @@ class Collector : public RewriteObserver {
 };
 
 // The pattern as the only rule of a file, whose messages point into `pattern`.
-std::unique_ptr<SourceFile> as_rule_file(const SourceFile& pattern, std::span<const std::string> imports, const Target& target) {
+std::unique_ptr<SourceFile> as_rule_file(const SourceFile& pattern, std::span<const std::string> imports,
+                                         const Target& target) {
   std::string text = fmt::format("target {}\n", target.name());
   for (const std::string& path : imports) {
-    if (path.find_first_of("\"\\\n") != std::string::npos) throw InputError("--import: a path cannot hold a quote, a backslash or a newline");
+    if (path.find_first_of("\"\\\n") != std::string::npos)
+      throw InputError("--import: a path cannot hold a quote, a backslash or a newline");
     text += fmt::format("import \"{}\"\n", path);
   }
   text += "rule pattern_of_search {\nmatch ";
@@ -70,11 +75,13 @@ class MatchCommand : public Command, DumpReader {
   }
 
   std::vector<Flag> flags() override {
-    return with_target_flags({{"PATTERN", "", &pattern_text_, "The lines of a rule's match and where, with ; between them", true},
-                              {"INPUT", "", &paths_, "MIR files, folders of them, or -", true},
-                              {"-c,--count", "", &counts_, "Print only the number of matches in each file"},
-                              {"--import", "FILE", &imports_, "A rule file whose patterns and functions it uses; may be repeated"},
-                              {"--json", "", &as_json_, "Print the matches as JSON"}}, target_);
+    return with_target_flags(
+        {{"PATTERN", "", &pattern_text_, "The lines of a rule's match and where, with ; between them", true},
+         {"INPUT", "", &paths_, "MIR files, folders of them, or -", true},
+         {"-c,--count", "", &counts_, "Print only the number of matches in each file"},
+         {"--import", "FILE", &imports_, "A rule file whose patterns and functions it uses; may be repeated"},
+         {"--json", "", &as_json_, "Print the matches as JSON"}},
+        target_);
   }
 
   Exit run() override {
@@ -93,7 +100,8 @@ class MatchCommand : public Command, DumpReader {
       for (const auto& [path, count] : by_file_) print_result(fmt::format("{}:{}\n", path, count));
     }
     const auto files = std::ranges::count_if(by_file_, [](const auto& file) { return file.second != 0; });
-    print_message(fmt::format("{} match{} in {} of {}\n", total_, total_ == 1 ? "" : "es", files, count_of(by_file_.size(), "file")));
+    print_message(fmt::format("{} match{} in {} of {}\n", total_, total_ == 1 ? "" : "es", files,
+                              count_of(by_file_.size(), "file")));
     return worse(exit, total_ == 0 ? Exit::kCheckFailed : Exit::kDone);
   }
 
@@ -104,7 +112,9 @@ class MatchCommand : public Command, DumpReader {
     const auto [found, is_new] = searches_.try_emplace(&target);
     if (!is_new) return found->second;
     try {
-      const Program& program = files_.add(load_rules(as_rule_file(*pattern_, imports_, target), {.targets = all_targets(), .allows_unused_bindings = true}));
+      const Program& program =
+          files_.add(load_rules(as_rule_file(*pattern_, imports_, target),
+                                {.targets = all_targets(), .allows_unused_bindings = true}));
       found->second = &files_.pass(program, *program.default_passes.at(0));
     } catch (const InputError& error) {
       if (errors_.empty()) errors_ = error.diagnostics();
@@ -146,8 +156,13 @@ class MatchCommand : public Command, DumpReader {
 
   static Json json_of(const std::string& path, std::string_view function, const Hit& hit) {
     Json producers = Json::array();
-    for (const Hit::Line& each : hit.producers) producers.push_back(Json::object({{"line", each.number}, {"instruction", each.text}}));
-    return Json::object({{"path", path}, {"line", hit.root.number}, {"function", function}, {"instruction", hit.root.text}, {"producers", producers}});
+    for (const Hit::Line& each : hit.producers)
+      producers.push_back(Json::object({{"line", each.number}, {"instruction", each.text}}));
+    return Json::object({{"path", path},
+                         {"line", hit.root.number},
+                         {"function", function},
+                         {"instruction", hit.root.text},
+                         {"producers", producers}});
   }
 
   std::string pattern_text_;
