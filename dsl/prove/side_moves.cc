@@ -60,8 +60,8 @@ void Side::copy(Line& line) {
     const unsigned bits = s_.size(to);
     s_.keep_types(from, [&](const RegisterType& type) { return !type.is_generic() || type.bits == bits; });
   }
-  if (from_mask && !s_.is_lane_mask(to) && s_.size(to) == 1)
-    s_.doubt("a lane mask is copied to a truth value");
+  if (from_mask != s_.is_lane_mask(to))
+    s_.doubt("a COPY between a lane mask and another register may convert it or not");
   const bool from_truth = !from_mask && s_.size(from) == 1;
   if (s_.is_lane_mask(to)) {
     const bool converts =

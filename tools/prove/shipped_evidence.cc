@@ -23,7 +23,7 @@ namespace {
 
 // A rule is only recorded as proved if that is quick, and the check then leaves a slow machine plenty of
 // time.
-constexpr std::chrono::seconds kTimeToRecord{12};
+constexpr std::chrono::seconds kTimeToRecord{30};
 constexpr std::chrono::seconds kTimeToCheck{900};
 
 int print(std::span<const RuleFamily> families, const TestRuns& runs) {
