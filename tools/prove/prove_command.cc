@@ -121,6 +121,7 @@ class ProveCommand : public Command {
     for (const std::string& name : passes_) selection_.add_pass(name);
     for (const std::string& path : paths_) selection_.add_file(path);
     std::vector<std::string_view> names;
+    names.reserve(selection_.families.size());
     for (const RuleFamily& family : selection_.families) names.push_back(family.first().name);
     if (names.empty()) throw InputError("nothing to prove: no rule there emits anything");
     for (const std::string& name : rules_) {

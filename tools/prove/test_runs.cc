@@ -69,6 +69,7 @@ TestRuns run_shipped_tests() {
     for (const RuleTest& test : program.tests) {
       if (test.outcome != RuleTest::kExpect) continue;
       std::vector<const Pass*> passes;
+      passes.reserve(program.default_passes.size());
       for (const PassDefinition* each : program.default_passes) passes.push_back(&files.pass(program, *each));
       if (!test.pass.empty()) passes = {files.find(&program, test.pass)};
       if (passes.empty() || passes[0] == nullptr) continue;
