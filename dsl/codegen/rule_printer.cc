@@ -161,8 +161,8 @@ const std::string& RulePrinter::function_of(const Rule& rule) {
   if (!name.empty()) return name;
   name = identifiers_.make(fmt::format("rule_{}", rule.name));
   const std::string title =
-      fmt::format("{}:{}: {}{}{}", rule.file->path(), rule.file->position(rule.source.data()).line, rule.name,
-                  rule.member.empty() ? "" : " for ", rule.member);
+      fmt::format("{}:{}: {}{}{}", rule.file->path(), rule.file->position(rule.source.begin()).line,
+                  rule.name, rule.member.empty() ? "" : " for ", rule.member);
   functions_text_ += fmt::format("\n// {}\nbool {}(Match& m) {{\n{}}}\n", comment_text(title), name,
                                  FunctionPrinter(*this, rule).body());
   return name;

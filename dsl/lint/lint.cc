@@ -25,7 +25,7 @@ constexpr size_t kMostMembers = 16;
 using Rules = std::vector<const Rule*>;
 
 std::string cite(const Rule& rule, const Rule& from) {
-  const uint64_t line = rule.file->position(rule.source.data()).line;
+  const uint64_t line = rule.file->position(rule.source.begin()).line;
   return rule.file == from.file ? fmt::format("{} (line {})", rule.name, line)
                                 : fmt::format("{} ({}:{})", rule.name, rule.file->path(), line);
 }

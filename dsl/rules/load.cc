@@ -156,7 +156,7 @@ class Loader {
     const SourceFile& file = *earlier->second.file;
     Place{*item.file, name}.fail(fmt::format("{} '{}' is already defined, at {}:{}", item.node->kind,
                                              name.text, file.path(),
-                                             file.position(earlier->second.node->source.data()).line));
+                                             file.position(earlier->second.node->source.begin()).line));
   }
 
   void declare_all(Library& library) {

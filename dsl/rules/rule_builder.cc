@@ -47,7 +47,7 @@ std::optional<Typed> call_spelled(const Place& place, std::string_view name, std
     if (name == "width" && arguments[0].type != Type::kValue) return std::nullopt;
     for (size_t index = 0; index < arguments.size(); ++index) {
       const std::string_view source = arguments[index].expr.source;
-      const Node argument{.source = place.file.contains(source.data()) ? source : place.node.source};
+      const Node argument{.source = place.file.contains(source.begin()) ? source : place.node.source};
       require_type({place.file, argument}, arguments[index], letter_type(candidate.signature[index]));
     }
     const bool keeps_type = candidate.signature.front() == 'a' && candidate.signature.back() == 'a';

@@ -60,8 +60,8 @@ TextEdit expectation_edit(const RuleTest& test, std::string_view mir) {
   const size_t first_newline = text.find('\n', test.source.data() - text.data());
   const std::string_view newline =
       first_newline != std::string_view::npos && text[first_newline - 1] == '\r' ? "\r\n" : "\n";
-  const std::string_view outer = margin_of(test.file->line_at(test.outcome_source.data()));
-  std::string inner(margin_of(test.file->line_at(trim(test.given).data())));
+  const std::string_view outer = margin_of(test.file->line_at(test.outcome_source.begin()));
+  std::string inner(margin_of(test.file->line_at(trim(test.given).begin())));
   if (inner.size() <= outer.size()) inner = std::string(outer) + (outer.starts_with('\t') ? "\t" : "  ");
   return {test.expected, fmt::format("{}{}{}", newline, with_margin(mir, inner, newline), outer)};
 }

@@ -35,9 +35,9 @@ std::string Miss::text() const {
 }
 
 uint64_t line_of(const Function& function, const Instr& instr) {
-  if (!function.file().contains(instr.source.data())) return 0;
+  if (!function.file().contains(instr.source.begin())) return 0;
   const auto [file, where] = function.file().original(instr.source);
-  return file->contains(where.data()) ? file->position(where.data()).line : 0;
+  return file->contains(where.begin()) ? file->position(where.begin()).line : 0;
 }
 
 std::string on_one_line(std::string_view text) {

@@ -158,7 +158,7 @@ std::vector<Node> parse_items(const SourceFile& file, Grammar item, std::vector<
   }
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   ParseState state{.file = file, .end = text.data() + text.size(), .steps_left = 16 * text.size() + 10000};
-  Cursor cursor{.at = text.data(), .state = &state};
+  Cursor cursor{.at = text.begin(), .state = &state};
   while (errors.size() < kMaxErrors) {
     cursor.skips_newlines = true;
     cursor.skip();

@@ -166,11 +166,11 @@ void Rewriter::roll_back(Function::Checkpoint to) {
 }
 
 std::string Rewriter::line_of(const Instr& instr) const {
-  if (!function.file().contains(instr.source.data())) return "a new line";
+  if (!function.file().contains(instr.source.begin())) return "a new line";
   // In a test, that is a line of the rule file.
   const auto [file, where] = function.file().original(instr.source);
-  if (!file->contains(where.data())) return "a new line";
-  return "line " + std::to_string(file->position(where.data()).line);
+  if (!file->contains(where.begin())) return "a new line";
+  return "line " + std::to_string(file->position(where.begin()).line);
 }
 
 }  // namespace remir

@@ -77,7 +77,7 @@ Json json_of(const ListedPass& pass) {
                                     {"evidence", evidence ? Json(name_of(*evidence)) : Json()},
                                     {"priority", rule->priority},
                                     {"path", rule->file->path()},
-                                    {"line", rule->file->position(rule->source.data()).line}}));
+                                    {"line", rule->file->position(rule->source.begin()).line}}));
     }
     Json json =
         Json::object({{"strategy", kStrategyNames[static_cast<size_t>(step.strategy)]}, {"rules", rules}});

@@ -143,7 +143,7 @@ class TestCommand : public Command {
   static void print_heading(Colour colour, std::string_view word, const RuleTest& test,
                             std::string_view cpu) {
     print_result(fmt::format(
-        "{}:{}: {}: \"{}\"{}{}\n", test.file->path(), test.file->position(test.source.data()).line,
+        "{}:{}: {}: \"{}\"{}{}\n", test.file->path(), test.file->position(test.source.begin()).line,
         paint(Stream::kResults, colour, word), test.name, cpu.empty() ? "" : " on ", cpu));
   }
 

@@ -31,7 +31,7 @@ constexpr std::array<Outcome, 4> kOutcomes{{
     {"refuted", Colour::kRed, Exit::kCheckFailed},
 }};
 
-uint64_t line_of(const Rule& rule) { return rule.file->position(rule.source.data()).line; }
+uint64_t line_of(const Rule& rule) { return rule.file->position(rule.source.begin()).line; }
 
 std::string as_text(const RuleFamily& family, const FamilyVerdict& result) {
   const Rule& rule = family.first();

@@ -23,8 +23,9 @@ void write(const std::string& path, const std::string& text) {
   if (!(std::ofstream(path) << text << std::flush)) throw InputError("cannot write " + path);
 }
 
-bool defines_pass(std::string_view text) {
-  return text.starts_with("pass ") || text.find("\npass ") != std::string_view::npos;
+// A pass in a file of tests is only for them.
+bool defines_pass(const ShippedFile& file) {
+  return !file.path.ends_with("_tests.rules") && file.text.find("\npass ") != std::string_view::npos;
 }
 
 void generate(const std::vector<std::string>& arguments) {
@@ -38,11 +39,11 @@ void generate(const std::vector<std::string>& arguments) {
   std::vector<ShippedFile> own;
   for (auto path = arguments.begin() + 1; path + 1 < separator; path += 2) own.push_back(shipped(*path));
   // Where some files have passes, the others are their parts, and are checked with them.
-  const bool has_passes = std::ranges::any_of(own, defines_pass, &ShippedFile::text);
+  const bool has_passes = std::ranges::any_of(own, defines_pass);
   std::deque<std::string> pass_lists;
   for (size_t index = 0; index < own.size(); ++index) {
     std::string code;
-    if (!has_passes || defines_pass(own[index].text)) {
+    if (!has_passes || defines_pass(own[index])) {
       const std::unique_ptr<Program> program = load_rules(SourceFile::open(arguments[2 * index + 1]),
                                                           {.targets = all_targets(), .library = library});
       std::string& names = pass_lists.emplace_back();

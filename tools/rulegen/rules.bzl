@@ -28,7 +28,7 @@ _generate = rule(
 def remir_rules(name, srcs, imports = [], deps = [], **kwargs):
     """Makes a library that adds the files' passes to the program that links it, and `NAME_files` of the files.
 
-    If no file has a `pass`, each is a pass named after it.
+    If no file has a `pass`, each is a pass named after it. A `pass` in a `*_tests.rules` file is not built in.
 
     Args:
       name: the library's name.
