@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/analysis/effects.h"
 #include "engine/mir/printer.h"
 #include "engine/rewrite/operands.h"
 #include "engine/rewrite/to_operand.h"
@@ -129,11 +130,10 @@ bool is_free(Match& m, Reg reg) {
   const auto mentions = [&](const Instr& instr) {
     return std::ranges::any_of(instr.operands, aliases, &Operand::reg);
   };
-  return !rewriter.description.registers[reg.id].is_reserved &&
-         std::ranges::none_of(m.fresh_registers, aliases) &&
+  return std::ranges::none_of(m.fresh_registers, aliases) &&
          std::ranges::none_of(m.instrs, [&](const Matched& line) { return mentions(*line.instr); }) &&
          std::ranges::none_of(m.placed, [&](const Draft* draft) { return mentions(draft->instr); }) &&
-         !rewriter.hooks.is_reserved(m.function, reg.id) && rewriter.hooks.is_scratch(m.function, reg.id) &&
+         !is_reserved(m.function, reg) && rewriter.hooks.is_scratch(m.function, reg.id) &&
          !rewriter.physical().is_live_before(*m.root, reg) &&
          !rewriter.physical().is_live_after(*m.root, reg);
 }

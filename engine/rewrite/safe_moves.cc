@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "engine/analysis/effects.h"
 #include "engine/rewrite/fate.h"
 #include "engine/rewrite/operands.h"
 #include "engine/rewrite/safety.h"
@@ -210,9 +211,8 @@ bool read_is_safe(Match& m, size_t at, size_t index) {
     is_defined = is_defined || m.rewriter.cells.is_touched() || draft.instr.is(kPhi) ||
                  (m.function.def_count(reg) != 0 && m.function.only_def(reg) != m.root);
   } else {
-    is_defined = is_defined || slot.is_stated || is_stable(rewriter, reg) ||
-                 rewriter.description.registers[reg.id].is_reserved ||
-                 rewriter.hooks.is_reserved(m.function, reg.id) || reads(rewriter.description, place, reg);
+    is_defined = is_defined || slot.is_stated || is_stable(rewriter, reg) || is_reserved(m.function, reg) ||
+                 reads(rewriter.description, place, reg);
   }
   if (!is_defined)
     return m.refuse("undefined_read", [&] {

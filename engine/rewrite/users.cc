@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "engine/analysis/effects.h"
 #include "engine/rewrite/operands.h"
 
 namespace remir {
@@ -46,10 +47,9 @@ Users users_of(Rewriter& rewriter, const Instr& def, Reg reg, size_t limit) {
   if (!reg.is_physical()) return {};
   PhysicalRegisters::Readers readers = rewriter.physical().readers_after(def, reg, limit);
   const size_t count = readers.instrs.size();
-  const bool is_reserved = reg.id >= rewriter.description.registers.size() ||
-                           rewriter.description.registers[reg.id].is_reserved ||
-                           rewriter.hooks.is_reserved(rewriter.function, reg.id);
-  return {count, std::move(readers.instrs), readers.is_live_out || count == limit || is_reserved};
+
+  return {count, std::move(readers.instrs),
+          readers.is_live_out || count == limit || is_reserved(rewriter.function, reg)};
 }
 
 std::string describe_users(Rewriter& rewriter, const Instr& def, Reg reg) {

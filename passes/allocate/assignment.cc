@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/analysis/effects.h"
 #include "engine/base/diagnostic.h"
 #include "engine/mir/target_hooks.h"
 
@@ -201,9 +202,7 @@ class Assignment {
 
   bool is_usable(PhysRegId reg) {
     const auto [known, is_new] = usable_.try_emplace(reg);
-    if (is_new)
-      known->second = !description_.registers[reg].is_reserved && !hooks_.is_reserved(function_, reg) &&
-                      hooks_.is_scratch(function_, reg);
+    if (is_new) known->second = !is_reserved(function_, {reg}) && hooks_.is_scratch(function_, reg);
     return known->second;
   }
 
