@@ -77,6 +77,7 @@ class Compiler : public Scope {
     meaning_.is_scalar = node.find("scalar") != nullptr;
     if (node.find("elementwise") != nullptr) meaning_.split = Meaning::kElements;
     if (node.find("piecewise") != nullptr) meaning_.split = Meaning::kPieces;
+    meaning_.reach = reach_of(node);
     for (const Node& statement : node.find("body")->children) {
       if (statement.is("bind")) {
         bindings_[statement[0].text] = {.node = &statement[1]};
@@ -128,6 +129,22 @@ class Compiler : public Scope {
       port.width = width(place, given.size() == 2 ? given[1] : input(port_of(place, given[0], Port::kSize)));
       return input(port);
     }
+    if (is("gathered", 2)) {
+      Port port = port_of(place, given[0], Port::kBits);
+      port.width = width(place, given[1]);
+      port.is_gathered = true;
+      return input(port);
+    }
+    if (is("whole_size", 1)) return input(port_of(place, given[0], Port::kSize), Meaning::kWhole);
+    if (is("read_at", 3)) {
+      width(place, given[2]);
+      Port port = port_of(place, given[0], Port::kBits);
+      if (port.operand < 0) place.fail("expected an operand");
+      port.width = 1;
+      given[0] = integer(port.operand);
+      given.push_back(input(port));
+      return host_call(MeaningCall::kReadAt, name, std::move(given));
+    }
     if (is("has", 1)) return constant_expr(Value::boolean(operand_index(word(place, given[0])) >= 0));
     if (is("setting", 2)) return number_or(operand_index(word(place, given[0])), given[1]);
     if (is("field", 3)) {
@@ -145,7 +162,9 @@ class Compiler : public Scope {
       width(place, given.back());
       return host_call(name == "load" ? MeaningCall::kLoad : MeaningCall::kAnyBits, name, std::move(given));
     }
-    if (is("read_lane", 2)) {
+    if (is("read_lane", 2)) given.push_back(integer(32));
+    if (is("read_lane", 3)) {
+      width(place, given[2]);
       given[0] = integer(port_of(place, given[0], Port::kBits).operand);
       return host_call(MeaningCall::kReadLane, name, std::move(given));
     }
@@ -199,8 +218,9 @@ class Compiler : public Scope {
                                    : constant_expr(Value::word(attribute->word.view()));
   }
 
-  Typed input(Port port) {
-    if (port.view == Port::kSize) port.split = meaning_.split;
+  Typed input(const Port& port) { return input(port, meaning_.split); }
+  Typed input(Port port, Meaning::Split split) {
+    if (port.view == Port::kSize) port.split = split;
     const auto found = std::ranges::find(read_, port, &decltype(read_)::value_type::first);
     if (found != read_.end()) return found->second;
     const bool varies = port.view == Port::kBits || port.view == Port::kLaneBit || port.view == Port::kPart;
@@ -271,25 +291,31 @@ class Compiler : public Scope {
     struct Effect {
       std::string_view name;
       MeaningStep::Kind kind;
-      size_t arity;
+      size_t arity;  // the least, for an event or a hint
       bool has_port;
     };
-    static constexpr std::array<Effect, 4> kEffects{{{"store", MeaningStep::kStore, 3, false},
+    static constexpr std::array<Effect, 6> kEffects{{{"event", MeaningStep::kEvent, 1, false},
+                                                     {"hint", MeaningStep::kHint, 1, false},
+                                                     {"store", MeaningStep::kStore, 3, false},
                                                      {"jump", MeaningStep::kJump, 1, true},
                                                      {"write_lane", MeaningStep::kWriteLane, 4, true},
                                                      {"refuse", MeaningStep::kRefuse, 1, false}}};
     const auto* found =
         node.is("call") ? std::ranges::find(kEffects, node[0].text, &Effect::name) : kEffects.end();
-    if (found == kEffects.end() || node.children.size() != found->arity + 1) {
+    const bool is_traced =
+        found != kEffects.end() && (found->kind == MeaningStep::kEvent || found->kind == MeaningStep::kHint);
+    if (found == kEffects.end() || node.children.size() <= found->arity ||
+        (!is_traced && node.children.size() != found->arity + 1)) {
       at(node).fail(
           "expected `PLACE = VALUE`, store(space, address, value), jump(block), write_lane(operand, lane, "
-          "value, old) "
+          "value, old), event(name, values), hint(name, values) "
           "or refuse(why)");
     }
     step.kind = found->kind;
     if (found->has_port) step.port = port_of(at(node[1]), check(node[1]), Port::kBits);
     for (size_t i = found->has_port ? 2 : 1; i < node.children.size(); ++i)
       step.values.push_back(check(node[i]).expr);
+    if (is_traced) word(at(node[1]), {step.values[0], Type::kWord});
     if (step.kind == MeaningStep::kWriteLane) {
       step.values.back() = integer(port_of(at(node[4]), check(node[4]), Port::kBits).operand).expr;
     }
@@ -325,6 +351,12 @@ class Compiler : public Scope {
 };
 
 }  // namespace
+
+Meaning::Reach reach_of(const Node& meaning) {
+  if (meaning.find("whole_quad") != nullptr) return Meaning::kWholeQuad;
+  if (meaning.find("whole_wave") != nullptr) return Meaning::kWholeWave;
+  return meaning.find("every_lane") != nullptr ? Meaning::kEveryLane : Meaning::kActiveLanes;
+}
 
 Meaning compile_meaning(const Place& declaration, const MeaningContext& context, const MeaningQuery& query,
                         const KnownPorts& known) {

@@ -18,4 +18,6 @@ struct MeaningContext {
 Meaning compile_meaning(const Place& declaration, const MeaningContext& context, const MeaningQuery& query,
                         const KnownPorts& known);
 
+Meaning::Reach reach_of(const Node& meaning);
+
 }  // namespace remir

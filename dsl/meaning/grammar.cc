@@ -17,7 +17,8 @@ bool statement(Cursor& at) {
 }
 
 bool meaning(Cursor& at) {
-  const auto marks = *(mark("scalar") | mark("elementwise") | mark("piecewise") | mark("on_entry"));
+  const auto marks = *(mark("scalar") | mark("elementwise") | mark("piecewise") | mark("on_entry") |
+                       mark("whole_quad") | mark("whole_wave") | mark("every_lane"));
   const auto opcodes = node("opcodes", on_any_line(name | string) % lit(","));
   const auto operands = node("operands", brackets("(", comma_list(name), ")"));
   return run(at,

@@ -41,6 +41,18 @@ class MeaningSet : public Meanings {
     return compile_meaning({*found->file, *found->node}, context_, query, known);
   }
 
+  Meaning::Reach reach(const MeaningQuery& query) const override {
+    const Declaration* found = find(query.intrinsic.empty() ? query.opcode.name.view() : query.intrinsic, "");
+    return found == nullptr ? Meaning::kActiveLanes : reach_of(*found->node);
+  }
+
+  std::string_view stem(std::string_view opcode) const override {
+    for (const std::string& suffix : suffixes_) {
+      if (opcode.ends_with(suffix)) return stem(opcode.substr(0, opcode.size() - suffix.size()));
+    }
+    return opcode;
+  }
+
   // By its own name, or else by what is left when suffixes are taken off.
   const Declaration* find(std::string_view name, std::string_view when) const {
     if (const auto found = declarations_.find(std::string(name).append(when)); found != declarations_.end()) {

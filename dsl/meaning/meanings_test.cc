@@ -53,6 +53,7 @@ TEST_CASE("a mistake is reported at its place") {
   fails("meaning V_FLOOR_F32_e64 { vdst = src0 }", "`read` gives its bits");
   fails("meaning V_FLOOR_F32_e64 { mode.fast = true }", "there is no mode 'fast'");
   fails("meaning V_FLOOR_F32_e64 { halt() }", "expected `PLACE = VALUE`");
+  fails("meaning V_FLOOR_F32_e64 { event(read(src0, 32)) }", "expected a word");
   fails("meaning A {}\nmeaning A {}", "has a meaning in this file already");
   fails("meaning A { x = }", "test.target:1:17");
 }

@@ -112,18 +112,20 @@ Term Side::host_call(const Application& at, const Expr& call, const std::vector<
       s_.doubt("the prover cannot show that both sides load the same");
       return g_.function(fmt::format("load {}", space), count_of(arguments[2]), {address});
     }
+    case MeaningCall::kReadAt: throw Undecided("an instruction indexes a register");
     case MeaningCall::kReadLane: break;
   }
   Datum& datum = s_.operand(at.line, count_of(arguments[0]));
   const bool is_constant =
       datum.number != nullptr || (datum.answers.contains("is constant") && datum.answers["is constant"]);
   if (!is_constant) throw Undecided("an instruction reads another lane");
-  return read(datum, 0, 32);
+  return read(datum, 0, count_of(arguments[2]));
 }
 
 void Side::apply(Application at) {
   const Meaning& meaning = *at.meaning;
   Line& line = at.line;
+  if (meaning.reach != Meaning::kActiveLanes) throw Undecided("an instruction involves inactive lanes");
   unsigned parts = 1;
   for (int index = 0; meaning.split != Meaning::kWhole && index < s_.operand_count(line); ++index) {
     const OperandInfo* info = s_.operand_info(line, index);
@@ -157,6 +159,8 @@ void Side::apply(Application at) {
       } else if (step.kind == MeaningStep::kStore) {
         const std::string what = fmt::format("the store to .{}", word_of(s_.settled(values[0])));
         caused.push_back({what, guard, {g_.extract(values[1], 0, 64), g_.apply("bits", {values[2]})}});
+      } else if (step.kind == MeaningStep::kEvent || step.kind == MeaningStep::kHint) {
+        throw Undecided(fmt::format("{} causes an event", s_.layout(line).name.view()));
       } else if (step.kind == MeaningStep::kJump) {
         caused.push_back({"the jump", guard, {read(datum_at(line, step.port), 0, 64)}});
       } else if (step.kind != MeaningStep::kWrite || step.port.view == Port::kMode || !guard->is(true)) {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <span>
+#include <utility>
 
 #include "engine/run/mode.h"
 #include "engine/run/wave.h"
@@ -26,6 +28,7 @@ void Wave::apply(const BoundMeaning& bound) {
   if (!std::has_single_bit(active_)) {
     for (size_t i = 0; i < bound.inputs.size(); ++i) {
       const BoundMeaning::Binding& input = bound.inputs[i];
+      if (meaning.inputs[i].port.is_gathered) continue;
       if (input.is_lane_bit || !registers_.is_uniform(input.location, active_)) varying_.push_back(i);
     }
   }
@@ -55,6 +58,8 @@ Value Wave::read_input(const BoundMeaning& bound, size_t index, unsigned part) {
     const Value bit = registers_.read_bit(binding.location, lane_, lane_);
     return port.view == Port::kBits && bit.is_defined() ? Value::bits(1, bit.low()) : bit;
   }
+  if (port.is_gathered && !registers_.is_uniform(binding.location, active_))
+    return gathered_mask(binding.location, port.width);
   if (port.view == Port::kPart) return Value::integer(part);
   if (port.view == Port::kNumber)
     return Value::integer(static_cast<int64_t>(registers_.constant(binding.location)));
@@ -62,6 +67,50 @@ Value Wave::read_input(const BoundMeaning& bound, size_t index, unsigned part) {
     if (const auto value = extension_->read(*instr_, port.operand, port.width, lane_)) return *value;
   }
   return registers_.read(part_of(binding, part), port.width, lane_);
+}
+
+Value Wave::gathered_mask(const Location& location, unsigned width) const {
+  LaneMask bits = 0;
+  for (unsigned lane = 0; lane < program_.lanes(); ++lane) {
+    const Value bit = registers_.read_bit(location, lane, lane);
+    if (!bit.is_defined() && (active_ >> lane & 1) != 0) return {};
+    bits |= LaneMask{bit.is_true()} << lane;
+  }
+  return Value::bits(width, bits);
+}
+
+// A physical register reaches as far as the implicit operand that holds it.
+Value Wave::read_at(const Operand& operand, Value offset, unsigned width) {
+  if (!offset.is_defined() || offset.raw() >> 32 != 0) return {};
+  const Description& description = program_.function().description();
+  Operand whole = operand;
+  SubRegId index = std::exchange(whole.subreg, 0);
+  for (const Operand& other : instr_->implicit_operands()) {
+    if (!operand.is_physical() || !other.is_physical() || other.reg.id >= description.registers.size())
+      continue;
+    for (const SubRegister& part : description.registers[other.reg.id].parts) {
+      if (part.reg != operand.reg.id) continue;
+      whole.reg = other.reg;
+      index = part.index;
+    }
+  }
+  const uint64_t start = offset.low() + (index == 0 ? 0 : description.subregs[index].offset);
+  const Location location = locate(whole);
+  if (start + width > location.bits) return {};
+  return registers_.read(Locations::part(location, start, width), width, lane_);
+}
+
+// It happens once, with the operands of the first active lane.
+void Wave::take_event(const MeaningStep& step) {
+  if ((active_ & ((LaneMask{1} << lane_) - 1)) != 0) return;
+  Trace::Entry entry{.name = evaluated(step.values[0]).as_word(),
+                     .is_hint = step.kind == MeaningStep::kHint,
+                     .words_stored = memory_.shared_words()};
+  for (const Expr& operand : std::span(step.values).subspan(1)) {
+    const Value value = evaluated(operand);
+    entry.operands.push_back(value.is_defined() ? value.low() : garbage_.at(++garbage_count_));
+  }
+  trace_.add(std::move(entry));
 }
 
 void Wave::take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes) {
@@ -94,6 +143,8 @@ void Wave::take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes) 
         jump_ = bound.steps[i].location.value;
         jumping_ |= lanes;
         break;
+      case MeaningStep::kEvent:
+      case MeaningStep::kHint: take_event(step); break;
       case MeaningStep::kRefuse:
         throw Undecided(fmt::format("{}: {}", instr_->opcode, evaluated(step.values[0]).as_word()));
     }
@@ -127,7 +178,10 @@ Value Wave::call(const Expr& call, std::span<const Value> arguments) {
       return load(arguments[0].as_word(), arguments[1].low(), arguments[2].low(), lane_);
     case MeaningCall::kReadLane:
       if (!arguments[1].is_defined()) return {};
-      return read(instr_->operands[arguments[0].low()], 32, arguments[1].low() % program_.lanes());
+      return read(instr_->operands[arguments[0].low()], arguments[2].low(),
+                  arguments[1].low() % program_.lanes());
+    case MeaningCall::kReadAt:
+      return read_at(instr_->operands[arguments[0].low()], arguments[1], arguments[2].low());
     case MeaningCall::kAnyBits: break;
   }
   UInt128 bits = 0;

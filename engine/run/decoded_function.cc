@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/run/helper_lanes.h"
 #include "engine/run/meaning_cache.h"
 #include "engine/run/mode.h"
 #include "engine/run/moves.h"
@@ -91,6 +92,14 @@ bool step_depends_on_lane(const MeaningStep& step) {
          std::ranges::any_of(step.values, depends_on_lane);
 }
 
+bool reads_undefined(const Function& function, const Instr& instr, PhysRegId reg) {
+  return reg != 0 && std::ranges::any_of(instr.implicit_operands(), [&](const Operand& operand) {
+           return operand.is_use() && operand.is_physical() && operand.has(Operand::kUndef) &&
+                  operand.reg.id < function.description().registers.size() &&
+                  function.description().covers(operand.reg.id, reg);
+         });
+}
+
 bool is_phi(const Instr& instr) { return instr.opcode == "PHI" || instr.opcode == "G_PHI"; }
 
 // Whether its sources have their values at the top of its block.
@@ -118,6 +127,7 @@ DecodedFunction::DecodedFunction(const Function& function, const Meanings& meani
       function_flags_(flags_of_attributes(function)) {
   for (const Block* block : function.blocks()) decode(*block);
   place_phis();
+  add_helper_lanes(function, blocks_);
 }
 
 void DecodedFunction::decode(const Block& block) {
@@ -126,6 +136,7 @@ void DecodedFunction::decode(const Block& block) {
   for (const Instr* instr = block.first; instr != nullptr; instr = instr->next) {
     if (instr->is_debug || is_phi(*instr)) continue;
     ++instruction_count_;
+    has_virtual_registers_ |= std::ranges::any_of(instr->operands, &Operand::is_virtual);
     is_inexact_ |= (instr->flags & kInexactFlags) != 0;
     try {
       ops.push_back(decode(*instr));
@@ -150,6 +161,7 @@ Op DecodedFunction::decode(const Instr& instr) {
   op.kind = instr.is(kCall)               ? (instr.is(kReturn) ? Op::kTailCall : Op::kCall)
             : instr.is(kReturn) || leaves ? Op::kReturn
                                           : Op::kMeaning;
+  op.reach = meanings_.reach({subtarget_, *instr.info, intrinsic_of(function_, instr)});
   return op;
 }
 
@@ -238,7 +250,10 @@ const Meaning* DecodedFunction::find_meaning(const Instr& instr, bool on_entry, 
 }
 
 BoundMeaning::Binding DecodedFunction::bind_port(const Instr& instr, const Port& port, Meaning::Split split) {
-  if (port.reg != 0) return {.location = locations_.of(port.reg), .is_lane_bit = port.view == Port::kLaneBit};
+  if (port.reg != 0) {
+    return {.location = locations_.of(machine_.register_meant(function_, port.reg)),
+            .is_lane_bit = port.view == Port::kLaneBit};
+  }
   if (port.operand < 0) return {};
   const Operand& operand = operand_at(instr, port);
   if (operand.kind == Operand::kBlock) {
@@ -281,7 +296,10 @@ const BoundMeaning& DecodedFunction::bind(Op& op, uint8_t mode, bool is_explorin
     return binding;
   };
   bound.inputs.reserve(meaning->inputs.size());
-  for (const Meaning::Input& input : meaning->inputs) bound.inputs.push_back(bind_part(input.port));
+  for (const Meaning::Input& input : meaning->inputs) {
+    Location& location = bound.inputs.emplace_back(bind_part(input.port)).location;
+    if (reads_undefined(function_, instr, input.port.reg)) location = locations_.fresh_like(location);
+  }
   bool writes_lanes = instr.results == 0;
   bound.steps.reserve(meaning->steps.size());
   for (const MeaningStep& step : meaning->steps) {

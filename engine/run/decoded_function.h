@@ -55,6 +55,8 @@ struct Op {
   std::vector<Move> moves;
   std::vector<BoundMeaning> bound;  // as they are needed
   std::string cause;                // why it is kUnknown
+  Meaning::Reach reach = Meaning::kActiveLanes;
+  uint8_t lane_group = 1;  // it runs in each group of so many lanes that has an active one
 };
 
 struct BlockCode {
@@ -76,6 +78,7 @@ class DecodedFunction {
   const Locations& locations() const { return locations_; }
   std::vector<BlockCode>& blocks() { return blocks_; }
   size_t instruction_count() const { return instruction_count_; }
+  bool has_virtual_registers() const { return has_virtual_registers_; }
   // Whether a fast-math flag frees the rounding of some result.
   bool is_inexact() const { return is_inexact_; }
 
@@ -100,6 +103,7 @@ class DecodedFunction {
   size_t instruction_count_ = 0;
   uint32_t function_flags_ = 0;
   bool is_inexact_ = false;
+  bool has_virtual_registers_ = false;
 };
 
 }  // namespace remir

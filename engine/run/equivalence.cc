@@ -48,8 +48,8 @@ class Comparer {
         rewritten_program_(rewritten, meanings),
         source_(source_program_),
         rewritten_(rewritten_program_),
-        source_frame_(source, rewritten, source_program_.machine().frame_base(source)),
-        rewritten_frame_(rewritten, source, source_program_.machine().frame_base(source)),
+        source_frame_(frame_of(source, rewritten)),
+        rewritten_frame_(frame_of(rewritten, source)),
         spread_frame_(source_frame_.spread_out()),
         max_steps_(options.max_steps != 0 ? options.max_steps
                                           : kLeastStepLimit + (4 * source_program_.instruction_count())) {}
@@ -83,6 +83,11 @@ class Comparer {
   }
 
  private:
+  Frame frame_of(const Function& function, const Function& other) const {
+    const Machine& machine = source_program_.machine();
+    return {function, other, machine.frame_base(source_program_.function()), machine.has_callers_frames()};
+  }
+
   // Gives the cause if the input is to be discarded.
   std::optional<std::string_view> compare_on(const Input& input, Equivalence& result) {
     if (source_frame_.can_spread()) {
@@ -138,6 +143,10 @@ class Comparer {
   std::string describe(const Mismatch& mismatch) const {
     const Spot& spot = mismatch.spot;
     const unsigned lane = spot.is_per_lane ? spot.lane : std::countr_zero(source_.active_on_entry());
+    if (spot.kind == Spot::kEvent) {
+      return fmt::format("{} happens in the first, but not in the second\n{}", spot_name(source_, spot),
+                         describe_input(source_, lane));
+    }
     return fmt::format(
         "{}{} is {} in the first and {} in the second\n{}", spot_name(source_, spot),
         spot.is_per_lane ? fmt::format(" in lane {}", lane) : "", word_text(mismatch.expected, spot.mask),

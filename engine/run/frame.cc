@@ -30,8 +30,10 @@ std::map<int64_t, const StackObject*> objects_of(const Function& function) {
 
 }  // namespace
 
-Frame::Frame(const Function& function, const Function& other, uint32_t base)
-    : base_(base), is_laid_out_(!function.stack().empty() && is_laid_out(function)) {
+Frame::Frame(const Function& function, const Function& other, uint32_t base, bool has_callers)
+    : base_(base),
+      has_callers_(has_callers),
+      is_laid_out_(!function.stack().empty() && is_laid_out(function)) {
   if (function.stack().empty()) return;
   const auto own = objects_of(function);
   const auto others = objects_of(other);

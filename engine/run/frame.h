@@ -19,7 +19,7 @@ class Frame {
 
   // An object that has no offset yet takes its place from `other`, the function's other version, so that
   // addresses can be compared.
-  Frame(const Function& function, const Function& other, uint32_t base);
+  Frame(const Function& function, const Function& other, uint32_t base, bool has_callers = true);
 
   // The same objects far apart, so that an access past one does not land in the next.
   Frame spread_out() const;
@@ -32,11 +32,12 @@ class Frame {
   // Within an object, in a caller's frame, or among the arguments of a call.
   bool allows(uint64_t address, uint64_t bytes) const;
   bool makes_calls() const { return makes_calls_; }
-  bool is_callers(uint64_t address) const { return objects_.empty() || address < base_; }
+  bool is_callers(uint64_t address) const { return objects_.empty() || (has_callers_ && address < base_); }
 
  private:
   std::vector<Object> objects_;  // by index
   uint32_t base_;
+  bool has_callers_;
   bool is_laid_out_;
   bool makes_calls_ = false;
 };

@@ -16,6 +16,15 @@ unsigned cell_count(unsigned bits) { return (bits + 31) / 32; }
 
 unsigned register_bits(const RegisterInfo& info) { return info.bits == 0 ? 32 : info.bits; }
 
+// Such a register would have to share a cell.
+bool is_narrow_part(const Description& description, PhysRegId reg) {
+  const unsigned bits = description.registers[reg].bits;
+  return (bits == 8 || bits == 16) &&
+         std::ranges::any_of(description.registers, [&](const RegisterInfo& whole) {
+           return std::ranges::any_of(whole.parts, [&](const SubRegister& part) { return part.reg == reg; });
+         });
+}
+
 }  // namespace
 
 std::vector<CellKey> cell_keys(const Description& description, PhysRegId reg) {
@@ -121,7 +130,7 @@ Location Locations::of_virtual(Reg reg) {
 
 Location Locations::of_physical(Reg reg) {
   const Description& description = function_.description();
-  if (reg.id >= description.registers.size() || description.registers[reg.id].bits == 16) {
+  if (reg.id >= description.registers.size() || is_narrow_part(description, reg.id)) {
     throw Undecided(fmt::format("the register {} is not modelled", function_.register_name(reg)));
   }
   const uint16_t bits = register_bits(description.registers[reg.id]);

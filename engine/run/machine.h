@@ -75,6 +75,10 @@ class Machine {
   virtual bool holds_lane_mask(const Function& /*function*/, Reg /*reg*/) const { return false; }
   // Where the stack frame starts in private memory.
   virtual uint32_t frame_base(const Function& /*function*/) const { return 0; }
+  // Whether the private memory below it belongs to callers.
+  virtual bool has_callers_frames() const { return true; }
+  // The register that a meaning means by `reg`, which may stand for one that each function chooses.
+  virtual PhysRegId register_meant(const Function& /*function*/, PhysRegId reg) const { return reg; }
   // The registers that are not seeded: constants, the stack pointer. An undefined value stands for undefined
   // bits, as after IMPLICIT_DEF.
   virtual std::vector<RegisterValue> entry_values(const Function& /*function*/) const { return {}; }

@@ -45,6 +45,8 @@ struct Port {
   PhysRegId reg = 0;
   std::string_view name;
   uint8_t split = 0;  // for kSize, the Meaning::Split that cuts the operand
+  // For kBits of a lane mask: if the lanes hold values of their own, each gives its own bit.
+  bool is_gathered = false;
 
   bool operator==(const Port&) const = default;
 };
@@ -53,8 +55,9 @@ struct Port {
 enum class MeaningCall : uint8_t {
   kLoad,      // load(space, address, width): `space` is a word, `width` a constant
   kLane,      // lane(): its number
-  kReadLane,  // read_lane(operand index, lane): 32 bits of another lane
+  kReadLane,  // read_lane(operand index, lane, width): the low bits of another lane
   kAnyBits,   // any_bits(width): bits that the instruction does not define, chosen anew at each call
+  kReadAt,    // read_at(operand index, bit offset, width, the operand's low bit, which makes it an input)
 };
 
 struct MeaningStep {
@@ -65,6 +68,8 @@ struct MeaningStep {
     kStore,      // space, address, value
     kJump,       // to the block that `port` names
     kRefuse,     // the meaning does not cover this case; values[0] is a word that says why
+    kEvent,      // the word values[0] happens, with the other values as its operands
+    kHint,       // the same, but a rewrite may add one
   };
 
   Kind kind = kLet;
@@ -83,6 +88,13 @@ struct Meaning {
     kElements,  // those of a vector type
     kPieces,    // those over 128 bits, into pieces of 128
   };
+  // Which lanes take part.
+  enum Reach : uint8_t {
+    kActiveLanes,
+    kWholeQuad,  // its sources are computed in each group of four lanes that has an active one
+    kWholeWave,  // its sources are computed in all lanes
+    kEveryLane,  // it is applied to the inactive lanes too
+  };
   struct Input {
     Port port;
     uint32_t slot;
@@ -90,6 +102,7 @@ struct Meaning {
 
   bool is_scalar = false;  // it runs once for the wave, even with no lane active
   Split split = kWhole;
+  Reach reach = kActiveLanes;
   uint32_t slot_count = 0;
   std::vector<Input> inputs;
   std::vector<MeaningStep> steps;
@@ -113,6 +126,10 @@ class Meanings {
   // Empty if there is none. Opcodes that only move bits have none: COPY, PHI, REG_SEQUENCE, G_BITCAST,
   // G_MERGE_VALUES and their kin. Throws Undecided if it hangs on something that is not known.
   virtual std::optional<Meaning> compile(const MeaningQuery& query, const KnownPorts& known) const = 0;
+  // The name of an opcode less all its suffixes.
+  virtual std::string_view stem(std::string_view opcode) const { return opcode; }
+  // Meaning::reach, without the cost of compiling.
+  virtual Meaning::Reach reach(const MeaningQuery& /*query*/) const { return Meaning::kActiveLanes; }
 };
 
 }  // namespace remir

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <map>
 #include <set>
 
@@ -151,6 +152,17 @@ void add_registers_and_calls(const Wave& wave, std::vector<Spot>& spots) {
   }
 }
 
+void add_trace(const Wave& wave, bool with_hints, std::vector<Spot>& spots) {
+  const auto& entries = wave.trace().entries();
+  const auto first = static_cast<ptrdiff_t>(spots.size());
+  for (const auto& [key, entry] : entries) {
+    if (with_hints || !entry.is_hint)
+      spots.push_back({.kind = Spot::kEvent, .index = entry.times, .key = key});
+  }
+  std::ranges::sort(spots.begin() + first, spots.end(), {},
+                    [&](const Spot& spot) { return entries.at(spot.key).events_before; });
+}
+
 std::string register_name(const Wave& wave, CellKey key) {
   return fmt::format(
       "${}", wave.program().function().description().registers[static_cast<PhysRegId>(key)].name.view());
@@ -190,6 +202,7 @@ std::vector<Spot> results_of(const Wave& wave) {
   std::vector<Spot> spots;
   add_registers_and_calls(wave, spots);
   for (const auto& [at, stored] : wave.memory().stored()) spots.push_back(memory_spot(at, stored.written));
+  add_trace(wave, false, spots);
   return spots;
 }
 
@@ -201,6 +214,9 @@ std::vector<Spot> spots_to_compare(const Wave& source, const Wave& rewritten) {
   }
   add_registers_and_calls(source, spots);
   add_memory(source, rewritten, spots);
+  // After allocation, passes turn fences into waits and merge those.
+  add_trace(source, rewritten.program().has_virtual_registers(), spots);
+  spots.push_back({.kind = Spot::kEventCount});
   if (source.exit() != nullptr && !ends_program(source)) add_saved_registers(source, rewritten, spots);
   return spots;
 }
@@ -225,6 +241,8 @@ std::optional<Word> observe(const Wave& wave, const Spot& spot) {
       const auto found = wave.call_arguments().find({spot.index, spot.key, spot.lane});
       return found == wave.call_arguments().end() ? std::nullopt : std::optional(found->second);
     }
+    case Spot::kEvent: return Word{wave.trace().times(spot.key) >= spot.index ? 1U : 0U};
+    case Spot::kEventCount: return Word{wave.trace().events()};
     case Spot::kCallCount: return Word{wave.calls()};
     case Spot::kActiveLanes: return Word{static_cast<uint32_t>(wave.active() >> (32 * spot.key))};
   }
@@ -247,6 +265,8 @@ std::string spot_name(const Wave& wave, const Spot& spot) {
                  ? fmt::format("{} at call {}", register_name(wave, spot.key), spot.index + 1)
                  : fmt::format("word {} of the operands of call {}", spot.key - kExplicitArgument,
                                spot.index + 1);
+    case Spot::kEvent: return wave.trace().describe(spot.key);
+    case Spot::kEventCount: return "the number of events";
     case Spot::kCallCount: return "the number of calls";
     case Spot::kActiveLanes:
       return fmt::format("the mask of lanes {} to {}", 32 * spot.key, (32 * spot.key) + 31);

@@ -18,6 +18,8 @@ struct Spot {
     kStrayStore,    // which of its bits were stored
     kCallArgument,  // of call `index`
     kCallCount,
+    kEvent,  // whether the entry `key` of the trace happens `index` times
+    kEventCount,
     kActiveLanes,  // half `key` of the mask
   };
 
@@ -30,8 +32,8 @@ struct Spot {
   std::string_view space;
 };
 
-// What the run has left: returned registers, memory and calls. A function that does not return leaves every
-// physical register that it wrote.
+// What the run has left: returned registers, memory, calls and events. A function that does not return leaves
+// every physical register that it wrote.
 std::vector<Spot> results_of(const Wave& wave);
 
 // Where two runs must agree: the results of `source`, and what `rewritten` has changed besides.

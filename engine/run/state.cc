@@ -137,6 +137,7 @@ void Memory::reset(const Input& input, Garbage garbage, const Frame& frame) {
   garbage_ = garbage;
   stored_.clear();
   first_loads_.clear();
+  shared_words_ = 0;
 }
 
 Memory::Address Memory::checked(std::string_view space, uint64_t address, unsigned width,
@@ -176,6 +177,7 @@ void Memory::store(std::string_view space, uint64_t address, const Value& value,
     const Address at{space, wrapped(space, first.address + (4 * index)), first.lane};
     const Word whole = merged(get(at), word, field);
     Stored& stored = stored_[at];
+    if (stored.written == 0 && at.lane == kMaxLanes) ++shared_words_;
     stored = {whole, stored.written | field, stored.is_volatile || is_volatile};
   });
 }

@@ -123,6 +123,8 @@ class Memory {
   // A few, to show.
   const std::vector<Address>& first_loads() const { return first_loads_; }
   const std::map<Address, Stored>& stored() const { return stored_; }
+  // How many of those are not private.
+  uint64_t shared_words() const { return shared_words_; }
 
  private:
   Address checked(std::string_view space, uint64_t address, unsigned width, unsigned lane) const;
@@ -132,6 +134,7 @@ class Memory {
   Garbage garbage_;
   std::map<Address, Stored> stored_;
   std::vector<Address> first_loads_;
+  uint64_t shared_words_ = 0;
 };
 
 }  // namespace remir

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "engine/mir/target_hooks.h"
+#include "engine/run/helper_lanes.h"
 #include "engine/run/mode.h"
 
 namespace remir {
@@ -52,6 +53,7 @@ void Wave::start(const Input& input, const Frame& frame) {
   memory_.reset(input, garbage_, frame);
   call_arguments_.clear();
   returned_.clear();
+  trace_.clear();
   steps_ = garbage_count_ = calls_ = 0;
   exit_ = nullptr;
   active_ = active_on_entry_ = input.active & (kAllLanes >> (kMaxLanes - program_.lanes()));
@@ -108,6 +110,16 @@ void Wave::step(const Instr& instr) {
 }
 
 void Wave::execute(Op& op) {
+  if (op.lane_group == 1 || !lane_mask_) return execute_in_active_lanes(op);
+  const LaneMask active = active_;
+  active_ = with_helper_lanes(active, op.lane_group) & (kAllLanes >> (kMaxLanes - program_.lanes()));
+  if (op.reach != Meaning::kEveryLane) write_mask(*lane_mask_, {active_});
+  execute_in_active_lanes(op);
+  active_ = active;
+  write_mask(*lane_mask_, {active});
+}
+
+void Wave::execute_in_active_lanes(Op& op) {
   if (++steps_ > options_.max_steps) fault(kStepLimit);
   instr_ = op.instr;
   const bool is_extended = extension_ != nullptr && op.instr != nullptr;

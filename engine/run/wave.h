@@ -12,6 +12,7 @@
 #include "engine/mir/target_hooks.h"
 #include "engine/run/decoded_function.h"
 #include "engine/run/state.h"
+#include "engine/run/trace.h"
 
 namespace remir {
 
@@ -46,6 +47,7 @@ class Wave final : private Host, private WaveAccess {
   const Registers& registers() const { return registers_; }
   const Memory& memory() const { return memory_; }
   const std::map<CallArgument, Word>& call_arguments() const { return call_arguments_; }
+  const Trace& trace() const { return trace_; }
   uint32_t calls() const { return calls_; }
   uint64_t steps() const { return steps_; }
   LaneMask active() const { return active_; }
@@ -74,6 +76,7 @@ class Wave final : private Host, private WaveAccess {
   void start(const Input& input, const Frame& frame);
   void run_blocks();
   void execute(Op& op);
+  void execute_in_active_lanes(Op& op);
   void read_active_lanes();
   void move(const Move& move, LaneMask lanes, bool is_late_arrival);
   void move_truth_value(const Move& move, LaneMask lanes);
@@ -88,6 +91,9 @@ class Wave final : private Host, private WaveAccess {
   void take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes);
   void take_write(const MeaningStep& step, const BoundMeaning::Binding& binding, size_t index, unsigned part,
                   LaneMask lanes);
+  void take_event(const MeaningStep& step);
+  Value gathered_mask(const Location& location, unsigned width) const;
+  Value read_at(const Operand& operand, Value offset, unsigned width);
   Value evaluated(const Expr& expr) { return evaluate(expr, slots_, *this); }
   Value call(const Expr& call, std::span<const Value> arguments) override;
 
@@ -115,6 +121,7 @@ class Wave final : private Host, private WaveAccess {
   uint64_t steps_ = 0, garbage_count_ = 0;
   uint32_t calls_ = 0;
   std::map<CallArgument, Word> call_arguments_;
+  Trace trace_;
   std::optional<size_t> jump_;
   const Instr* exit_ = nullptr;
   std::vector<Returned> returned_;

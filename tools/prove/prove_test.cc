@@ -114,9 +114,9 @@ TEST_CASE("the omod rule needs each of its value and mode clauses") {
 }
 
 TEST_CASE("what cannot be decided is never called proved") {
-  const Outcome outcome = prove("match %d = S_MEMTIME {}\nemit %d = S_MOV_B64 { src0: 0 }");
+  const Outcome outcome = prove("match %d = S_QUADMASK_B64 { src0: _ }\nemit %d = S_MOV_B64 { src0: 0 }");
   CHECK(outcome.exit == 3);
-  CHECK(contains(outcome.out, "r: undecided: S_MEMTIME has no meaning"));
+  CHECK(contains(outcome.out, "r: undecided: S_QUADMASK_B64 has no meaning"));
   CHECK(prove("match %d = MOV { src0: %x }\nemit %d = MOV { src0: %x, write: false }", "r600").exit == 3);
 }
 

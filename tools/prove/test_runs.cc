@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -15,14 +17,35 @@
 namespace remir {
 namespace {
 
+// A rule does not count where it computes what nothing reads, since no run would show a fault there.
 class FiredRules : public RewriteObserver {
  public:
-  void fired(const Function& /*function*/, const Instr& /*root*/, const RuleEntry& entry,
-             std::span<const Function::Change> /*changes*/) override {
-    if (const Rule* rule = rule_of(entry)) rules.emplace(rule->file->path(), rule->name);
+  explicit FiredRules(const Function& given) {
+    for (const Block* block : given.blocks()) {
+      for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
+        for (const Operand& result : instr->operands.first(instr->results)) {
+          if (result.is_virtual() && given.user_count(result.reg) == 0) unread_.insert(result.reg.id);
+        }
+      }
+    }
+  }
+
+  void fired(const Function& /*function*/, const Instr& root, const RuleEntry& entry,
+             std::span<const Function::Change> changes) override {
+    const bool is_unseen =
+        std::ranges::any_of(changes, &Function::Change::inserted) && root.results != 0 &&
+        !root.is(kMayStore) && !root.is(kTerminator) && !root.is(kCall) &&
+        std::ranges::all_of(root.operands, [&](const Operand& operand) {
+          return !operand.is_def() || operand.has(Operand::kDead) || unread_.contains(operand.reg.id);
+        });
+    const Rule* rule = rule_of(entry);
+    if (rule != nullptr && !is_unseen) rules.emplace(rule->file->path(), rule->name);
   }
 
   std::set<std::pair<std::string, std::string>> rules;
+
+ private:
+  std::set<uint32_t> unread_;
 };
 
 // Runs a test's passes, then the function as it was and as it is.
@@ -36,7 +59,7 @@ class ComparingPass : public Pass {
   std::string_view target() const override { return {}; }
 
   void run(Function& function, PassRun& /*run*/) const override {
-    FiredRules fired;
+    FiredRules fired(function);
     PassRun own{.observer = &fired};
     for (const Pass* pass : passes_) pass->run(function, own);
     const Subtarget& subtarget = function.subtarget();

@@ -147,7 +147,8 @@ class RunCommand : public Command {
     DecodedFunction program(function, meanings_of(function));
     const size_t count = value_count(given, program);
     Wave wave(program);
-    const Frame frame(function, function, program.machine().frame_base(function));
+    const Frame frame(function, function, program.machine().frame_base(function),
+                      program.machine().has_callers_frames());
     const Palette palette(std::array{&function});
     input.palette = &palette;
     for (size_t first = 0; first < count; first += program.lanes()) {

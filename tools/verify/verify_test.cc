@@ -195,10 +195,60 @@ TEST_CASE("wave32 has its own masks") {
   CHECK_FALSE(same(select, on_two("%r:vgpr_32 = V_MAX_I32_e64 %a, %b, implicit $exec"), "gfx1030"));
 }
 
+TEST_CASE("events keep their operands, their order and their place among the stores") {
+  const auto body = [](const std::string& lines) { return on_two(lines + "%r:vgpr_32 = COPY %a"); };
+  const std::string store = "DS_WRITE_B32_gfx9 %a, %b, 0, 0, implicit $exec\n";
+  CHECK(same(body("S_BARRIER\nS_SLEEP 1\n"), body("S_BARRIER\nS_SLEEP 1\n")));
+  CHECK(contains(compare(body("S_SLEEP 1\n"), body("S_SLEEP 2\n")).difference,
+                 "sleep(0x1) after 0 events and 0 stored words happens in the first, but not in the second"));
+  CHECK_FALSE(same(body("S_BARRIER\nS_SLEEP 1\n"), body("S_SLEEP 1\nS_BARRIER\n")));
+  CHECK_FALSE(same(body(store + "S_BARRIER\n"), body("S_BARRIER\n" + store)));
+  CHECK_FALSE(same(body(""), body("S_BARRIER\n")));
+}
+
+TEST_CASE("a wait may be added, but goes only after allocation") {
+  const auto body = [](const std::string& lines) { return on_two(lines + "%r:vgpr_32 = COPY %a"); };
+  CHECK(same(body("S_NOP 0\n"), body("S_WAITCNT 0\nS_NOP 0\nS_NOP 0\n")));
+  CHECK_FALSE(same(body("S_NOP 0\nS_NOP 0\n"), body("S_NOP 0\n")));
+  CHECK_FALSE(same(body("ATOMIC_FENCE 5, 2\n"), body("ATOMIC_FENCE 2, 5\n")));
+  CHECK(same(body("ATOMIC_FENCE 5, 2\n"), "S_WAITCNT 0\nSI_RETURN implicit $vgpr0\n"));
+}
+
+TEST_CASE("an implicit operand that is undef is undefined") {
+  const auto select = [](const std::string& flag) {
+    return on_two("%s:sreg_32 = S_CSELECT_B32 1, 0, implicit " + flag + "\n%r:vgpr_32 = COPY %s");
+  };
+  const std::string one = on_two("%r:vgpr_32 = V_MOV_B32_e32 1, implicit $exec");
+  CHECK(same(select("undef $scc"), one));
+  CHECK_FALSE(same(select("$scc"), one));
+}
+
+TEST_CASE("a scalar sum takes any set bit of a mask for its carry") {
+  const std::string sum =
+      "%h:sreg_32, %e:sreg_64_xexec = S_ADD_CO_PSEUDO 0, 0, %c, implicit-def dead $scc\n%r:vgpr_32 = COPY %h";
+  const std::string scalar = on_two(
+      "%s:sreg_32 = COPY %a\n%d:sreg_32, %c:sreg_64_xexec = S_UADDO_PSEUDO %s, -9, implicit-def dead $scc\n" +
+      sum);
+  const std::string low = "%d:vgpr_32, %c:sreg_64_xexec = V_ADD_CO_U32_e64 %a, -9, 0, implicit $exec\n";
+  CHECK_FALSE(same(scalar, on_two(low + sum)));
+  CHECK(same(scalar,
+             on_two(low + "%r:vgpr_32, %e:sreg_64_xexec = V_ADDC_U32_e64 0, 0, %c, 0, implicit $exec")));
+}
+
+TEST_CASE("a branch on a value of each lane takes each lane's own bit") {
+  const auto branch = [](const std::string& condition) {
+    return "bb.0:\n  %c:sreg_32 = V_CMP_LT_U32_e64 $vgpr0, $vgpr1, implicit $exec\n"
+           "  %v:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, -1, %c, implicit $exec\n  %w:sreg_32 = SI_IF " +
+           condition + ", %bb.1, implicit-def $exec, implicit-def $scc, implicit $exec\nbb.1:\n  SI_RETURN\n";
+  };
+  const Equivalence result = compare(branch("%v"), branch("%c"), "gfx1030");
+  CHECK(result.verdict == Equivalence::kNoDifference);
+  CHECK(result.discarded.empty());
+}
+
 TEST_CASE("what has no meaning is undecided, with the cause") {
-  const std::string cube =
-      on_two("%r:vgpr_32 = V_CUBEID_F32_e64 0, %a, 0, %b, 0, %b, 0, 0" + std::string(kFloat));
-  CHECK(compare(cube, cube).cause == "V_CUBEID_F32_e64 has no meaning");
+  const std::string offset = on_two("%r:vgpr_32 = V_CVT_OFF_F32_I4_e32 %a" + std::string(kFloat));
+  CHECK(compare(offset, offset).cause == "V_CVT_OFF_F32_I4_e32 has no meaning");
   const std::string scaled = on_two("%r:vgpr_32 = V_CVT_I32_F32_e64 0, %a, 0, 1" + std::string(kFloat));
   CHECK(compare(scaled, scaled).cause == "V_CVT_I32_F32_e64: no meaning with omod set");
   const std::string endless = "bb.0:\n  S_BRANCH %bb.0\n";

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 #include <string>
 
 #include "engine/run/machine.h"
@@ -35,9 +34,7 @@ class GcnMachine : public Machine {
   std::string_view target() const override { return "gcn"; }
 
   std::vector<MeaningFile> meaning_files() const override {
-    std::vector<MeaningFile> files = generic::meaning_files();
-    std::ranges::copy(gcn::meaning_files(), std::back_inserter(files));
-    return files;
+    return generic::meaning_files_and(gcn::meaning_files());
   }
 
   unsigned lanes(const Subtarget& subtarget) const override {
@@ -58,6 +55,13 @@ class GcnMachine : public Machine {
 
   uint32_t frame_base(const Function& function) const override {
     return is_entry(function) ? 0 : kCalleeFrameBase;
+  }
+
+  PhysRegId register_meant(const Function& function, PhysRegId reg) const override {
+    const Description& description = function.description();
+    if (description.registers[reg].name.view() != "sp_reg") return reg;
+    const std::string_view name = function.field("machineFunctionInfo.stackPtrOffsetReg").value_or("");
+    return name.starts_with('$') ? description.find_register(name.substr(1)).value_or(reg) : reg;
   }
 
   std::vector<RegisterValue> entry_values(const Function& function) const override {

@@ -132,9 +132,7 @@ class R600Machine final : public Machine {
   std::string_view target() const override { return "r600"; }
 
   std::vector<MeaningFile> meaning_files() const override {
-    std::vector<MeaningFile> files = generic::meaning_files();
-    for (const MeaningFile& file : r600::meaning_files()) files.push_back(file);
-    return files;
+    return generic::meaning_files_and(r600::meaning_files());
   }
 
   // Aligned for every object, since an OR into the low bits of an address may count on that.
@@ -143,6 +141,8 @@ class R600Machine final : public Machine {
     for (const StackObject& object : function.stack()) base = std::max(base, object.alignment);
     return base;
   }
+
+  bool has_callers_frames() const override { return false; }
 
   std::vector<RegisterValue> entry_values(const Function& function) const override {
     std::vector<RegisterValue> values = unwritten_cells(function);
