@@ -51,15 +51,22 @@ def check_pass(remir: str, name: str, dumps: list[Path]) -> bool:
     return different == 0 and same >= 9 * undecided
 
 
+def sabotage(folder: Path, rule: str, old: str, new: str) -> bool:
+    """Replaces the first `old` in that rule of the folder."""
+    pattern = re.compile(rf"^(rule {rule}\b(?:(?!^\}}).)*?){re.escape(old)}", re.M | re.S)
+    holders = [file for file in folder.glob("*.rules") if pattern.search(file.read_text())]
+    if len(holders) != 1:
+        print(f"{rule}: it no longer holds `{old}`")
+        return False
+    holders[0].write_text(pattern.sub(lambda match: match[1] + new, holders[0].read_text(), count=1))
+    return True
+
+
 def is_caught(remir: str, dump: Path, rule: str, old: str, new: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(RULES, Path(folder) / "rules"))
-        pattern = re.compile(rf"^(rule {rule}\b(?:(?!^\}}).)*?){re.escape(old)}", re.M | re.S)
-        holders = [file for file in copy.glob("*.rules") if pattern.search(file.read_text())]
-        if len(holders) != 1:
-            print(f"{rule}: it no longer holds `{old}`")
+        if not sabotage(copy, rule, old, new):
             return False
-        holders[0].write_text(pattern.sub(lambda match: match[1] + new, holders[0].read_text(), count=1))
         report = verify(remir, dump, "--rules", str(copy / "passes.rules"))
     blamed = re.findall(r"by rule (\w+)", report)
     print(f"{rule} with `{new}`: {len(blamed)} functions differ, {blamed.count(rule)} blamed on it")
