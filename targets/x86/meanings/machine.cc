@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -37,7 +38,7 @@ class X86Extension final : public Extension {
   bool write(const Instr& instr, int operand, Value value, unsigned lane) override {
     const Operand& result = instr.operands[operand];
     if (!result.is_physical() || description_.registers[result.reg.id].bits != 32) return false;
-    for (PhysRegId whole = 1; whole < description_.registers.size(); ++whole) {
+    for (uint32_t whole = 1; whole < description_.registers.size(); ++whole) {
       if (description_.registers[whole].bits != 64 || !description_.covers(whole, result.reg.id)) continue;
       wave_.write(Operand::def(Reg{whole}), value, lane);
       return true;
