@@ -28,9 +28,17 @@ class MeaningSet : public Meanings {
   using Declarations = std::map<std::string, Declaration, std::less<>>;
 
   explicit MeaningSet(std::span<const MeaningFile> files) {
+    std::vector<Declaration> items;
     for (const MeaningFile& file : files) {
       const SourceFile& source = files_.emplace_back(std::string(file.path), std::string(file.text));
-      for (Node& item : parse_meaning_file(source)) add(source, nodes_.emplace_back(std::move(item)));
+      for (Node& item : parse_meaning_file(source))
+        items.push_back({&source, &nodes_.emplace_back(std::move(item))});
+    }
+    // A family may use the list of any file.
+    for (const bool is_list : {true, false}) {
+      for (const Declaration& item : items) {
+        if (item.node->is("named") == is_list) add(*item.file, *item.node);
+      }
     }
   }
 
