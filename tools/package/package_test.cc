@@ -20,6 +20,7 @@ TEST_CASE("an installation runs the main job and imports shipped rules") {
   CHECK_MESSAGE(folded.exit == 0, folded.err);
   CHECK(!contains(folded.out, "V_MAX_F32"));
   CHECK(contains(sandbox.read("prefix/share/remir/passes/gcn/peephole/clamp.rules"), "rule fold_clamp"));
+  CHECK(contains(sandbox.read("prefix/share/remir/editors/remir.tmLanguage.json"), "scopeName"));
 }
 
 TEST_CASE("bash completes commands, options and passes") {
