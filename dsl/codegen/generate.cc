@@ -39,14 +39,15 @@ class PassPrinter {
   }
 
   std::string fact_text(Fact fact) const {
-    static constexpr std::array<std::string_view, 6> kKinds{
-        "kOpcodeFact", "kProducerFact", "kConstantFact", "kNameFact", "kAnyConstantFact", "kUnreadFact"};
+    static constexpr std::array<std::string_view, kFactKinds> kKinds{
+        "kOpcodeFact", "kProducerFact", "kConstantFact", "kNameFact",       "kAnyConstantFact",
+        "kUnreadFact", "kFieldFact",    "kRepeatedFact", "kAskedOpcodeFact"};
     const uint32_t which = fact & 0xffffff;
     const std::string opcode =
-        fact < kConstantFact
+        fact < kConstantFact || fact >= kAskedOpcodeFact
             ? fmt::format(" /* {} */", program_.target->description.opcodes[which].name.view())
             : "";
-    return fmt::format("{} | {}{}", kKinds[fact >> 24], which, opcode);
+    return fmt::format("{} | {}{}", kKinds[kind_of(fact)], which, opcode);
   }
 
   std::string print(const TreeTables& tree, const std::string& pass) {

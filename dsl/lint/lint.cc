@@ -65,7 +65,7 @@ bool keys_differ(const Rule& first, const Rule& second, Fact kind) {
   const auto facts_of = [&](const Rule& rule) {
     std::vector<Fact> facts;
     for (const OperandKey& key : rule.keys) {
-      if (std::ranges::all_of(key.facts, [&](Fact fact) { return fact >> 24 == kind >> 24; }))
+      if (kind_of(key.facts[0]) == kind_of(kind))
         facts.insert(facts.end(), key.facts.begin(), key.facts.end());
     }
     return facts;

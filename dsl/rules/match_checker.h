@@ -27,6 +27,7 @@ class MatchChecker {
     std::optional<Typed> value;
     bool is_of_root = false;
     bool is_picked = false;  // by the root's first `for S`
+    bool is_value = false;   // of the root, and no field in any of its opcodes
     bool is_optional = false;
     bool is_bare = false;
     unsigned width = 0;  // of the operand's type in all of the line's opcodes; 0 if they differ
@@ -47,8 +48,6 @@ class MatchChecker {
   bool may_commute(const Node& node, const Opcodes& opcodes);
   Subject subject_at(const Typed& instr, Key key, const Opcodes& opcodes) const;
   void pick_operand(const Node& key, const Typed& instr);
-  void add_key(OperandKey key);
-  void add_producer_key(const Typed& value, const Opcodes& opcodes);
 
   // match_operands.cc
   void check_operand(const Node& operand, const Subject& subject);
@@ -61,6 +60,14 @@ class MatchChecker {
   void check_shared(const Node& call, const Typed& value);
   void check_annotations(const Node& operand, const Typed& value);
   void bind_or_compare(const Node& name, const Typed& value, bool must_be_used);
+
+  // match_keys.cc
+  static bool is_never_a_field(const Expr& key, const Opcodes& opcodes);
+  void add_key(OperandKey key);
+  void add_producer_key(const Typed& value, const Opcodes& opcodes);
+  void add_value_key(const Subject& subject, const Node& name);
+  void add_any_constant_key(const Subject& subject);
+  void add_opcode_key(const Expr& condition);
   void add_constant_key(const Subject& subject, const Value& constant);
   void add_keys_of_condition(const Expr& condition);
 
@@ -68,8 +75,10 @@ class MatchChecker {
   OperandVariables operand_variables_;
   uint32_t root_slot_ = 0;
   std::optional<uint32_t> picked_slot_;
-  std::optional<uint32_t> picked_constant_;     // the slot of that operand, if it is matched as `const`
-  std::map<uint32_t, bool> root_operands_;      // the slots that hold one, and whether it is the picked one
+  std::optional<uint32_t> picked_constant_;  // the slot of that operand, if it is matched as `const`
+  std::map<uint32_t, bool> root_operands_;   // the slots that hold one, and whether it is the picked one
+  std::set<std::string> root_values_;        // the names that one gave its value
+  int root_constant_count_ = 0;
   std::map<uint32_t, Subject> root_constants_;  // the slots that hold the number of one
 };
 

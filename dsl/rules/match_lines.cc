@@ -44,18 +44,6 @@ void require_all_named(const Place& place, const OpcodeInfo& opcode,
 
 }  // namespace
 
-void MatchChecker::add_key(OperandKey key) {
-  if (builder_.branch_depth == 0) builder_.rule.keys.push_back(std::move(key));
-}
-
-void MatchChecker::add_producer_key(const Typed& value, const Opcodes& opcodes) {
-  const auto operand = root_operands_.find(value.expr.slot);
-  if (opcodes.empty() || value.expr.kind != Expr::kVariable || operand == root_operands_.end()) return;
-  OperandKey key{.is_picked = operand->second};
-  for (const OpcodeInfo* opcode : opcodes) key.facts.push_back(kProducerFact | opcode->id);
-  add_key(std::move(key));
-}
-
 Opcodes MatchChecker::opcodes_of(const Node& instr) {
   const Node& head = head_of(instr);
   Opcodes opcodes;
@@ -219,6 +207,7 @@ MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, cons
   Subject subject{.instr = instr.expr, .key = std::move(key), .is_of_root = instr.expr.slot == root_slot_};
   subject.is_picked =
       subject.is_of_root && subject.key.expr.kind == Expr::kVariable && subject.key.expr.slot == picked_slot_;
+  subject.is_value = subject.is_of_root && is_never_a_field(subject.key.expr, opcodes);
   if (opcodes.size() == 1 && subject.key.info != nullptr) {
     subject.width = subject.key.info->type.bits();
     subject.elements = subject.key.info->type.elements;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "dsl/rules/match_checker.h"
-#include "engine/expr/ops.h"
 
 namespace remir {
 namespace {
@@ -115,6 +114,7 @@ Typed MatchChecker::check_value(const Node& operand, const Node& core, const Sub
     if (&base == &core) builder_.bind(base, value);
     return value;
   }
+  if (&base == &core) add_value_key(subject, core);
   // Blocks and stack objects of a pasted line stand for any.
   if (&base == &core || base.text == "%bb" || base.text == "%stack") {
     bind_or_compare(&base == &core ? core : Node{.source = core.source, .text = std::string(core.source)},
@@ -136,51 +136,6 @@ Typed MatchChecker::check_value(const Node& operand, const Node& core, const Sub
   return value;
 }
 
-void MatchChecker::add_constant_key(const Subject& subject, const Value& constant) {
-  // A bare source may be read at another width than its operand's.
-  if (!subject.is_of_root || subject.is_optional || subject.is_bare) return;
-  Value pattern = constant;
-  if (constant.kind() == Value::kFloat) {
-    pattern = subject.elements == 1 ? ops::to_float(constant, Value::integer(subject.width)) : Value();
-  } else if (constant.kind() != Value::kInt || constant.as_signed() < 0) {
-    pattern = constant.kind() == Value::kInt && subject.width != 0
-                  ? Value::bits(subject.width, constant.raw())
-                  : Value();
-  }
-  if (pattern.is_defined()) add_key({{kConstantFact | constant_fact(pattern.low())}, subject.is_picked});
-}
-
-void MatchChecker::add_keys_of_condition(const Expr& condition) {
-  if (condition.kind == Expr::kAnd) {
-    for (const Expr& side : condition.arguments) add_keys_of_condition(side);
-  }
-  if (condition.kind == Expr::kHostCall && condition.name == "is_dead" &&
-      condition.arguments[0].kind == Expr::kVariable && condition.arguments[0].slot == root_slot_)
-    add_key({{kUnreadFact}});
-  const bool wants_register =
-      condition.kind == Expr::kHostCall && (condition.name == "is_reg" || condition.name == "is_virtual");
-  if (wants_register && condition.arguments[0].kind == Expr::kVariable &&
-      condition.arguments[0].slot == picked_constant_) {
-    std::erase_if(builder_.rule.keys, [&](const OperandKey& key) {
-      return builder_.branch_depth == 0 && key.facts[0] == kAnyConstantFact;
-    });
-    add_key({{kConstantRegisterFact}, true});
-  }
-  if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq") return;
-  const Expr* variable = condition.arguments.data();
-  if (variable->kind == Expr::kPrimitive && variable->primitive->spelling.ends_with("signed") &&
-      variable->primitive->arity == 1)
-    variable = variable->arguments.data();
-  const Expr& constant = condition.arguments[1];
-  const auto found =
-      variable->kind == Expr::kVariable ? root_constants_.find(variable->slot) : root_constants_.end();
-  // Only whole numbers: -0.0 == 0.0.
-  if (found != root_constants_.end() && constant.kind == Expr::kConstant &&
-      constant.constant.kind() == Value::kInt) {
-    add_constant_key(found->second, constant.constant);
-  }
-}
-
 // `const k` or `imm k`.
 void MatchChecker::check_number(const Node& operand, const Subject& subject) {
   const Node& core = core_of(operand);
@@ -188,13 +143,11 @@ void MatchChecker::check_number(const Node& operand, const Subject& subject) {
   const Typed number = builder_.require_known(
       builtin(has_prefix(operand, "imm") ? "immediate" : "constant", {value.expr}), operand.source);
   if (is_variable_name(core)) {
-    if (subject.is_picked && !subject.is_optional && has_prefix(operand, "const")) {
-      add_key({{kAnyConstantFact}, true});
-      picked_constant_ = value.expr.slot;
-    } else if (subject.is_of_root && !subject.is_optional && has_prefix(operand, "const")) {
-      add_key({{kConstantOrFieldFact}});
+    if (has_prefix(operand, "const")) {
+      add_any_constant_key(subject);
+      if (subject.is_picked && !subject.is_optional) picked_constant_ = value.expr.slot;
+      root_constants_[number.expr.slot] = subject;
     }
-    if (has_prefix(operand, "const")) root_constants_[number.expr.slot] = subject;
     bind_or_compare(core, number, true);
   } else {
     const Typed wanted = builder_.check(core, Type::kNumber);

@@ -14,6 +14,7 @@ namespace remir {
 namespace {
 
 constexpr size_t kMaxStatements = 1'000'000;
+constexpr size_t kUsualSteps = 12;  // of a pattern with its `where`
 
 constexpr std::array<std::pair<std::string_view, uint32_t>, 11> kProperties{{
     {"may_load", kMayLoad},
@@ -74,8 +75,8 @@ Type extern_type(const Definition& definition) {
 }  // namespace
 
 Typed builtin(std::string_view name, std::vector<Expr> arguments) {
-  static const std::unordered_map<std::string_view, uint32_t> kIndex = [] {
-    std::unordered_map<std::string_view, uint32_t> index;
+  static const std::unordered_map<std::string_view, uint32_t, QuickHash> kIndex = [] {
+    std::unordered_map<std::string_view, uint32_t, QuickHash> index;
     for (const Builtin& each : all_builtins()) index.emplace(each.name, index.size());
     return index;
   }();
@@ -127,10 +128,12 @@ void RuleBuilder::add(Statement statement) {
                     kMaxStatements));
   }
   statement.line = std::exchange(line, "");
+  if (out->empty()) out->reserve(out == &rule.match ? kUsualSteps : kUsualSteps / 3);
   out->push_back(std::move(statement));
 }
 
 int RuleBuilder::add_clause(std::string_view source) {
+  if (rule.clauses.empty()) rule.clauses.reserve(kUsualSteps);
   rule.clauses.push_back({label, source, is_in_where});
   return static_cast<int>(rule.clauses.size()) - 1;
 }
@@ -185,6 +188,7 @@ void RuleBuilder::needs(const Opcodes& opcodes) {
 }
 
 uint32_t RuleBuilder::new_slot() {
+  if (rule.slot_names.empty()) rule.slot_names.reserve(kUsualSteps);
   rule.slot_names.emplace_back();
   return rule.slot_names.size() - 1;
 }

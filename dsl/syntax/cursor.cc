@@ -74,7 +74,7 @@ size_t word_length(std::string_view text) {
   return length;
 }
 
-void Cursor::skip() {
+void Cursor::skip_more() {
   while (at != state->end) {
     if (*at == ' ' || *at == '\t' || *at == '\r' || (*at == '\n' && skips_newlines)) {
       ++at;
@@ -86,28 +86,31 @@ void Cursor::skip() {
   }
 }
 
-void Cursor::push(Node node) {
-  state->nodes.resize(nodes++);
-  state->nodes.push_back(std::move(node));
+Node& Cursor::push(std::string_view kind, std::string_view source) {
+  if (state->nodes.size() != nodes) state->nodes.resize(nodes);
+  ++nodes;
+  Node& node = state->nodes.emplace_back();
+  node.kind = kind;
+  node.source = source;
+  return node;
 }
 
 void Cursor::close(std::string_view kind, Cursor start) {
   start.skip();
-  Node node{.kind = kind, .source = {std::min(start.at, at), at}};
-  node.children.assign(std::make_move_iterator(state->nodes.begin() + start.nodes),
-                       std::make_move_iterator(state->nodes.begin() + nodes));
-  if (node.children.empty()) node.text = node.source;
+  std::vector<Node> children(std::make_move_iterator(state->nodes.begin() + start.nodes),
+                             std::make_move_iterator(state->nodes.begin() + nodes));
   nodes = start.nodes;
-  push(std::move(node));
+  Node& node = push(kind, {std::min(start.at, at), at});
+  if (children.empty()) node.text = node.source;
+  node.children = std::move(children);
 }
 
-bool Cursor::fail(std::string_view what, bool is_literal) const {
+void Cursor::expect(std::string_view what, bool is_literal) const {
   if (at > state->furthest) {
     state->furthest = at;
     state->expected.clear();
   }
   if (at == state->furthest && !what.empty()) state->expected.push_back({what, is_literal});
-  return false;
 }
 
 bool Cursor::literal(std::string_view text) {
@@ -128,7 +131,7 @@ bool Cursor::leaf(std::string_view kind, size_t (*length)(std::string_view), std
   const std::string_view token = next.rest().substr(0, length(next.rest()));
   if (token.empty()) return next.fail(what);
   at = next.at + token.size();
-  push({.kind = kind, .source = token, .text = std::string(token)});
+  push(kind, token).text.append(token);
   return true;
 }
 
@@ -166,13 +169,16 @@ std::vector<Node> parse_items(const SourceFile& file, Grammar item, std::vector<
     if (cursor.at == state.end) break;
     state.furthest = cursor.at;
     state.expected.clear();
-    state.nesting = 0;
-    Cursor next = cursor;
+    const size_t steps_before = state.steps_left;
+    const auto take_item = [&](bool explains) {
+      state.is_explaining = explains;
+      state.nesting = 0;
+      state.steps_left = steps_before;
+      Cursor next = cursor;
+      return item(next) && next.line_end() && next.at != cursor.at && (cursor = next, true);
+    };
     try {
-      if (item(next) && next.line_end() && next.at != cursor.at) {
-        cursor = next;
-        continue;
-      }
+      if (take_item(false) || take_item(true)) continue;
       errors.push_back(syntax_error(state));
     } catch (const InputError& error) {
       errors.push_back(error.diagnostics().front());

@@ -23,6 +23,7 @@ struct ParseState {
   const SourceFile& file;
   const char* end;
   std::vector<Node> nodes;
+  bool is_explaining = false;  // an item with a syntax error is parsed again, to fill in the next two
   const char* furthest = nullptr;
   std::vector<Expectation> expected;
   unsigned nesting = 0;
@@ -47,13 +48,21 @@ struct Cursor {
   bool operator==(const Cursor& other) const { return at == other.at; }
 
   std::string_view rest() const { return {at, state->end}; }
-  // Past blanks and `//` comments.
-  void skip();
-  void push(Node node);
+  // Past blanks and `//` comments. The zeros after the file end a run of spaces.
+  void skip() {
+    while (*at == ' ') ++at;
+    if (*at < ' ' || *at == '/') skip_more();
+  }
+  void skip_more();
+  Node& push(std::string_view kind, std::string_view source);
   // Makes a node of those made since `start`; with none, a leaf.
   void close(std::string_view kind, Cursor start);
   // Notes what would have been right here, for the syntax error. Returns false.
-  bool fail(std::string_view what, bool is_literal = false) const;
+  bool fail(std::string_view what, bool is_literal = false) const {
+    if (state->is_explaining) expect(what, is_literal);
+    return false;
+  }
+  void expect(std::string_view what, bool is_literal) const;
 
   // Each of these skips first, and moves only if it matches.
   bool literal(std::string_view text);

@@ -7,11 +7,6 @@
 
 namespace remir {
 
-const Node* Node::find(std::string_view child_kind) const {
-  const auto found = std::ranges::find(children, child_kind, &Node::kind);
-  return found == children.end() ? nullptr : &*found;
-}
-
 std::vector<const Node*> Node::all(std::string_view child_kind) const {
   std::vector<const Node*> found;
   for (const Node& child : children) {
@@ -22,7 +17,7 @@ std::vector<const Node*> Node::all(std::string_view child_kind) const {
 
 std::string_view lasting(std::string_view text) {
   static std::mutex mutex;
-  static auto* const texts = new std::unordered_set<std::string_view>;
+  static auto* const texts = new std::unordered_set<std::string_view, QuickHash>;
   static auto* const copies = new std::deque<std::string>;
   const std::scoped_lock lock(mutex);
   const auto found = texts->find(text);

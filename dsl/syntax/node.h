@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/short_text.h"
+
 namespace remir {
 
 // The syntax tree of every language of remir. Each grammar names its own kinds.
@@ -13,10 +15,15 @@ struct Node {
   std::string text;         // of a leaf, with its family's `${…}` filled in
   std::vector<Node> children;
 
-  bool is(std::string_view other) const { return kind == other; }
+  bool is(std::string_view other) const { return same_text(kind, other); }
   const Node& operator[](size_t index) const { return children[index]; }
   // The first child of that kind, or null.
-  const Node* find(std::string_view child_kind) const;
+  const Node* find(std::string_view child_kind) const {
+    for (const Node& child : children) {
+      if (child.is(child_kind)) return &child;
+    }
+    return nullptr;
+  }
   std::vector<const Node*> all(std::string_view child_kind) const;
 };
 

@@ -23,8 +23,8 @@ class Chooser {
   std::string number() { return one_of({"0", "1", "-1", "64"}); }
 
   std::string pattern(const std::string& name) {
-    return one_of({"%" + name, "%" + name, number(), "const _", "either(%" + name + ")",
-                   fmt::format("({} {{ src0: %{}, .. }})", opcode(), name),
+    return one_of({"%" + name, "%" + name, "%shared", "%shared", number(), "const _", "const _",
+                   "either(%" + name + ")", fmt::format("({} {{ src0: %{}, .. }})", opcode(), name),
                    fmt::format("([{}, {}] {{ .. }})", opcode(), opcode())});
   }
 
@@ -35,12 +35,15 @@ class Chooser {
       const std::string root =
           one_of({opcode(), opcode(), "any", fmt::format("[{}, {}]", opcode(), opcode())});
       const bool picks = random_() % 3 == 0;
-      const std::string operands = picks ? "S: " + pattern("a") + ", .."
-                                         : fmt::format("src0: {}, src1: {}", pattern("a"), pattern("b"));
+      std::string operands = picks ? "S: " + pattern("a") + ", .."
+                                   : fmt::format("src0: {}, src1: {}", pattern("a"), pattern("b"));
+      if (root == "any" && !picks) operands += one_of({"", ", clamp: 0", ", clamp: 1"});
+      const std::string asks = one_of({"", "", " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
+                                       fmt::format(" && opcode(i) in [{}, {}]", opcode(), opcode())});
       text += fmt::format(
-          "rule r{0} priority {1} {2} {{\n match %r = {3} {{ {4} }}\n where per_lane(%r)\n emit %r = "
+          "rule r{0} priority {1} {2} {{\n match i: %r = {3} {{ {4} }}\n where per_lane(%r){6}\n emit %r = "
           "V_BFE_U32_e64 {0}, {5}, 0\n}}\n",
-          index, random_() % 2, picks ? "for S in sources" : "", root, operands, picks ? "S" : "0");
+          index, random_() % 2, picks ? "for S in sources" : "", root, operands, picks ? "S" : "0", asks);
     }
     return text + "pass all {\n bottom_up random\n}\n";
   }
@@ -54,7 +57,11 @@ class Chooser {
         return random_() % 4 == 0 ? number() : fmt::format("%{}", random_() % reg);
       };
       const std::string first = operand();
-      text += fmt::format("%{}:vgpr_32 = {} {}, {}, implicit $exec\n", reg, opcode(), first, operand());
+      const std::string sources = fmt::format("{}, {}", first, random_() % 6 == 0 ? first : operand());
+      const std::string instr = random_() % 6 == 0
+                                    ? fmt::format("V_ADD_U32_e64 {}, {}", sources, random_() % 2)
+                                    : fmt::format("{} {}", opcode(), sources);
+      text += fmt::format("%{}:vgpr_32 = {}, implicit $exec\n", reg, instr);
       uses += fmt::format(", implicit %{}", reg);
     }
     return text + "S_ENDPGM 0" + uses + "\n";

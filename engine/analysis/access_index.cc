@@ -1,6 +1,9 @@
 #include "engine/analysis/access_index.h"
 
+#include <algorithm>
 #include <iterator>
+
+#include "engine/mir/target_hooks.h"
 
 namespace remir {
 
@@ -19,7 +22,11 @@ Accessors::Set::const_iterator Accessors::seek(Point point) const {
   return finger_ = instrs_.lower_bound(point);
 }
 
-void Accessors::add(Instr& instr) { finger_ = instrs_.insert(seek(point_at(instr)), &instr); }
+bool Accessors::add(Instr& instr) {
+  const size_t before = instrs_.size();
+  finger_ = instrs_.insert(seek(point_at(instr)), &instr);
+  return instrs_.size() != before;
+}
 
 void Accessors::remove(Instr& instr) {
   const auto found = seek(point_at(instr));
@@ -54,7 +61,13 @@ Instr* last_in(const AccessorList& list, Point from, Point to) {
 }
 
 AccessIndex::AccessIndex(const Function& function, Access access) : function_(function), access_(access) {
-  for (const Block* block : function.blocks()) {
+  if (const Target* target = function.subtarget().target; target != nullptr && access == Access::kRead)
+    put_off_ = {target->hooks.lane_mask_register(function.subtarget()).id, target->hooks.mode_register().id};
+  add_all();
+}
+
+void AccessIndex::add_all() {
+  for (const Block* block : function_.blocks()) {
     for (Instr* instr = block->first; instr != nullptr; instr = instr->next) add(*instr);
   }
 }
@@ -63,31 +76,30 @@ void AccessIndex::add(Instr& instr) {
   scratch_.clear();
   list_effects(function_, instr, access_, scratch_);
   for (const Resource resource : scratch_) {
+    if (resource == put_off_[0] || resource == put_off_[1]) continue;
     Accessors*& accessors = by_resource_[resource];
     if (accessors == nullptr) accessors = &lists_.emplace_back(resource, memory_);
-    accessors->add(instr);
-    by_instr_.emplace(&instr, accessors);
+    if (accessors->add(instr)) by_instr_.emplace(&instr, accessors);
   }
 }
 
 void AccessIndex::remove(Instr& instr) {
   const auto [first, end] = by_instr_.equal_range(&instr);
+  if (first == end) return;
   for (auto entry = first; entry != end; ++entry) entry->second->remove(instr);
   by_instr_.erase(first, end);
 }
 
-bool AccessIndex::may_touch(Resource accessed, Resource asked) const {
-  if (accessed == kMemory || asked == kMemory) return accessed == asked;
-  if (accessed == kAnyRegister || !is_described(function_, {asked})) return true;
-  if (accessed == kAnyReservedRegister) return is_reserved(function_, {asked});
-  return function_.description().overlap(accessed, asked);
-}
-
 AccessorList AccessIndex::touching(Resource resource) {
+  if (std::ranges::any_of(put_off_,
+                          [&](Resource each) { return each != 0 && may_touch(function_, each, resource); })) {
+    put_off_ = {};
+    add_all();
+  }
   Aliases& aliases = aliases_[resource];
   for (; aliases.checked < lists_.size(); ++aliases.checked) {
     const Accessors& accessors = lists_[aliases.checked];
-    if (may_touch(accessors.resource, resource)) aliases.lists.push_back(&accessors);
+    if (may_touch(function_, accessors.resource, resource)) aliases.lists.push_back(&accessors);
   }
   return aliases.lists;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory_resource>
@@ -24,7 +25,7 @@ class Accessors {
   Accessors(Resource resource, std::pmr::memory_resource& memory) : resource(resource), instrs_(&memory) {}
   Accessors(const Accessors&) = delete;
 
-  void add(Instr& instr);
+  bool add(Instr& instr);  // whether it is new
   void remove(Instr& instr);
   bool empty() const { return instrs_.empty(); }
   Instr* first_in(Point from, Point to) const;
@@ -70,10 +71,12 @@ class AccessIndex {
     AccessorList lists;
     size_t checked = 0;
   };
-  bool may_touch(Resource accessed, Resource asked) const;
+  void add_all();
 
   const Function& function_;
   Access access_;
+  // Nearly every instruction reads the lane mask and the mode, so these are listed only once someone asks.
+  std::array<Resource, 2> put_off_{};
   std::pmr::unsynchronized_pool_resource memory_;
   std::deque<Accessors> lists_;
   std::unordered_map<Resource, Accessors*> by_resource_;

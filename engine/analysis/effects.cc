@@ -48,20 +48,30 @@ bool touches_memory(const Instr& instr, bool writes) {
 
 }  // namespace
 
-bool is_described(const Function& function, Reg reg) {
-  return function.subtarget().target != nullptr && reg.id < function.description().registers.size();
-}
-
 bool is_reserved(const Function& function, Reg reg) {
   return !is_described(function, reg) || function.description().registers[reg.id].is_reserved ||
          function.subtarget().target->hooks.is_reserved(function, reg.id);
 }
 
+bool may_touch(const Function& function, Resource accessed, Resource asked) {
+  if (accessed == kMemory || asked == kMemory) return accessed == asked;
+  if (accessed == kAnyRegister || !is_described(function, {asked})) return true;
+  if (accessed == kAnyReservedRegister) return is_reserved(function, {asked});
+  return function.description().overlap(accessed, asked);
+}
+
 void list_effects(const Function& function, const Instr& instr, Access access,
                   std::vector<Resource>& resources) {
-  if (instr.is_debug || (access == Access::kOverwrite && !surely_writes(function, instr))) return;
+  const auto is_physical_def = [](const Operand& operand) {
+    return operand.is_def() && operand.is_physical();
+  };
+  if (instr.is_debug ||
+      (access == Access::kOverwrite &&
+       (std::ranges::none_of(instr.operands, is_physical_def) || !surely_writes(function, instr))))
+    return;
   const bool writes = access != Access::kRead;
   const bool skips_result = writes && instr.info != nullptr && instr.results != 0 &&
+                            instr.operands[0].is_physical() &&
                             function.subtarget().target->hooks.discards_result(instr);
   for (const Operand& operand : instr.operands.subspan(skips_result ? 1 : 0)) {
     if (operand.kind == Operand::kRegisterMask && access == Access::kWrite) resources.push_back(kAnyRegister);

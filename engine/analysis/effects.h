@@ -20,8 +20,16 @@ inline constexpr Resource kAnyRegister = UINT32_MAX - 1;
 inline constexpr Resource kAnyReservedRegister = UINT32_MAX - 2;
 
 // Whether the description has it, and so tells what it aliases.
-bool is_described(const Function& function, Reg reg);
+inline bool is_described(const Description& description, Reg reg) {
+  return reg.id < description.registers.size();
+}
+inline bool is_described(const Function& function, Reg reg) {
+  return function.subtarget().target != nullptr && is_described(function.description(), reg);
+}
 bool is_reserved(const Function& function, Reg reg);
+
+// Whether an access to the first may be one to the second, which is memory or a register.
+bool may_touch(const Function& function, Resource accessed, Resource asked);
 
 // Appends what `instr` accesses in this way, with what its opcode implies and MIR leaves out. There may be
 // repeats.

@@ -30,6 +30,10 @@ inline uint32_t quick_hash(std::string_view text) {
   return mix(hash ^ last_word(text)) >> 32;
 }
 
+struct QuickHash {
+  size_t operator()(std::string_view text) const { return quick_hash(text); }
+};
+
 inline bool same_text(std::string_view one, std::string_view other) {
   if (one.size() != other.size()) return false;
   for (size_t i = 0; i + 8 < one.size(); i += 8) {

@@ -57,11 +57,11 @@ void apply_edits(std::string_view text, std::span<const TextEdit> edits, std::st
   if (!std::ranges::is_sorted(sorted, {}, place)) std::ranges::sort(sorted, {}, place);
   const char* copied = text.begin();
   for (const TextEdit* edit : sorted) {
-    if (copied < edit->old.begin()) out.append(copied, edit->old.begin());
-    out += edit->replacement;
+    if (copied < edit->old.begin()) out.append(copied, edit->old.begin() - copied);
+    if (!edit->replacement.empty()) out += edit->replacement;
     copied = std::max(copied, edit->old.end());
   }
-  out.append(copied, text.end());
+  out.append(copied, text.end() - copied);
 }
 
 }  // namespace remir

@@ -2,6 +2,7 @@
 #include <compare>
 #include <functional>
 
+#include "engine/base/short_text.h"
 #include "engine/expr/coercion.h"
 #include "engine/expr/float_format.h"
 #include "engine/expr/ops.h"
@@ -48,6 +49,8 @@ bool is_negative_integer(const Value& value) { return value.kind() == Value::kIn
 
 template <class Holds>
 Value compare(Value a, Value b, Holds holds) {
+  if (a.kind() == Value::kInt && b.kind() == Value::kInt)
+    return Value::boolean(holds(a.as_signed(), b.as_signed()));
   const ValueShape type = common_type(type_of(a), type_of(b));
   if (type.kind == Value::kUndefined) return {};
   if (type.kind == Value::kFloat)
@@ -62,6 +65,18 @@ Value compare(Value a, Value b, Holds holds) {
 bool is_pattern(const Value& value, unsigned width) {
   if (value.kind() != Value::kInt || width == 128) return true;
   return value.as_signed() >> width == 0 || value.as_signed() >> (width - 1) == -1;
+}
+
+[[gnu::noinline]] Value equal_once_coerced(Value a, Value b) {
+  const ValueShape type = common_type(type_of(a), type_of(b));
+  if (type.kind == Value::kUndefined) return {};
+  if (type.kind == Value::kBits && !(is_pattern(a, type.width) && is_pattern(b, type.width))) {
+    return Value::boolean(false);
+  }
+  const bool as_patterns = type.kind != Value::kFloat || a.kind() == Value::kBits || b.kind() == Value::kBits;
+  a = coerce(a, type);
+  b = coerce(b, type);
+  return Value::boolean(as_patterns ? a.raw() == b.raw() : to_double(a) == to_double(b));
 }
 
 // Between floats a NaN loses, and -0 is below +0.
@@ -134,17 +149,9 @@ Value logical_not(Value value) {
 }
 
 Value eq(Value a, Value b) {
-  if (a.kind() == b.kind() && a.kind() == Value::kWord) return Value::boolean(a.as_word() == b.as_word());
-  if (a.kind() == b.kind() && a.kind() == Value::kHandle) return Value::boolean(a.low() == b.low());
-  const ValueShape type = common_type(type_of(a), type_of(b));
-  if (type.kind == Value::kUndefined) return {};
-  if (type.kind == Value::kBits && !(is_pattern(a, type.width) && is_pattern(b, type.width))) {
-    return Value::boolean(false);
-  }
-  const bool as_patterns = type.kind != Value::kFloat || a.kind() == Value::kBits || b.kind() == Value::kBits;
-  a = coerce(a, type);
-  b = coerce(b, type);
-  return Value::boolean(as_patterns ? a.raw() == b.raw() : to_double(a) == to_double(b));
+  if (type_of(a) != type_of(b) || a.kind() == Value::kFloat || !a.is_defined())
+    return equal_once_coerced(a, b);
+  return Value::boolean(a.kind() == Value::kWord ? same_text(a.as_word(), b.as_word()) : a.raw() == b.raw());
 }
 
 Value ne(Value a, Value b) { return logical_not(eq(a, b)); }

@@ -121,17 +121,18 @@ Reg Function::new_register(const RegisterKind& kind) {
   state[reg].kind = kind;
   state[reg].number = state.next_register_number++;
   state[reg].is_new = true;
-  state.journal.push_back({.restore = [&state] {
+  state.on_roll_back([&state] {
     state.registers.pop_back();
     --state.next_register_number;
-  }});
+  });
   return reg;
 }
 
 void Function::set_kind(Reg reg, const RegisterKind& kind) {
   VirtualRegister& entry = (*state_)[reg];
   if (entry.kind == kind) return;
-  state_->journal.push_back({.restore = [&entry, old = entry.kind] { entry.kind = old; }});
+  // Two references fit a std::function without an allocation.
+  state_->on_roll_back([&entry, &old = state_->arena.make<RegisterKind>(entry.kind)] { entry.kind = old; });
   entry.kind = kind;
 }
 
@@ -141,16 +142,16 @@ void Function::set_live_ins(Block& block, std::vector<LiveIn> live_ins) {
     state.block_texts[block.index]->live_in_changes += step;
     for (FunctionObserver* observer : state.observers) observer->live_ins_changed(block);
   };
-  state_->journal.push_back({.restore = [assign, old = block.live_ins] { assign(old, -1); }});
+  state_->on_roll_back([assign, old = block.live_ins] { assign(old, -1); });
   assign(std::move(live_ins), 1);
 }
 
 void Function::set_field(std::string_view path, std::string_view yaml) {
   State& state = *state_;
-  state.journal.push_back({.restore = [&state, old = state.header] {
+  state.on_roll_back([&state, old = state.header] {
     state.header = old;
     state.last_map_path.clear();
-  }});
+  });
   state.last_map_path.clear();
   state.header.set(path, yaml);
 }
@@ -163,22 +164,21 @@ void Function::set_stack_object(const StackObject& object) {
   const auto place = std::ranges::lower_bound(objects, kept.index, {}, &StackObject::index) - objects.begin();
   state_->has_changed_stack = true;
   if (known != nullptr) {
-    state_->journal.push_back({.restore = [&objects, place, old = *known] { objects[place] = old; }});
+    state_->on_roll_back([&objects, place, old = *known] { objects[place] = old; });
     objects[place] = kept;
   } else {
-    state_->journal.push_back({.restore = [&objects, place] { objects.erase(objects.begin() + place); }});
+    state_->on_roll_back([&objects, place] { objects.erase(objects.begin() + place); });
     objects.insert(objects.begin() + place, kept);
   }
 }
 
-Function::Checkpoint Function::checkpoint() const { return state_->journal.size(); }
-
 void Function::roll_back(Checkpoint to) {
   while (state_->journal.size() > to) {
-    const State::Undo undo = std::move(state_->journal.back());
+    const State::Undo undo = state_->journal.back();
     state_->journal.pop_back();
     if (undo.instr == nullptr) {
-      undo.restore();
+      state_->restorers.back()();
+      state_->restorers.pop_back();
     } else if (undo.erased_from == nullptr) {
       detach(*state_, *undo.instr);
     } else {
@@ -200,6 +200,7 @@ std::vector<Function::Change> Function::changes_since(Checkpoint from) const {
 void Function::forget_changes() {
   state_->has_forgotten_changes |= is_changed();
   state_->journal.clear();
+  state_->restorers.clear();
 }
 
 void Function::add_observer(FunctionObserver& observer) { state_->observers.push_back(&observer); }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/diagnostic.h"
+#include "engine/base/text_builder.h"
 #include "engine/mir/limits.h"
 #include "engine/mir/scanner.h"
 
@@ -66,6 +67,16 @@ std::optional<std::string_view> leading_class(const YamlNode& item) {
 uint32_t declared_number(const YamlNode& item) {
   const std::optional<uint32_t> number = parse_number<uint32_t>(leading_id(item).value_or(""));
   return number ? *number : number_in<uint32_t>(required(item, "id"));
+}
+
+std::vector<Declaration> declarations_in(const State& state, const Header& header) {
+  std::vector<Declaration> declarations;
+  declarations.reserve(state.registers.size());
+  for_each_item(header, "registers", [&](const YamlNode& item) {
+    const uint32_t number = declared_number(item);
+    declarations.push_back({item, number, state.register_numbered(number)});
+  });
+  return declarations;
 }
 
 StackObject read_stack_object(State& state, const YamlNode& item, bool is_fixed) {
@@ -156,25 +167,32 @@ void update_registers(const Function& function, Header& header) {
     return state[reg].kind.name == 0 ? "_" : function.text(state[reg].kind.name);
   };
   std::vector<TextEdit> edits;
-  std::optional<YamlNode> last;
-  for_each_item(header, "registers", [&](const YamlNode& item) {
-    last = item;
-    const Reg reg = has_changed_class ? declared_register(state, item) : Reg();
-    if (reg.is_virtual() && state[reg].kind.name != state[reg].kind_as_read.name) {
-      const std::optional<std::string_view> old = leading_class(item);
-      edits.push_back(old ? TextEdit{*old, std::string(class_of(reg))}
-                          : header.edit_to_set(item, "class", class_of(reg)));
-    }
-  });
+  // An edit of the header moves the list's text.
+  const bool is_as_read = !has_list || (!state.declarations.empty() &&
+                                        state.file.contains(state.declarations[0].item.text().begin()) &&
+                                        state.file.contains(header.find("registers")->text().begin()));
+  const std::vector<Declaration> moved =
+      is_as_read ? std::vector<Declaration>() : declarations_in(state, header);
+  const std::vector<Declaration>& declarations = is_as_read ? state.declarations : moved;
+  if (has_changed_class) edits.reserve(declarations.size() + 2);
+  for (const auto& [item, number, reg] : declarations) {
+    if (!reg.is_virtual() || state[reg].kind.name == state[reg].kind_as_read.name) continue;
+    const std::optional<std::string_view> old = leading_class(item);
+    edits.push_back(old ? TextEdit{*old, std::string(class_of(reg))}
+                        : header.edit_to_set(item, "class", class_of(reg)));
+  }
+  const YamlNode* last = declarations.empty() ? nullptr : &declarations.back().item;
   std::string tail;
-  if (last && last->find("preferred-register")) tail += ", preferred-register: ''";
-  if (last && last->find("flags")) tail += ", flags: [  ]";
+  if (last != nullptr && last->find("preferred-register")) tail += ", preferred-register: ''";
+  if (last != nullptr && last->find("flags")) tail += ", flags: [  ]";
   std::ranges::sort(to_add, {}, [&](Reg reg) { return state[reg].number; });
   to_add.erase(std::unique(to_add.begin(), to_add.end()), to_add.end());
   std::vector<std::string> added;
   for (const Reg reg : to_add) {
     if (state[reg].is_declared) continue;
-    added.push_back(fmt::format("{{ id: {}, class: {}{} }}", state[reg].number, class_of(reg), tail));
+    TextBuilder item;
+    item << "{ id: " << state[reg].number << ", class: " << class_of(reg) << tail << " }";
+    added.emplace_back(item.view());
   }
   header.edit_list("registers", std::move(edits), added);
 }
@@ -192,12 +210,11 @@ RegisterKind kind_named(Function& function, std::string_view name) {
 void read_declarations(const Function& function) {
   State& state = function.state();
   if (std::exchange(state.has_read_declarations, true)) return;
-  for_each_item(state.header, "registers", [&](const YamlNode& item) {
-    const uint64_t number = declared_number(item);
-    state.next_register_number = std::max(state.next_register_number, number + 1);
-    const Reg reg = declared_register(state, item);
+  state.declarations = declarations_in(state, state.header);
+  for (const auto& [item, number, reg] : state.declarations) {
+    state.next_register_number = std::max(state.next_register_number, uint64_t{number} + 1);
     if (reg.is_virtual()) state[reg].is_declared = true;
-  });
+  }
 }
 
 void read_declared_classes(Function& function) {

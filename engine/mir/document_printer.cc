@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/text_builder.h"
 #include "engine/mir/declarations.h"
 #include "engine/mir/printer.h"
 
@@ -79,11 +80,10 @@ class BodyEditor {
 
   void insert_before(std::string_view next, std::string_view text) {
     const Line line = line_of(next);
-    if (line.starts_with_text) {
-      edits_.push_back({line.whole.substr(0, 0), fmt::format("{}{}{}", line.indent, text, line.ending)});
-    } else {
-      edits_.push_back({next.substr(0, 0), fmt::format("{}{}{}", text, line.ending, line.indent)});
-    }
+    TextBuilder added;
+    line.starts_with_text ? added << line.indent << text << line.ending
+                          : added << text << line.ending << line.indent;
+    edits_.push_back({(line.starts_with_text ? line.whole : next).substr(0, 0), std::string(added.view())});
   }
 
   // In the indentation of the block's last line, or a step in from its label.

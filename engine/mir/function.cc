@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "engine/base/diagnostic.h"
 #include "engine/mir/declarations.h"
@@ -18,9 +16,7 @@ Function::State::State(const SourceFile& file, std::string_view source, const Ir
       source(source),
       ir(ir),
       header(file, source),
-      names(arena),
       instrs_as_read(&arena),
-      registers(&arena),
       registers_by_number(&arena) {}
 
 std::string_view Function::State::keep(std::string_view text) {
@@ -35,22 +31,23 @@ std::string_view Function::State::keep_unquoted(std::string_view scalar) {
 }
 
 Reg Function::State::register_spelled(std::string_view name_or_number) const {
-  const auto number = parse_number<uint32_t>(name_or_number);
-  if (number && *number < registers_by_number.size()) return registers_by_number[*number];
-  const NameId id = number ? 0 : names.find(name_or_number);
-  const auto found = other_registers.find(number ? *number : uint64_t{id} << 32);
+  if (const auto number = parse_number<uint32_t>(name_or_number)) return register_numbered(*number);
+  const auto found = other_registers.find(uint64_t{names.find(name_or_number)} << 32);
   return found == other_registers.end() ? Reg() : found->second;
 }
 
-Function::Function(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Reg Function::State::register_numbered(uint32_t number) const {
+  if (number < registers_by_number.size()) return registers_by_number[number];
+  const auto found = other_registers.find(number);
+  return found == other_registers.end() ? Reg() : found->second;
+}
+
+Function::Function(std::unique_ptr<State> state) : state_(std::move(state)), core_(*state_) {}
 Function::~Function() = default;
 
 std::string_view Function::name() const { return state_->name; }
-const Subtarget& Function::subtarget() const { return state_->subtarget; }
-const Description& Function::description() const { return state_->subtarget.description(); }
 const SourceFile& Function::file() const { return state_->file; }
 std::string_view Function::source() const { return state_->source; }
-std::span<Block* const> Function::blocks() const { return state_->blocks; }
 std::span<const Instr* const> Function::opaque_instrs() const { return state_->opaque_instrs; }
 
 Block* Function::block_numbered(int64_t number) const {
@@ -101,9 +98,13 @@ NameId Function::intern(std::string_view text) {
   return id != 0 || text.empty() ? id : state_->names.add(state_->keep(text));
 }
 
-std::string_view Function::text(NameId id) const { return state_->names.text(id); }
-
 LowLevelType Function::type_named(std::string_view text) {
+  LowLevelType& recent = state_->recent_types[quick_hash(text) % state_->recent_types.size()];
+  if (!same_text(this->text(recent.text), text)) recent = read_type(text);
+  return recent;
+}
+
+LowLevelType Function::read_type(std::string_view text) {
   LowLevelType type;
   std::string_view element = text;
   bool is_scalable = false;
@@ -136,51 +137,24 @@ LowLevelType Function::type_named(std::string_view text) {
   return type;
 }
 
-uint32_t Function::register_count() const { return state_->registers.size(); }
-const RegisterKind& Function::kind(Reg reg) const { return (*state_)[reg].kind; }
-
 RegisterKind Function::kind_of_class(ClassId reg_class) {
+  RegisterKind& recent = state_->recent_classes[reg_class % state_->recent_classes.size()];
+  if (recent.reg_class == reg_class) return recent;
   const std::string_view name = description().classes[reg_class].name.view();
   const NameId id = state_->names.find(name);
-  return {.reg_class = reg_class, .name = id != 0 ? id : state_->names.add(name)};
+  return recent = {.reg_class = reg_class, .name = id != 0 ? id : state_->names.add(name)};
 }
 
-std::string Function::register_name(Reg reg) const {
-  if (reg.is_virtual()) {
-    const VirtualRegister& entry = (*state_)[reg];
-    if (entry.name != 0) return fmt::format("%{}", text(entry.name));
-    std::array<char, 12> name{'%'};
-    return {name.data(), std::to_chars(&name[1], name.data() + name.size(), entry.number).ptr};
-  }
-  if (!reg.is_physical()) return "$noreg";
-  const size_t known = subtarget().target == nullptr ? 1 : description().registers.size();
-  std::string name(1, '$');
-  name += reg.id < known ? description().registers[reg.id].name.view()
-                         : text(state_->unknown_registers.names[reg.id - known]);
-  return name;
-}
-
-unsigned Function::bits(const Operand& operand) const {
-  if (!operand.is_reg()) return 0;
-  const unsigned of_type = operand.reg.is_virtual() ? kind(operand.reg).type.bits() : 0;
-  if (subtarget().target == nullptr) return operand.subreg == 0 ? of_type : 0;
+unsigned Function::bits_by_table(const Operand& operand) const {
+  if (!operand.is_reg() || subtarget().target == nullptr) return 0;
   const Description& tables = description();
   if (operand.subreg != 0)
     return operand.subreg < tables.subregs.size() ? tables.subregs[operand.subreg].bits : 0;
-  if (!operand.reg.is_virtual())
-    return operand.reg.id < tables.registers.size() ? tables.registers[operand.reg.id].bits : 0;
-  const ClassId reg_class = kind(operand.reg).reg_class;
-  return of_type != 0 || reg_class == kNoClass ? of_type : tables.classes[reg_class].bits;
+  return operand.reg.id < tables.registers.size() ? tables.registers[operand.reg.id].bits : 0;
 }
 
-Instr* Function::only_def(Reg reg) const {
-  return def_count(reg) == 1 ? (*state_)[reg].defs.front() : nullptr;
-}
-uint32_t Function::def_count(Reg reg) const { return (*state_)[reg].defs.size(); }
-uint32_t Function::user_count(Reg reg) const { return (*state_)[reg].users.size(); }
 std::vector<Instr*> Function::defs(Reg reg) const { return (*state_)[reg].defs.instrs(); }
 std::vector<Instr*> Function::users(Reg reg) const { return (*state_)[reg].users.instrs(); }
 std::vector<Instr*> Function::debug_users(Reg reg) const { return (*state_)[reg].debug_users.instrs(); }
-bool Function::may_be_killed(Reg reg) const { return (*state_)[reg].may_be_killed; }
 
 }  // namespace remir

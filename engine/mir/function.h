@@ -9,30 +9,12 @@
 #include <vector>
 
 #include "engine/base/source_file.h"
+#include "engine/mir/function_core.h"
 #include "engine/mir/instr.h"
+#include "engine/mir/register_kind.h"
 #include "engine/target/target.h"
 
 namespace remir {
-
-// A generic register's type: `s32`, `p1`, `<2 x s16>`.
-struct LowLevelType {
-  NameId text = 0;             // 0 if the register has none
-  uint16_t elements = 0;       // 0 if it is no vector
-  uint16_t element_bits = 0;   // a pointer's come from the data layout
-  int32_t address_space = -1;  // -1 if it is no pointer
-
-  unsigned bits() const { return (elements == 0 ? 1 : elements) * element_bits; }
-  bool operator==(const LowLevelType&) const = default;
-};
-
-// What may hold a virtual register.
-struct RegisterKind {
-  ClassId reg_class = kNoClass;
-  NameId name = 0;  // the class or bank as MIR spells it; `_` for neither
-  LowLevelType type;
-
-  bool operator==(const RegisterKind&) const = default;
-};
 
 struct StackObject {
   int64_t index = 0;  // as in Operand::kFrameIndex
@@ -66,12 +48,12 @@ class Function {
   State& state() const { return *state_; }
 
   std::string_view name() const;
-  const Subtarget& subtarget() const;
-  const Description& description() const;
+  const Subtarget& subtarget() const { return core_.subtarget; }
+  const Description& description() const { return core_.subtarget.description(); }
   const SourceFile& file() const;
   // Its YAML document in that file.
   std::string_view source() const;
-  std::span<Block* const> blocks() const;
+  std::span<Block* const> blocks() const { return core_.blocks; }
   Block* block_numbered(int64_t number) const;
   // The first instruction as read of each opcode that is opaque; see opaque.h for the warning.
   std::span<const Instr* const> opaque_instrs() const;
@@ -87,27 +69,34 @@ class Function {
   bool tracks_liveness() const;
 
   NameId intern(std::string_view text);
-  std::string_view text(NameId id) const;
+  std::string_view text(NameId id) const { return core_.names.text(id); }
   LowLevelType type_named(std::string_view text);
 
-  uint32_t register_count() const;
-  const RegisterKind& kind(Reg reg) const;
+  uint32_t register_count() const { return core_.registers.size(); }
+  const RegisterKind& kind(Reg reg) const { return core_[reg].kind; }
   RegisterKind kind_of_class(ClassId reg_class);
   // `%5`, `%sum`, `$vgpr0`.
   std::string register_name(Reg reg) const;
   // The width of a register operand, with its subregister; 0 if unknown.
-  unsigned bits(const Operand& operand) const;
+  unsigned bits(const Operand& operand) const {
+    if (!operand.is_virtual() || operand.subreg != 0) return bits_by_table(operand);
+    const RegisterKind& own = kind(operand.reg);
+    if (own.type.element_bits != 0 || own.reg_class == kNoClass) return own.type.bits();
+    return description().classes[own.reg_class].bits;
+  }
 
   // Of a virtual register. All are constant time, and an instruction is listed once.
-  Instr* only_def(Reg reg) const;  // null if there is none, or several
-  uint32_t def_count(Reg reg) const;
-  uint32_t user_count(Reg reg) const;  // without debug instructions
+  // Null if there is none, or several.
+  Instr* only_def(Reg reg) const { return core_[reg].defs.only(); }
+  Instr* any_def(Reg reg) const { return def_count(reg) == 0 ? nullptr : core_[reg].defs.front(); }
+  uint32_t def_count(Reg reg) const { return core_[reg].defs.size(); }
+  uint32_t user_count(Reg reg) const { return core_[reg].users.size(); }  // without debug instructions
   // These take time by the number of results.
   std::vector<Instr*> defs(Reg reg) const;
   std::vector<Instr*> users(Reg reg) const;  // without debug instructions
   std::vector<Instr*> debug_users(Reg reg) const;
   // False if no use of it has ever been marked `killed`, so there is no such flag to look for.
-  bool may_be_killed(Reg reg) const;
+  bool may_be_killed(Reg reg) const { return core_[reg].may_be_killed; }
 
   // A copy of `prototype` that is in no block, with its own copy of `operands`. Its `results` and
   // `explicit_count` are counted from their flags.
@@ -132,7 +121,7 @@ class Function {
     bool inserted;  // or else erased
   };
   using Checkpoint = size_t;
-  Checkpoint checkpoint() const;
+  Checkpoint checkpoint() const { return core_.journal.size(); }
   void roll_back(Checkpoint to);
   // Oldest first.
   std::vector<Change> changes_since(Checkpoint from) const;
@@ -144,7 +133,11 @@ class Function {
   void remove_observer(FunctionObserver& observer);
 
  private:
+  LowLevelType read_type(std::string_view text);
+  unsigned bits_by_table(const Operand& operand) const;
+
   std::unique_ptr<State> state_;
+  FunctionCore& core_;
 };
 
 }  // namespace remir

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,14 +10,12 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "engine/base/arena.h"
 #include "engine/mir/function.h"
 #include "engine/mir/header.h"
 #include "engine/mir/ir_index.h"
-#include "engine/mir/name_table.h"
-#include "engine/mir/virtual_register.h"
 
 // The inside of a Function, for the files of this folder only.
 namespace remir {
@@ -39,44 +38,54 @@ struct UnknownNames {
   std::unordered_map<NameId, uint32_t> indexes;
 };
 
-struct Function::State {
+// An item of `registers:`.
+struct Declaration {
+  YamlNode item;
+  uint32_t number;
+  Reg reg;  // $noreg if the body has no such register
+};
+
+struct Function::State : FunctionCore {
   State(const SourceFile& file, std::string_view source, const IrIndex& ir);
 
   // The same text, lasting as long as the function.
   std::string_view keep(std::string_view text);
   std::string_view keep_unquoted(std::string_view scalar);
-  VirtualRegister& operator[](Reg reg) const { return *registers[reg.index()]; }
   Reg add_register() {
     registers.push_back(&arena.make<VirtualRegister>());
     return Reg::of_virtual(registers.size() - 1);
   }
   // $noreg if the text has no such virtual register.
   Reg register_spelled(std::string_view name_or_number) const;
+  Reg register_numbered(uint32_t number) const;
   // Puts it in the block and in the use lists, unseen by the journal and the observers.
   void link(Instr& instr, Block& block, Instr* before);
   void unlink(Instr& instr);
+  // Journals a change to anything but an instruction.
+  void on_roll_back(std::function<void()> restore) {
+    journal.emplace_back();
+    restorers.push_back(std::move(restore));
+  }
 
-  Arena arena;
   const SourceFile& file;
   std::string_view source;
   const IrIndex& ir;
   Header header;
   std::string_view name;
   IrFunction ir_function;
-  Subtarget subtarget;
-  NameTable names;
 
   std::vector<std::unique_ptr<BlockText>> block_texts;
-  std::vector<Block*> blocks;
   std::unordered_map<int64_t, Block*> misnumbered_blocks;  // those whose number is not their index
   std::pmr::vector<const Instr*> instrs_as_read;
   std::vector<const Instr*> opaque_instrs;
 
-  std::pmr::vector<VirtualRegister*> registers;
   std::pmr::vector<Reg> registers_by_number;          // for numbers that are dense enough
   std::unordered_map<uint64_t, Reg> other_registers;  // by a large number, or by a NameId shifted left by 32
   uint64_t next_register_number = 0;
   bool has_read_declarations = false;
+  std::vector<Declaration> declarations;  // stale once `registers:` is edited
+  std::array<LowLevelType, 16> recent_types;
+  std::array<RegisterKind, 16> recent_classes;
   UnknownNames unknown_registers, unknown_subregs;
 
   std::optional<std::vector<StackObject>> stack;
@@ -85,15 +94,7 @@ struct Function::State {
   std::string last_map_path;
   std::optional<YamlNode> last_map;
 
-  // One change to an instruction or, if `instr` is null, any other.
-  struct Undo {
-    Instr* instr = nullptr;
-    Block* erased_from = nullptr;  // null if it was inserted
-    Instr* before = nullptr;
-    const Instr* line = nullptr;
-    std::function<void()> restore;
-  };
-  std::vector<Undo> journal;
+  std::vector<std::function<void()>> restorers;
   bool has_forgotten_changes = false;
   std::vector<FunctionObserver*> observers;
 };

@@ -88,8 +88,10 @@ void Header::set_text(Entry& entry, std::string text) const {
 }
 
 void Header::apply(Entry& entry, std::span<TextEdit> edits) const {
+  const std::string_view old = entry.edited ? *entry.edited : entry.text;
   std::string text;
-  apply_edits(entry.edited ? *entry.edited : entry.text, edits, text);
+  text.reserve(old.size() + old.size() / 2);
+  apply_edits(old, edits, text);
   set_text(entry, std::move(text));
 }
 
@@ -144,7 +146,7 @@ void Header::edit_list(std::string_view key, std::vector<TextEdit> edits,
   if (is_empty || list.shape() == YamlNode::kBlockList) {
     const std::string dash = new_line(is_empty ? column_ + kIndent : list.column()) + "- ";
     edits.push_back({end_of(list.content())});
-    for (const std::string& item : items) edits.back().replacement += dash + item;
+    for (const std::string& item : items) (edits.back().replacement += dash) += item;
   } else if (!items.empty()) {
     std::string joined;
     for (const std::string& item : items) joined += (joined.empty() ? "" : ", ") + item;
@@ -156,7 +158,7 @@ void Header::edit_list(std::string_view key, std::vector<TextEdit> edits,
 void Header::list_edits(std::vector<TextEdit>& edits) const {
   for (const Entry& entry : entries_) {
     if (entry.edited)
-      edits.push_back({entry.text, *entry.edited + (entry.text.empty() ? new_line(column_) : "")});
+      edits.push_back({entry.text, entry.text.empty() ? *entry.edited + new_line(column_) : *entry.edited});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/text_builder.h"
 #include "engine/mir/declarations.h"
 #include "engine/mir/float_literal.h"
 #include "engine/mir/keywords.h"
@@ -29,28 +30,48 @@ std::string frame_index(const Function& function, int64_t index) {
   return has_name ? fmt::format("%stack.{}.{}", index, object->name) : fmt::format("%stack.{}", index);
 }
 
-std::string bare_value(const Function& function, const Operand& operand) {
+void append_register(const Function& function, Reg reg, TextBuilder& out) {
+  const Function::State& state = function.state();
+  if (reg.is_virtual()) {
+    out << '%';
+    state[reg].name != 0 ? out << function.text(state[reg].name) : out << state[reg].number;
+  } else if (reg.is_physical()) {
+    const size_t known = function.subtarget().target == nullptr ? 1 : function.description().registers.size();
+    out << '$'
+        << (reg.id < known ? function.description().registers[reg.id].name.view()
+                           : function.text(state.unknown_registers.names[reg.id - known]));
+  } else {
+    out << "$noreg";
+  }
+}
+
+void append_target_flags(const Function& function, const Operand& operand, TextBuilder& out) {
+  if (operand.target_flags != 0) out << "target-flags(" << function.text(operand.target_flags) << ") ";
+}
+
+TextBuilder& append_value(const Function& function, const Operand& operand, TextBuilder& out) {
+  append_target_flags(function, operand, out);
   const std::string_view name = function.text(operand.name);
   const auto pattern = static_cast<uint64_t>(operand.value);
   switch (operand.kind) {
     case Operand::kRegister:
-      if (operand.subreg == 0) return function.register_name(operand.reg);
-      return fmt::format("{}.{}", function.register_name(operand.reg), subreg_name(function, operand.subreg));
-    case Operand::kImmediate: return std::to_string(operand.value);
+      append_register(function, operand.reg, out);
+      return operand.subreg == 0 ? out : out << '.' << subreg_name(function, operand.subreg);
+    case Operand::kImmediate: return out << operand.value;
     case Operand::kTypedInteger:
-      return operand.bits == 1 ? fmt::format("i1 {}", operand.value != 0)
-                               : fmt::format("i{} {}", operand.bits, operand.value);
-    case Operand::kTypedFloat: return print_float_literal(pattern, operand.bits);
-    case Operand::kBlock: return fmt::format("%bb.{}", operand.value);
-    case Operand::kFrameIndex: return frame_index(function, operand.value);
-    case Operand::kSubRegIndex: return fmt::format("%subreg.{}", subreg_name(function, operand.subreg));
-    case Operand::kIntrinsic: return fmt::format("intrinsic(@{})", name);
-    case Operand::kIntPredicate: return fmt::format("intpred({})", name);
-    case Operand::kFloatPredicate: return fmt::format("floatpred({})", name);
+      out << 'i' << operand.bits << ' ';
+      return operand.bits == 1 ? out << (operand.value != 0 ? "true" : "false") : out << operand.value;
+    case Operand::kTypedFloat: return out << print_float_literal(pattern, operand.bits);
+    case Operand::kBlock: return out << "%bb." << operand.value;
+    case Operand::kFrameIndex: return out << frame_index(function, operand.value);
+    case Operand::kSubRegIndex: return out << "%subreg." << subreg_name(function, operand.subreg);
+    case Operand::kIntrinsic: return out << "intrinsic(@" << name << ')';
+    case Operand::kIntPredicate: return out << "intpred(" << name << ')';
+    case Operand::kFloatPredicate: return out << "floatpred(" << name << ')';
     default:
-      if (!operand.is_symbol() || operand.value == 0) return std::string(name);
-      return operand.value < 0 ? fmt::format("{} - {}", name, -pattern)
-                               : fmt::format("{} + {}", name, pattern);
+      out << name;
+      if (!operand.is_symbol() || operand.value == 0) return out;
+      return operand.value < 0 ? out << " - " << -pattern : out << " + " << pattern;
   }
 }
 
@@ -60,70 +81,74 @@ class InstrPrinter {
       : function_(function), instr_(instr), numbers_(numbers) {}
 
   std::string print() && {
-    out_.reserve(kUsualLength);
     for (size_t i = 0; i < instr_.results; ++i) {
       print_register(i);
-      out_ += i + 1 < instr_.results ? ", " : " = ";
+      i + 1 < instr_.results ? out_ << ", " : out_ << " = ";
     }
     for (const Keyword& keyword : kInstrFlagWords) {
       if (instr_.flags < keyword.flags) break;
-      if ((instr_.flags & keyword.flags) != 0) (out_ += keyword.word) += ' ';
+      if ((instr_.flags & keyword.flags) != 0) out_ << keyword.word << ' ';
     }
-    out_ += instr_.opcode.empty() && instr_.info != nullptr ? instr_.info->name.view() : instr_.opcode;
-    std::string_view separator = " ";
+    out_ << (instr_.opcode.empty() && instr_.info != nullptr ? instr_.info->name.view() : instr_.opcode);
     for (size_t i = instr_.results; i < instr_.operands.size(); ++i) {
-      for (const char letter : std::exchange(separator, ", ")) out_ += letter;
+      separate();
       instr_.operands[i].is_reg() ? print_register(i) : print_other(instr_.operands[i]);
     }
-    const auto print_tail = [&](std::string_view word, std::string_view text) {
-      if (!text.empty()) ((out_ += std::exchange(separator, ", ")) += word) += text;
-    };
-    print_tail("", instr_.annotations);
-    print_tail("debug-instr-number ", instr_.debug_number);
-    print_tail("debug-location ", instr_.debug_location);
-    separator = " :: ";
+    if (!instr_.annotations.empty()) separate() << instr_.annotations;
+    if (!instr_.debug_number.empty()) separate() << "debug-instr-number " << instr_.debug_number;
+    if (!instr_.debug_location.empty()) separate() << "debug-location " << instr_.debug_location;
+    std::string_view separator = " :: ";
     for (const MemOperand& access : instr_.memory)
-      (((out_ += std::exchange(separator, ", ")) += '(') += access.text) += ')';
-    return std::move(out_);
+      out_ << std::exchange(separator, ", ") << '(' << access.text << ')';
+    return std::string(out_.view());
   }
 
  private:
-  static constexpr size_t kUsualLength = 160;
+  TextBuilder& separate() { return std::exchange(has_operand_, true) ? out_ << ", " : out_ << ' '; }
 
   void print_other(const Operand& operand) {
     if (operand.is_imm() && operand.target_flags == 0 && operand.value == 0) {
-      out_ += '0';
+      out_ << '0';
     } else {
-      out_ += print_operand(function_, operand);
+      append_value(function_, operand, out_);
     }
-    const bool comment_holds = instr_.is_from_source || instr_.opcode.starts_with("INLINEASM");
-    if (operand.is_imm() && operand.name != 0 && comment_holds && numbers_.empty())
-      (out_ += ' ') += function_.text(operand.name);
+    if (operand.name != 0 && operand.is_imm() && numbers_.empty() &&
+        (instr_.is_from_source || instr_.opcode.starts_with("INLINEASM")))
+      out_ << ' ' << function_.text(operand.name);
   }
 
-  void print_register(size_t index) {
-    const Operand& operand = instr_.operands[index];
-    if (operand.target_flags != 0)
-      out_ += fmt::format("target-flags({}) ", function_.text(operand.target_flags));
-    uint32_t flags = operand.flags & ~(index < instr_.results ? Operand::kDef : 0);
-    if (!operand.reg.is_physical()) flags &= ~Operand::kRenamable;
+  void print_flags(uint32_t flags) {
+    if (flags == Operand::kImplicit) {
+      out_ << "implicit ";
+      return;
+    }
     for (const Keyword& keyword : kOperandFlagWords) {
       if (flags == 0) break;
       if ((flags & keyword.flags) != keyword.flags) continue;
       flags &= ~keyword.flags;
-      (out_ += keyword.word) += ' ';
+      out_ << keyword.word << ' ';
     }
+  }
+
+  void print_register(size_t index) {
+    const Operand& operand = instr_.operands[index];
+    append_target_flags(function_, operand, out_);
+    print_flags(operand.flags & ~(index < instr_.results ? Operand::kDef : 0) &
+                ~(operand.reg.is_physical() ? 0 : Operand::kRenamable));
     const bool is_virtual = operand.reg.is_virtual();
-    out_ += is_virtual && !numbers_.empty() ? fmt::format("%{}", numbers_[operand.reg.index()])
-                                            : function_.register_name(operand.reg);
-    if (operand.subreg != 0) (out_ += '.') += subreg_name(function_, operand.subreg);
+    if (is_virtual && !numbers_.empty()) {
+      out_ << '%' << numbers_[operand.reg.index()];
+    } else {
+      append_register(function_, operand.reg, out_);
+    }
+    if (operand.subreg != 0) out_ << '.' << subreg_name(function_, operand.subreg);
     if (is_virtual && shows_class(index)) {
       const NameId name = function_.kind(operand.reg).name;
-      (out_ += ':') += name == 0 ? "_" : function_.text(name);
+      out_ << ':' << (name == 0 ? "_" : function_.text(name));
     }
-    if (operand.tied_to >= 0 && !operand.is_def()) out_ += fmt::format("(tied-def {})", operand.tied_to);
+    if (operand.tied_to >= 0 && !operand.is_def()) out_ << "(tied-def " << operand.tied_to << ')';
     if (is_virtual && shows_type(index))
-      ((out_ += '(') += function_.text(function_.kind(operand.reg).type.text)) += ')';
+      out_ << '(' << function_.text(function_.kind(operand.reg).type.text) << ')';
   }
 
   bool shows_class(size_t index) const {
@@ -153,15 +178,21 @@ class InstrPrinter {
   const Instr& instr_;
   std::span<const uint32_t> numbers_;
   uint64_t types_shown_ = 0;
-  std::string out_;
+  bool has_operand_ = false;
+  TextBuilder out_;
 };
 
 }  // namespace
 
+std::string Function::register_name(Reg reg) const {
+  TextBuilder out;
+  append_register(*this, reg, out);
+  return std::string(out.view());
+}
+
 std::string print_operand(const Function& function, const Operand& operand) {
-  if (operand.target_flags == 0) return bare_value(function, operand);
-  return fmt::format("target-flags({}) {}", function.text(operand.target_flags),
-                     bare_value(function, operand));
+  TextBuilder out;
+  return std::string(append_value(function, operand, out).view());
 }
 
 std::string print_instr(const Function& function, const Instr& instr) {

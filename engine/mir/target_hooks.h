@@ -37,7 +37,8 @@ class TargetHooks {
   virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const;
 
   // A source as one value, for a machine that spreads it over operands: a constant comes back as an
-  // immediate, and a register that stands for a bank of constants carries its selector in `value`.
+  // immediate, and a register that stands for a bank of constants carries its selector in `value`. It is
+  // asked only about a physical register.
   virtual Operand read_source(const Instr& instr, int index) const;
   // The inverse, on an instruction being built.
   virtual std::optional<Illegal> write_source(const OpcodeInfo& opcode, std::span<Operand> operands,

@@ -4,7 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/mir/function.h"
+#include "engine/mir/instr.h"
+#include "engine/mir/register_kind.h"
 
 namespace remir {
 
@@ -23,6 +24,7 @@ class MentionList {
  public:
   uint32_t size() const { return size_; }
   Instr* front() const { return first_->instr; }
+  Instr* only() const { return size_ == 1 ? front() : nullptr; }
   bool ends_with(const Instr& instr) const { return size_ != 0 && first_->previous->instr == &instr; }
 
   void append(Mention& mention, Instr& instr) {

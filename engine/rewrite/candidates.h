@@ -2,10 +2,9 @@
 
 #include <array>
 #include <bitset>
-#include <optional>
 #include <vector>
 
-#include "engine/rewrite/match.h"
+#include "engine/rewrite/facts.h"
 
 namespace remir {
 
@@ -22,48 +21,26 @@ class CandidateFinder {
                                      bool near_misses);
 
  private:
-  struct Finding {
-    Fact fact;
-    OperandMask operands;
-  };
-
-  struct Use {
-    int index;
-    const Instr* def;  // null if there is no single one
-  };
-
   using Edge = DecisionTree::Edge;
-  static constexpr size_t kKinds = 6;
+  using Edges = std::span<const Edge>;
 
+  Edges edges_of(uint32_t node) const;
   void index_root();
   void visit_root();
   void visit(uint32_t node, OperandMask operands);
-  void take_rules(const DecisionTree::Node& node, OperandMask operands);
-  void follow(const Edge* first, const Edge* end, const Finding& finding);
-  // Of one kind, found when an edge first asks.
-  const std::vector<Finding>& findings(Fact kind);
-  void find_producers();
-  void find_constants();
-  void find_any_constants();
-  void find_names();
-  bool is_unread() const;
-  bool may_hold_constant(const Use& use) const;
-  void add(Fact fact, OperandMask operands);
-  // The root's explicit register uses, found once for all kinds.
-  const std::vector<Use>& uses();
-  std::optional<uint64_t> constant_at(int index, bool only_lowest_bit) const;
+  void visit_all_for_opcode(uint32_t node);
+  void take_rules(uint32_t node, OperandMask operands);
+  // `edges` are of one kind.
+  void follow_kind(Edges edges, bool is_root);
+  void follow(Edges edges, const OperandFact& finding, bool is_root);
 
-  Rewriter* rewriter_ = nullptr;
   const DecisionTree* tree_ = nullptr;
-  // Every instruction meets the tree's root: where its edges of each kind start, and a filter of their facts.
-  std::array<const Edge*, kKinds + 1> root_edges_{};
+  // Every instruction meets the tree's root: its edges, cut by kind, and a filter of their facts.
+  std::array<Edges, kFactKinds> root_edges_;
+  size_t root_kind_count_ = 0;
   std::bitset<2048> root_facts_;
-  const Instr* root_ = nullptr;
-  bool near_misses_ = false;
-  std::array<std::vector<Finding>, kKinds> findings_;
-  unsigned known_kinds_ = 0;
-  std::vector<Use> uses_;
-  bool knows_uses_ = false;
+  OpcodeId opcode_ = 0;
+  Facts facts_;
   std::vector<Candidate> candidates_;
 };
 

@@ -35,10 +35,13 @@ struct Draft {
   bool is_repair = false;
   bool forwards = false;  // a COPY that may be left out by giving its users the source
 
+  // `instr` is left for the next start to set.
   void clear() {
     operands.clear();
     slots.clear();
-    *this = {.operands = std::move(operands), .slots = std::move(slots)};
+    edited = nullptr;
+    matched = stated_flags = next_result = next_use = 0;
+    has_memory = is_repair = forwards = false;
   }
   bool is_unchanged() const {
     return edited != nullptr && edited->info == instr.info && std::ranges::none_of(slots, &Slot::is_new);

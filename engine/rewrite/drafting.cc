@@ -146,16 +146,20 @@ void start_draft(Match& m, Draft& draft, const OpcodeInfo& opcode) {
                  .results = opcode.results,
                  .explicit_count = static_cast<uint16_t>(opcode.operands.size())};
   draft.next_use = opcode.results;
-  for (const OperandInfo& info : opcode.operands) {
-    draft.operands.push_back(info.kind == OperandKind::kRegister ? Operand::use({info.neutral_register})
-                                                                 : Operand::immediate(info.neutral));
-    draft.slots.push_back({.is_filled = info.has_neutral || info.is_part_of_value, .is_new = true});
-  }
   const int mode = m.function.subtarget().mode;
-  for (const PhysRegId reg : opcode.implicit_defs[mode])
-    draft.operands.push_back(implicit_operand(reg, Operand::kDef));
-  for (const PhysRegId reg : opcode.implicit_uses[mode]) draft.operands.push_back(implicit_operand(reg, 0));
-  draft.slots.resize(draft.operands.size(), {.is_filled = true, .is_new = true});
+  const size_t count =
+      opcode.operands.size() + opcode.implicit_defs[mode].size() + opcode.implicit_uses[mode].size();
+  draft.operands.resize(count);
+  draft.slots.assign(count, {.is_filled = true, .is_new = true});
+  Operand* operand = draft.operands.data();
+  Draft::Slot* slot = draft.slots.data();
+  for (const OperandInfo& info : opcode.operands) {
+    *operand++ = info.kind == OperandKind::kRegister ? Operand::use({info.neutral_register})
+                                                     : Operand::immediate(info.neutral);
+    slot++->is_filled = info.has_neutral || info.is_part_of_value;
+  }
+  for (const PhysRegId reg : opcode.implicit_defs[mode]) *operand++ = implicit_operand(reg, Operand::kDef);
+  for (const PhysRegId reg : opcode.implicit_uses[mode]) *operand++ = implicit_operand(reg, 0);
   draft.sync();
 }
 
@@ -167,10 +171,9 @@ void start_edit(Match& m, Draft& draft, size_t matched, const OpcodeInfo& opcode
   if (&opcode == old.info) {
     draft.instr = old;
     draft.operands.assign(old.operands.begin(), old.operands.end());
-    draft.slots.assign(old.operands.size(), {.reader = &old, .is_filled = true, .is_stated = true});
-    for (size_t index = 0; index < old.operands.size(); ++index) {
-      if (old.operands[index].is_def()) draft.slots[index].reader = nullptr;
-    }
+    for (const Operand& operand : old.operands)
+      draft.slots.push_back(
+          {.reader = operand.is_def() ? nullptr : &old, .is_filled = true, .is_stated = true});
     draft.sync();
     return;
   }
@@ -220,14 +223,16 @@ void fill(Match& m, Draft& draft, int index, const Bound& value) {
 }
 
 void finish_draft(Match& m, Draft& draft) {
-  for (int index = 0; index < draft.instr.explicit_count && !m.is_refused; ++index) {
-    if (index < draft.instr.results && !draft.slots[index].is_filled)
+  for (int index = 0, end = draft.instr.explicit_count; index < end; ++index) {
+    const Draft::Slot& slot = draft.slots[index];
+    if (slot.is_filled && !slot.is_set) continue;
+    if (m.is_refused) return;
+    if (index < draft.instr.results && !slot.is_filled)
       fill(m, draft, index, {.operand = Operand::use({}), .awaits_class = true});
-    const OperandInfo* info = operand_info(draft.instr, index);
-    if (!draft.slots[index].is_filled) {
+    if (!slot.is_filled) {
       m.refuse("legal.operand", [&] { return operand_title(draft.instr, index) + " is not given"; });
-    } else if (draft.slots[index].is_set && index >= draft.instr.results &&
-               (info == nullptr || info->owner < 0)) {
+    } else if (const OperandInfo* info = operand_info(draft.instr, index);
+               index >= draft.instr.results && (info == nullptr || info->owner < 0)) {
       apply_modifiers(m, draft, index);
     }
   }

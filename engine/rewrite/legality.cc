@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "engine/mir/printer.h"
 #include "engine/rewrite/operands.h"
 #include "engine/rewrite/to_operand.h"
@@ -21,83 +23,76 @@ class Checker {
         instr_(instr),
         explains_(explains) {}
 
-  std::optional<Illegal> check_operand(int index) {
-    const Operand& operand = instr_.operands[index];
-    const OperandInfo* info = operand_info(instr_, index);
+  // Each check is false if it has set `fault`.
+  bool check_operand(int index, const OperandInfo* info) {
     if (info == nullptr || info->kind == OperandKind::kAny) return check_untyped(index);
-    const ClassId wanted = info->classes[function_.subtarget().mode];
-    if (!is_neutral(*info, operand) && info->has_neutral && !function_.subtarget().on_all(info->settable)) {
+    const Operand& operand = instr_.operands[index];
+    if (info->has_neutral && !function_.subtarget().on_all(info->settable) && !is_neutral(*info, operand))
       return illegal("encoding", index, "cannot be encoded on this CPU");
-    }
-    if (info->kind == OperandKind::kRegister || info->kind == OperandKind::kSource) {
-      if (operand.is_reg())
-        return fits_class(operand, *info, wanted) ? std::nullopt : wrong_class(index, wanted);
+    if (!is_field(*info)) {
+      const ClassId wanted = info->classes[function_.subtarget().mode];
+      if (operand.is_reg()) return fits_class(operand, *info, wanted) || wrong_class(index, wanted);
       const bool is_address =
           operand.kind == Operand::kFrameIndex && instr_.is(kMayLoad | kMayStore) && holds_address(*info);
-      if (info->kind == OperandKind::kRegister && !is_address)
-        return illegal("operand", index, "must be a register", wanted);
-      return std::nullopt;
+      return info->kind == OperandKind::kSource || is_address ||
+             illegal("operand", index, "must be a register", wanted);
     }
-    const bool is_number = operand.is_imm() || (info->kind == OperandKind::kImmediate && operand.is_symbol());
-    if (!is_number && (info->kind != OperandKind::kImmediate || operand.is_reg()))
+    if (!operand.is_imm() && (info->kind != OperandKind::kImmediate || operand.is_reg()))
       return illegal("operand", index, "must be a number");
-    const bool is_listed = std::ranges::count(info->values, operand.value, &EnumValue::value) != 0;
-    if (info->kind == OperandKind::kEnum ? !is_listed
-                                         : is_number && info->kind == OperandKind::kImmediate &&
-                                               (operand.value < info->min || operand.value > info->max)) {
-      return illegal("range", index, "is out of range");
-    }
-    return std::nullopt;
+    const bool is_in_range = info->kind == OperandKind::kEnum
+                                 ? std::ranges::count(info->values, operand.value, &EnumValue::value) != 0
+                                 : info->kind == OperandKind::kFlag ||
+                                       !(operand.is_imm() || operand.is_symbol()) ||
+                                       (operand.value >= info->min && operand.value <= info->max);
+    return is_in_range || illegal("range", index, "is out of range");
   }
 
   // What holds between an operand and the results.
-  std::optional<Illegal> check_against_results(int index) {
+  bool check_against_results(int index, const OperandInfo* info) {
     const Operand& operand = instr_.operands[index];
-    const OperandInfo* info = operand_info(instr_, index);
-    if (info != nullptr && info->tied_to >= 0) {
-      const Operand& result = instr_.operands[info->tied_to];
-      const bool is_two_address =
-          !result.is_virtual() || function_.field("tiedOpsRewritten") == "true" || !rewriter_.is_ssa();
-      if (!operand.is_reg() || (is_two_address ? !operand.same_value(result) : !operand.is_virtual())) {
-        return illegal("tie", index, "must share the result's register",
-                       is_two_address ? kNoClass : class_of(rewriter_, result));
-      }
-      return std::nullopt;
-    }
+    if (info != nullptr && info->tied_to >= 0) return check_tie(index, instr_.operands[info->tied_to]);
+    if (!operand.is_reg()) return true;
     for (const Operand& result : instr_.operands.first(instr_.results)) {
-      if (result.has(Operand::kEarlyClobber) && operand.is_reg() &&
-          overlap(description_, result.reg, operand.reg)) {
+      if (result.has(Operand::kEarlyClobber) && overlap(description_, result.reg, operand.reg))
         return illegal("early_clobber", index, "is overwritten before it is read");
-      }
     }
-    return std::nullopt;
+    return true;
   }
+
+  std::optional<Illegal> fault;
 
  private:
   static bool holds_address(const OperandInfo& info) {
     return info.name.view().find("data") == std::string_view::npos;
   }
 
-  std::optional<Illegal> illegal(std::string_view label, int index, std::string_view what,
-                                 ClassId repair = kNoClass) const {
-    Illegal found{.label = label, .operand = index, .repair_class = repair};
+  [[gnu::noinline]] bool illegal(std::string_view label, int index, std::string_view what,
+                                 ClassId repair = kNoClass) {
+    fault = {.label = label, .operand = index, .repair_class = repair};
     if (explains_)
-      found.reason = fmt::format(
+      fault->reason = fmt::format(
           "{} is {}, but {}", operand_title(instr_, index), print_operand(function_, instr_.operands[index]),
           label == "range" || label == "encoding" ? fmt::format("that {}", what) : std::string(what));
-    return found;
+    return false;
   }
 
-  std::optional<Illegal> wrong_class(int index, ClassId wanted) const {
+  [[gnu::noinline]] bool wrong_class(int index, ClassId wanted) {
+    if (!explains_ || wanted == kNoClass) return illegal("class", index, "must be a register", wanted);
     return illegal("class", index,
-                   explains_ && wanted != kNoClass
-                       ? fmt::format("must be of class {}", description_.classes[wanted].name.view())
-                       : "must be a register",
-                   wanted);
+                   fmt::format("must be of class {}", description_.classes[wanted].name.view()), wanted);
+  }
+
+  bool check_tie(int index, const Operand& result) {
+    const Operand& operand = instr_.operands[index];
+    const bool is_two_address =
+        !result.is_virtual() || function_.field("tiedOpsRewritten") == "true" || !rewriter_.is_ssa();
+    return (operand.is_reg() && (is_two_address ? operand.same_value(result) : operand.is_virtual())) ||
+           illegal("tie", index, "must share the result's register",
+                   is_two_address ? kNoClass : class_of(rewriter_, result));
   }
 
   // The operands of COPY and its kin, and of generic opcodes.
-  std::optional<Illegal> check_untyped(int index) {
+  bool check_untyped(int index) {
     const Operand& operand = instr_.operands[index];
     const std::string_view opcode = instr_.opcode;
     if (instr_.is(kGeneric)) {
@@ -106,16 +101,15 @@ class Checker {
           operand.is_virtual() && operand.subreg == 0 && function_.kind(operand.reg).type.text != 0;
       const bool wants_register = operand.is_imm() && info != nullptr &&
                                   (info->name.view().starts_with("src") || info->name == "addr");
-      return (operand.is_reg() && !is_typed) || wants_register
-                 ? illegal("operand", index, "must be a typed virtual register")
-                 : std::nullopt;
+      return (operand.is_reg() ? is_typed : !wants_register) ||
+             illegal("operand", index, "must be a typed virtual register");
     }
     const bool is_sequence = opcode == "REG_SEQUENCE";
     const bool is_input = is_sequence || opcode == "PHI" ? index % 2 == 1
                           : opcode == "INSERT_SUBREG"
                               ? index == 1 || index == 2
                               : index == 1 && (opcode == "COPY" || opcode == "EXTRACT_SUBREG");
-    if (!is_input) return std::nullopt;
+    if (!is_input) return true;
     const Operand& result = instr_.operands[0];
     const unsigned bits = is_sequence                           ? piece_bits(index)
                           : opcode == "COPY" || opcode == "PHI" ? function_.bits(result)
@@ -132,7 +126,7 @@ class Checker {
     };
     if (bits != 0 && has_width(operand) && has_width(result) && function_.bits(operand) != bits)
       return illegal("class", index, "has another width");
-    return is_sequence && bits == 0 ? illegal("operand", index, "has no place in the result") : std::nullopt;
+    return !is_sequence || bits != 0 || illegal("operand", index, "has no place in the result");
   }
 
   bool is_lane_mask(const Operand& operand) const {
@@ -140,12 +134,9 @@ class Checker {
   }
 
   unsigned piece_bits(int index) const {
-    if (index + 1 >= instr_.explicit_count) return 0;
-    const Operand& where = instr_.operands[index + 1];
-    const auto subreg = static_cast<size_t>(where.is_imm() ? where.value : where.subreg);
-    if (subreg == 0 || subreg >= description_.subregs.size()) return 0;
-    const SubRegInfo& part = description_.subregs[subreg];
-    return part.offset + part.bits <= function_.bits(instr_.operands[0]) ? part.bits : 0;
+    const SubRegInfo* part = sequence_place(description_, instr_, index);
+    return part != nullptr && part->offset + part->bits <= function_.bits(instr_.operands[0]) ? part->bits
+                                                                                              : 0;
   }
 
   // The class of a piece of `bits` bits of `whole`.
@@ -169,6 +160,8 @@ class Checker {
                                                          description_.registers[operand.reg.id].is_constant);
     }
     const RegisterKind& kind = function_.kind(operand.reg);
+    if (operand.subreg == 0 && kind.reg_class != kNoClass && required.contains_class(kind.reg_class))
+      return true;
     ClassId own = kind.reg_class != kNoClass ? kind.reg_class : rewriter_.hooks.class_for(function_, kind);
     if (own == kNoClass && function_.text(kind.name) == "_" && operand.subreg == 0 &&
         kind.type.bits() <= required.bits) {
@@ -216,12 +209,14 @@ std::optional<Illegal> find_illegal(Rewriter& rewriter, const Instr& instr,
   }
   Checker checker(rewriter, instr, explains);
   const bool has_new_result = slots.empty() || (instr.results != 0 && slots[0].is_new);
+  const std::span<const OperandInfo> infos = operand_infos(instr);
   for (int index = 0; index < instr.explicit_count; ++index) {
     const bool is_new = slots.empty() || slots[index].is_new;
-    std::optional<Illegal> illegal = is_new ? checker.check_operand(index) : std::nullopt;
-    if (!illegal && index >= instr.results && (is_new || has_new_result))
-      illegal = checker.check_against_results(index);
-    if (illegal) return illegal;
+    if (!is_new && !has_new_result) continue;
+    const OperandInfo* info = std::cmp_less(index, infos.size()) ? &infos[index] : nullptr;
+    if ((is_new && !checker.check_operand(index, info)) ||
+        (index >= instr.results && !checker.check_against_results(index, info)))
+      return std::move(checker.fault);
   }
   return rewriter.hooks.check_legal(rewriter.function, instr);
 }

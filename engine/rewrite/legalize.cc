@@ -88,8 +88,8 @@ bool legalize_draft(Match& m, size_t& at) {
       return true;
     if (is_left_to_readers(m, draft, *illegal)) return true;
     if (options.repairs && repairs <= draft.operands.size() && repair(m, at, *illegal)) continue;
-    return m.refuse(m.is_explaining ? "legal." + std::string(illegal->label) : "",
-                    [&] { return illegal->reason; });
+    const std::string label = m.is_explaining ? "legal." + std::string(illegal->label) : std::string();
+    return m.refuse(label, [&] { return illegal->reason; });
   }
 }
 

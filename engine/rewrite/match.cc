@@ -8,7 +8,6 @@
 #include "engine/rewrite/apply.h"
 #include "engine/rewrite/builtins.h"
 #include "engine/rewrite/legalize.h"
-#include "engine/rewrite/operands.h"
 #include "engine/rewrite/safety.h"
 
 namespace remir {
@@ -19,25 +18,13 @@ constexpr size_t kMaxRepetitions = 4096;
 
 }  // namespace
 
-int Matched::index_of(const Value& key) const {
-  int index = -1;
-  if (key.kind() == Value::kWord) {
-    index = find_operand(*instr->info, key.as_word());
-    if (index >= instr->info->results) index += instr->results - instr->info->results;
-  } else if (key.kind() == Value::kInt) {
-    index = static_cast<int>(std::clamp<Int128>(key.as_signed(), -1, instr->explicit_count));
-  }
-  if (index < 0 || index >= instr->explicit_count) return -1;
-  return is_commuted ? commuted_index(*instr->info, index) : index;
-}
-
-void Match::begin_attempt() {
+inline void Match::begin_attempt() {
   instrs.clear();
   bounds_.clear();
   constant_makers.clear();
   memories_.clear();
-  lists_.clear();
-  notes.clear();
+  if (!lists_.empty()) lists_.clear();
+  if (!notes.empty()) notes.clear();
   next_choice_ = 0;
   is_refused = false;
 }
@@ -62,19 +49,13 @@ bool Match::try_rule(const RuleEntry& entry, Instr& at, bool explains, OperandMa
   }
 }
 
-unsigned Match::choose(unsigned count) {
-  if (next_choice_ == choices_.size()) choices_.push_back({0, count});
-  return choices_[next_choice_++].taken;
-}
-
 bool Match::take_next_choice() {
   while (!choices_.empty() && ++choices_.back().taken >= choices_.back().count) choices_.pop_back();
   return !choices_.empty();
 }
 
-bool Match::stop(int clause, std::string_view label) {
-  if (is_explaining && clause > furthest.rank) furthest = {clause, std::string(label), notes};
-  return false;
+void Match::record_stop(int clause, std::string_view label) {
+  if (clause > furthest.rank) furthest = {clause, std::string(label), notes};
 }
 
 bool Match::begin_emit() {
@@ -116,16 +97,6 @@ bool Match::commit() {
   return true;
 }
 
-Value Match::keep(const Bound& value) {
-  bounds_.push_back(value);
-  return handle(kBound, bounds_.size() - 1);
-}
-
-Value Match::keep(Instr& instr) {
-  instrs.push_back({.instr = &instr});
-  return handle(kInstr, instrs.size() - 1);
-}
-
 Value Match::keep(const MemOperand& memory) {
   memories_.push_back(memory);
   return handle(kMemory, memories_.size() - 1);
@@ -137,8 +108,8 @@ Value Match::new_list() {
 }
 
 Value Match::new_draft() {
-  if (draft_count_ == drafts_.size()) drafts_.emplace_back();
-  drafts_[draft_count_].clear();
+  if (draft_count_ == drafts_.size()) drafts_.push_back(std::make_unique<Draft>());
+  drafts_[draft_count_]->clear();
   return handle(kDraft, draft_count_++);
 }
 

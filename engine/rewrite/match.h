@@ -1,7 +1,7 @@
 #pragma once
 
 #include <bitset>
-#include <deque>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +9,7 @@
 #include "engine/expr/value.h"
 #include "engine/rewrite/draft.h"
 #include "engine/rewrite/observer.h"
+#include "engine/rewrite/operands.h"
 #include "engine/rewrite/rewriter.h"
 
 namespace remir {
@@ -40,7 +41,17 @@ struct Matched {
   OperandSet named, negated, under_abs, bare;
 
   // The index of the operand that the rule means by `key`, or -1.
-  int index_of(const Value& key) const;
+  int index_of(const Value& key) const {
+    int index = -1;
+    if (key.kind() == Value::kWord) {
+      index = find_operand(*instr->info, key.as_word());
+      if (index >= instr->info->results) index += instr->results - instr->info->results;
+    } else if (key.kind() == Value::kInt && key.raw() < instr->explicit_count) {
+      index = static_cast<int>(key.low());
+    }
+    if (index < 0 || index >= instr->explicit_count) return -1;
+    return is_commuted ? commuted_index(*instr->info, index) : index;
+  }
 };
 
 // The attempts of one rule at one instruction. A rule runs straight through; where it has a choice, it is run
@@ -53,9 +64,15 @@ class Match {
   bool try_rule(const RuleEntry& entry, Instr& at, bool explains, OperandMask worth_picking = kAllOperands);
 
   // A number below `count`.
-  unsigned choose(unsigned count);
+  unsigned choose(unsigned count) {
+    if (next_choice_ == choices_.size()) choices_.push_back({0, count});
+    return choices_[next_choice_++].taken;
+  }
   // These end an attempt.
-  bool stop(int clause, std::string_view label);
+  bool stop(int clause, std::string_view label) {
+    if (is_explaining) record_stop(clause, label);
+    return false;
+  }
   bool commit();
   // Between `where` and `emit`: whether to go on.
   bool begin_emit();
@@ -66,18 +83,24 @@ class Match {
   // Makes the attempt fail when it commits. `reason` is only called if someone will read it. Returns false.
   template <class Reason>
   bool refuse(std::string_view label, Reason reason) {
-    if (std::exchange(is_refused, true)) return false;
-    if (is_explaining) notes.assign(1, reason());
+    if (std::exchange(is_refused, true) || !is_explaining) return false;
+    record_note(reason, true);
     return stop(Stop::kRefusal, label);
   }
   // Says why the clause at hand may fail.
   template <class Note>
   void note(Note text) {
-    if (is_explaining) notes.push_back(text());
+    if (is_explaining) record_note(text, false);
   }
 
-  Value keep(const Bound& value);
-  Value keep(Instr& instr);
+  Value keep(const Bound& value) {
+    bounds_.push_back(value);
+    return handle(kBound, bounds_.size() - 1);
+  }
+  Value keep(Instr& instr) {
+    instrs.emplace_back().instr = &instr;
+    return handle(kInstr, instrs.size() - 1);
+  }
   Value keep(const MemOperand& memory);
   Value new_list();
   Value new_draft();
@@ -89,7 +112,10 @@ class Match {
   Matched* matched(const Value& value) { return open(value, kInstr, instrs, instrs.size()); }
   MemOperand* memory(const Value& value) { return open(value, kMemory, memories_, memories_.size()); }
   std::vector<Value>* list(const Value& value) { return open(value, kList, lists_, lists_.size()); }
-  Draft* draft(const Value& value) { return open(value, kDraft, drafts_, draft_count_); }
+  Draft* draft(const Value& value) {
+    const std::unique_ptr<Draft>* held = open(value, kDraft, drafts_, draft_count_);
+    return held == nullptr ? nullptr : held->get();
+  }
   Instr* instr(const Value& value) { return matched(value) == nullptr ? nullptr : matched(value)->instr; }
 
   // The instruction in whose place the draft goes.
@@ -131,13 +157,20 @@ class Match {
         value.kind() == Value::kHandle && (value.low() & 7) == kind && value.low() >> 3 < count;
     return is_one ? &items[value.low() >> 3] : nullptr;
   }
+  // Out of line, so that the built-ins carry none of the formatting.
+  template <class Note>
+  [[gnu::cold, gnu::noinline]] void record_note(Note text, bool is_alone) {
+    if (is_alone) notes.clear();
+    notes.push_back(text());
+  }
   void begin_attempt();
+  void record_stop(int clause, std::string_view label);
   bool take_next_choice();
 
   std::vector<Bound> bounds_;
   std::vector<MemOperand> memories_;
   std::vector<std::vector<Value>> lists_;
-  std::deque<Draft> drafts_;  // reused, to keep their storage
+  std::vector<std::unique_ptr<Draft>> drafts_;  // reused, to keep their storage
   size_t draft_count_ = 0;
   std::vector<Choice> choices_;
   size_t next_choice_ = 0;

@@ -37,18 +37,12 @@ std::optional<bool> modifier_of(const Instr& instr, ModifierBits bits) {
 }
 
 // The index of `key`, with a note if there is none.
-int look_up_key(Match& m, const Matched* line, In key) {
+[[gnu::always_inline]] inline int find_key(Match& m, const Matched* line, In key) {
   const int index = line == nullptr ? -1 : line->index_of(key);
   if (index < 0 && line != nullptr && key.kind() == Value::kWord) {
     m.note([&] { return fmt::format("{} has no {}", line->instr->opcode, key.as_word()); });
   }
   return index;
-}
-
-inline int find_key(Match& m, const Matched* line, In key) {
-  const bool is_index = line != nullptr && key.kind() == Value::kInt && !line->is_commuted &&
-                        key.raw() < line->instr->explicit_count;
-  return is_index ? static_cast<int>(key.low()) : look_up_key(m, line, key);
 }
 
 Value operands_between(Match& m, In instr, int first, int end) {
@@ -300,15 +294,18 @@ Value rest_is_neutral(Match& m, In instr, In frees_unnamed) {
   const Matched& line = *m.matched(instr);
   const Instr& held = *line.instr;
   if (frees_unnamed.is_true() && line.named == line.bare) return Value::boolean(true);
-  for (int index = held.results; index < std::min<int>(held.explicit_count, kTracked); ++index) {
-    const OperandInfo* info = operand_info(held, index);
-    if (line.named[index] || (info != nullptr && info->is_part_of_value)) continue;
+  const std::span<const OperandInfo> infos = operand_infos(held);
+  for (size_t index = held.results, end = std::min<size_t>(held.explicit_count, kTracked); index < end;
+       ++index) {
+    if (line.named[index]) continue;
+    const OperandInfo* info = index < infos.size() ? &infos[index] : nullptr;
+    if (info != nullptr && info->is_part_of_value) continue;
     if (info != nullptr && info->owner >= 0 && line.named[info->owner]) {
-      if (line.bare[info->owner] || has_expected_modifiers(line, index)) continue;
+      if (line.bare[info->owner] || has_expected_modifiers(line, static_cast<int>(index))) continue;
     } else if (frees_unnamed.is_true() || (info != nullptr && is_neutral(*info, held.operands[index]))) {
       continue;
     }
-    m.note([&] {
+    m.note([&m, &held, info, index] {
       return fmt::format("{} is {}, which the pattern leaves out and is not neutral",
                          info == nullptr || info->name.empty() ? fmt::format("operand {}", index)
                                                                : std::string(info->name.view()),

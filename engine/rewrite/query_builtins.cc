@@ -3,6 +3,7 @@
 #include <array>
 
 #include "engine/base/text.h"
+#include "engine/base/text_builder.h"
 #include "engine/expr/ops.h"
 #include "engine/mir/memory_operand.h"
 #include "engine/rewrite/builtins.h"
@@ -199,10 +200,17 @@ Value external(Match& m, In name, In arguments) {
 
 Value join(Match& m, In first, In second) {
   if (!first.is_defined() || !second.is_defined()) return {};
-  const auto text = [&](In part) {
-    return part.kind() == Value::kWord ? std::string(part.as_word()) : m.describe(part);
-  };
-  return m.word(text(first) + text(second));
+  TextBuilder text;
+  for (const Value* part : {&first, &second}) {
+    if (part->kind() == Value::kWord) {
+      text << part->as_word();
+    } else if (part->kind() == Value::kInt && part->raw() <= UINT32_MAX) {
+      text << part->low();
+    } else {
+      text << m.describe(*part);
+    }
+  }
+  return m.word(text.view());
 }
 
 Value known(Match& /*m*/, In anything) { return Value::boolean(anything.is_defined()); }

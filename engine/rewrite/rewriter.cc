@@ -68,11 +68,6 @@ void Rewriter::survey() {
 bool Rewriter::is_allocated() { return survey(), !has_virtual_; }
 bool Rewriter::has_debug_instrs() { return survey(), has_debug_; }
 
-bool Rewriter::is_ssa() {
-  if (!is_ssa_) is_ssa_ = function.field("isSSA") != "false";
-  return *is_ssa_;
-}
-
 ExternAnalysis* Rewriter::analysis(std::string_view name) {
   has_looked_far = true;
   std::unique_ptr<ExternAnalysis>& made = analyses_[name];
@@ -85,8 +80,7 @@ std::string_view Rewriter::bank_of(Reg reg) const {
   if (reg.is_virtual()) {
     const RegisterKind& kind = function.kind(reg);
     if (kind.reg_class == kNoClass) return function.text(kind.name);
-    if (const auto found = generic_banks_.find(reg.id); found != generic_banks_.end())
-      return function.text(found->second);
+    if (const NameId bank = generic_bank(reg)) return function.text(bank);
     reg_class = kind.reg_class;
   } else if (reg.id < description.registers.size()) {
     reg_class = description.registers[reg.id].smallest_class;
@@ -96,15 +90,17 @@ std::string_view Rewriter::bank_of(Reg reg) const {
 
 bool Rewriter::is_banked(Reg virtual_reg) const {
   const RegisterKind& kind = function.kind(virtual_reg);
-  return kind.reg_class == kNoClass ? function.text(kind.name) != "_"
-                                    : generic_banks_.contains(virtual_reg.id);
+  return kind.reg_class == kNoClass ? function.text(kind.name) != "_" : generic_bank(virtual_reg) != 0;
 }
 
 void Rewriter::give_class(Reg reg, ClassId reg_class) {
   const RegisterKind old = function.kind(reg);
   if (old.reg_class == reg_class) return;
   has_changed_class = true;
-  if (old.reg_class == kNoClass && function.text(old.name) != "_") generic_banks_[reg.id] = old.name;
+  if (old.reg_class == kNoClass && function.text(old.name) != "_") {
+    if (reg.index() >= generic_banks_.size()) generic_banks_.resize(function.register_count());
+    generic_banks_[reg.index()] = old.name;
+  }
   RegisterKind kind = function.kind_of_class(reg_class);
   kind.type = old.type;
   function.set_kind(reg, kind);
@@ -117,7 +113,7 @@ Instr& Rewriter::touch_up(Instr& instr, std::span<const Operand> operands) {
   return copy;
 }
 
-Instr* Rewriter::current(Instr* instr) const {
+Instr* Rewriter::successor_of(Instr* instr) const {
   while (instr != nullptr && instr->block == nullptr) {
     const auto found = touched_up_.find(instr);
     instr = found == touched_up_.end() ? nullptr : found->second;

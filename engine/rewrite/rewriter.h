@@ -32,7 +32,10 @@ class Rewriter {
   bool may_be_in_cycle(const Block& block);
   const FloatMode& float_mode();
   bool is_allocated();
-  bool is_ssa();
+  bool is_ssa() {
+    if (!is_ssa_) is_ssa_ = function.field("isSSA") != "false";
+    return *is_ssa_;
+  }
   bool has_debug_instrs();
   // Null if nothing supplies it.
   ExternAnalysis* analysis(std::string_view name);
@@ -45,7 +48,9 @@ class Rewriter {
   // Puts a copy with other operands in its place, which strategies take for the same instruction.
   Instr& touch_up(Instr& instr, std::span<const Operand> operands);
   // What `instr` has been touched up to; null if it is gone.
-  Instr* current(Instr* instr) const;
+  Instr* current(Instr* instr) const {
+    return instr == nullptr || instr->block != nullptr ? instr : successor_of(instr);
+  }
   void clear_kills(Reg reg);
   // Makes each of `users` read `to`, which is a register or an immediate, in place of `from`.
   void redirect(const std::vector<Instr*>& users, Reg from, const Operand& to);
@@ -68,6 +73,10 @@ class Rewriter {
 
  private:
   void survey();
+  Instr* successor_of(Instr* instr) const;
+  NameId generic_bank(Reg reg) const {
+    return reg.index() < generic_banks_.size() ? generic_banks_[reg.index()] : 0;
+  }
 
   std::unique_ptr<PhysicalRegisters> physical_;
   std::unique_ptr<Dominators> dominators_;
@@ -78,7 +87,7 @@ class Rewriter {
   bool has_virtual_ = false;
   bool has_debug_ = false;
   std::map<std::string_view, std::unique_ptr<ExternAnalysis>> analyses_;
-  std::unordered_map<uint32_t, NameId> generic_banks_;
+  std::vector<NameId> generic_banks_;  // by register; 0 if it had none
   std::unordered_map<Instr*, Instr*> touched_up_;
   std::vector<bool> kills_cleared_;
 };

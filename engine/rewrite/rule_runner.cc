@@ -20,7 +20,7 @@ const RuleEntry* RuleRunner::try_rules(Instr& root) {
   for (const auto [index, operands] :
        finder_.find(rewriter, step.tree, root, observer != nullptr && observer->wants_near_misses())) {
     const RuleEntry& rule = step.rules[index];
-    if (is_disabled(rule)) continue;
+    if (!run.disabled_rules.empty() && is_disabled(rule)) continue;
     if (match_.try_rule(rule, root, observer != nullptr, operands)) {
       --run.rewrites_left;
       ++run.fired[run.last_rule = rule.name];

@@ -106,6 +106,10 @@ bool accesses_are_kept(Match& m) {
 
 bool control_flow_is_kept(Match& m) {
   const Instr& root = *m.root;
+  const auto has_fixed_place = [](const Instr& instr) { return instr.is(kTerminator | kBarrier | kPhi); };
+  if (!has_fixed_place(root) && (root.previous == nullptr || !root.previous->is(kTerminator)) &&
+      std::ranges::none_of(m.placed, has_fixed_place, &Draft::instr))
+    return true;
   std::set<int64_t> before;
   std::set<int64_t> after;
   const auto add_targets = [](const Instr& instr, std::set<int64_t>& targets) {

@@ -29,16 +29,24 @@ struct RuleEntry {
 using Fact = uint32_t;
 inline constexpr Fact kOpcodeFact = 0;           // it has this opcode
 inline constexpr Fact kProducerFact = 1U << 24;  // an operand comes from this opcode
-inline constexpr Fact kConstantFact = 2U << 24;  // an operand is a constant with this constant_fact
-inline constexpr Fact kNameFact = 3U << 24;  // an operand is an intrinsic or a predicate with this name_fact
+inline constexpr Fact kConstantFact = 2U
+                                      << 24;  // a value that it reads is a constant with this constant_fact
+inline constexpr Fact kNameFact = 3U << 24;   // an operand is an intrinsic or a predicate with this name_fact
 
-inline constexpr Fact kAnyConstantFact =
-    4U << 24;  // an operand is a register that holds a constant, or a constant source
+inline constexpr Fact kAnyConstantFact = 4U << 24;                   // a value that it reads is a constant
+inline constexpr Fact kConstantRegisterFact = kAnyConstantFact | 1;  // one in a register is
+inline constexpr Fact kConstantOrFieldFact = kAnyConstantFact | 2;   // one is, or some operand is no register
+inline constexpr Fact kTwoConstantsFact = kAnyConstantFact | 3;      // two are
 
-inline constexpr Fact kConstantRegisterFact = kAnyConstantFact | 1;  // the first of these
-inline constexpr Fact kConstantOrFieldFact = kAnyConstantFact | 2;  // one of these, or any other non-register
+inline constexpr Fact kUnreadFact = 5U << 24;    // it has results, and nothing reads a virtual one
+inline constexpr Fact kFieldFact = 6U << 24;     // a field, such as an offset, has this constant_fact
+inline constexpr Fact kRepeatedFact = 7U << 24;  // it may read one value twice
+// It has this opcode, which only a `where` asks for: another opcode is still a near miss.
+inline constexpr Fact kAskedOpcodeFact = 8U << 24;
 
-inline constexpr Fact kUnreadFact = 5U << 24;  // no instruction reads a virtual register that it defines
+inline constexpr size_t kFactKinds = 9;
+inline constexpr unsigned kFactKindShift = 24;
+constexpr unsigned kind_of(Fact fact) { return fact >> kFactKindShift; }
 
 // `pattern` is of the operand's width.
 constexpr uint32_t constant_fact(uint64_t pattern) {

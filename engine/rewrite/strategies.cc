@@ -131,6 +131,7 @@ class Spread {
 
 std::vector<Instr*> all_instrs(const Function& function) {
   std::vector<Instr*> instrs;
+  instrs.reserve(function.register_count() + function.blocks().size());
   for (const Block* block : function.blocks()) {
     for (Instr* instr = block->first; instr != nullptr; instr = instr->next) instrs.push_back(instr);
   }

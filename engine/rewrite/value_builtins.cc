@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/base/text_builder.h"
 #include "engine/expr/ops.h"
 #include "engine/rewrite/builtins.h"
 #include "engine/rewrite/match.h"
@@ -11,11 +12,11 @@
 namespace remir::builtins {
 namespace {
 
-// `answer` of the operand behind the handle. It gets a copy, since it may make handles.
+// `answer` of the operand behind the handle. One that goes on after making a handle takes a copy.
 template <class Answer>
 Value of_value(Match& m, In value, Answer answer) {
   const Bound* bound = m.bound(value);
-  return bound == nullptr ? Value() : answer(Bound(*bound));
+  return bound == nullptr ? Value() : answer(*bound);
 }
 
 template <class Test>
@@ -44,8 +45,7 @@ Value of_stack_object(Match& m, In value, Answer answer) {
 }
 
 std::optional<int64_t> small_number(In value) {
-  const Value number = ops::unsigned_(value);
-  const Value& read = value.kind() == Value::kInt ? value : number;
+  const Value read = value.kind() == Value::kInt ? value : ops::unsigned_(value);
   if (read.kind() != Value::kInt || read.as_signed() != static_cast<int32_t>(read.as_signed()))
     return std::nullopt;
   return static_cast<int64_t>(read.as_signed());
@@ -313,7 +313,7 @@ Value is_in(Match& m, In value, In class_or_bank) {
       return fmt::format("{} is of class {}, bank {}", m.describe(value),
                          m.describe(register_class(m, value)), m.describe(bank(m, value)));
     });
-    if (m.rewriter.bank_of(operand.reg) == class_or_bank.as_word()) return Value::boolean(true);
+    if (same_text(m.rewriter.bank_of(operand.reg), class_or_bank.as_word())) return Value::boolean(true);
     const Description& description = m.rewriter.description;
     const bool is_bank = std::ranges::any_of(
         description.banks, [&](const Text& name) { return name == class_or_bank.as_word(); });
@@ -331,8 +331,9 @@ Value is_in(Match& m, In value, In class_or_bank) {
 Value class_for(Match& m, In bank, In bits) {
   const std::optional<int64_t> width = small_number(bits);
   if (bank.kind() != Value::kWord || width.value_or(0) <= 0) return {};
+  TextBuilder type;
   const RegisterKind kind{.name = m.function.intern(bank.as_word()),
-                          .type = m.function.type_named(fmt::format("s{}", *width))};
+                          .type = m.function.type_named((type << 's' << *width).view())};
   return class_word(m, m.rewriter.hooks.class_for(m.function, kind));
 }
 
@@ -352,12 +353,9 @@ Value operand_type(Match& m, In value) {
     const ValueType type = bound.type;
     if (type.kind == ValueType::kLaneMask) return Value::word("lane_mask");
     if (type.bits() == 0) return Value::word("none");
-    if (type.elements == 1 && type.element_bits == 32)
-      return Value::word(type.kind == ValueType::kFloat ? "f32"
-                         : type.kind == ValueType::kInt ? "i32"
-                                                        : "b32");
-    return m.word(fmt::format("{}{}{}", type.elements > 1 ? fmt::format("v{}", type.elements) : "",
-                              "bif"[type.kind], type.element_bits));
+    TextBuilder name;
+    if (type.elements > 1) name << 'v' << unsigned{type.elements};
+    return m.word((name << "bif"[type.kind] << type.element_bits).view());
   });
 }
 

@@ -18,10 +18,6 @@ std::optional<Id> look_up(const NameIndex& index, const Table<Entry>& entries, s
   return std::nullopt;
 }
 
-bool has_bit(const Table<uint8_t>& bits, size_t index) {
-  return index / 8 < bits.size() && (bits[index / 8] >> (index % 8) & 1) != 0;
-}
-
 }  // namespace
 
 const Attribute* find_attribute(const Table<Attribute>& attributes, std::string_view name) {
@@ -37,10 +33,6 @@ int OpcodeInfo::operand_index(std::string_view operand_name) const {
   }
   return -1;
 }
-
-bool ClassInfo::contains(PhysRegId reg) const { return has_bit(member_bits, reg); }
-
-bool ClassInfo::contains_class(ClassId other) const { return has_bit(subclass_bits, other); }
 
 const OpcodeInfo* Description::find_opcode(std::string_view opcode_name) const {
   const auto id = look_up<OpcodeId>(opcode_index, opcodes, opcode_name);
@@ -74,9 +66,14 @@ int Description::find_cpu(std::string_view cpu_name) const {
 bool Description::overlap(PhysRegId first, PhysRegId second) const {
   if (first == second) return first != 0;
   if (std::max(first, second) >= registers.size()) return false;
-  const Table<uint16_t>& units = registers[second].units;
-  return std::ranges::any_of(registers[first].units,
-                             [&](uint16_t unit) { return std::ranges::binary_search(units, unit); });
+  const Table<uint16_t>& left = registers[first].units;
+  const Table<uint16_t>& right = registers[second].units;
+  for (const uint16_t *one = left.begin(), *other = right.begin();
+       one != left.end() && other != right.end();) {
+    if (*one == *other) return true;
+    ++(*one < *other ? one : other);
+  }
+  return false;
 }
 
 bool Description::covers(PhysRegId whole, PhysRegId part) const {

@@ -159,8 +159,8 @@ struct ClassInfo {
   Table<uint8_t> subclass_bits;  // bit c is set if every member of class c is one of this class
   Table<ClassPart> parts;        // the subregisters that all its members have
 
-  bool contains(PhysRegId reg) const;
-  bool contains_class(ClassId other) const;
+  bool contains(PhysRegId reg) const { return has_bit(member_bits, reg); }
+  bool contains_class(ClassId other) const { return has_bit(subclass_bits, other); }
 };
 
 // A name such as `lane_mask` for a class that depends on the mode.

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "engine/base/short_text.h"
+
 namespace remir {
 
 // An array inside a target's tables. It is found by its distance from this field, so the tables need no
@@ -25,9 +27,13 @@ struct Table {
   const T& operator[](size_t index) const { return begin()[index]; }
 };
 
+inline bool has_bit(const Table<uint8_t>& bits, size_t index) {
+  return index / 8 < bits.size() && (bits[index / 8] >> (index % 8) & 1) != 0;
+}
+
 struct Text : Table<char> {
   std::string_view view() const { return {begin(), count}; }
-  bool operator==(std::string_view other) const { return view() == other; }
+  bool operator==(std::string_view other) const { return same_text(view(), other); }
 };
 
 }  // namespace remir

@@ -55,7 +55,7 @@ std::optional<Illegal> check_vector_operands(const Function& function, const Ins
     }
   }
   if (!traits.is_vop3) return std::nullopt;
-  for (size_t i = 0; i < opcode.operands.size(); ++i) {
+  for (size_t i = opcode.results; i < opcode.operands.size(); ++i) {
     const int8_t owner = opcode.operands[i].owner;
     constexpr int64_t kNegOrAbs = 3;
     if (owner >= 0 && opcode.operands[owner].type.kind == ValueType::kInt &&

@@ -20,13 +20,14 @@ Reg named(std::string_view name) { return {description().find_register(name).val
 
 ClassId class_of(const Function& function, Reg reg) {
   if (reg.is_virtual()) return function.kind(reg).reg_class;
-  return reg.id < description().registers.size() ? description().registers[reg.id].smallest_class : kNoClass;
+  const Table<RegisterInfo>& registers = function.description().registers;
+  return reg.id < registers.size() ? registers[reg.id].smallest_class : kNoClass;
 }
 
 // Empty for a class of several banks.
-std::string_view bank_of(const Function& function, Reg reg) {
+inline std::string_view bank_of(const Function& function, Reg reg) {
   const ClassId id = class_of(function, reg);
-  if (id != kNoClass) return description().classes[id].bank.view();
+  if (id != kNoClass) return function.description().classes[id].bank.view();
   return reg.is_virtual() ? function.text(function.kind(reg).name) : "_";
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string>
 #include <utility>
 
@@ -33,19 +34,30 @@ class SourceCheck {
     if (traits_.is_valu)
       bus_limit_ = traits_.constant_bus_limit != 0 ? traits_.constant_bus_limit : limits_.constant_bus_limit;
     // What cannot move to a VGPR takes its place first, so that the blame falls on what can.
-    for (const bool movable : {false, true}) {
-      for (size_t i = opcode_.results; i < opcode_.operands.size(); ++i) {
-        const bool is_reg = instr_.operands[i].is_reg();
-        if ((is_reg ? bus_limit_ == 0 : !takes_constant(opcode_.operands[i])) || takes_vgpr(i) != movable)
-          continue;
-        if (auto illegal = is_reg ? add_register(i) : add_constant(i)) return illegal;
+    uint64_t movable = 0;
+    for (size_t i = opcode_.results; i < opcode_.operands.size(); ++i) {
+      const Operand& operand = instr_.operands[i];
+      if (operand.is_reg() ? bus_limit_ == 0 || !is_scalar(function_, operand.reg)
+                           : !takes_constant(opcode_.operands[i]))
+        continue;
+      if (takes_vgpr(i)) {
+        movable |= uint64_t{1} << i;
+      } else if (auto illegal = add(i)) {
+        return illegal;
       }
-      if (!movable) add_implicit_reads();
+    }
+    if (movable != 0) add_implicit_reads();
+    for (; movable != 0; movable &= movable - 1) {
+      if (auto illegal = add(std::countr_zero(movable))) return illegal;
     }
     return std::nullopt;
   }
 
  private:
+  std::optional<Illegal> add(size_t index) {
+    return instr_.operands[index].is_reg() ? add_scalar(index) : add_constant(index);
+  }
+
   static bool is_own_literal(const OperandInfo& info) {
     return info.kind == OperandKind::kImmediate && info.type.kind == ValueType::kFloat;
   }
@@ -138,9 +150,8 @@ class SourceCheck {
     return refuse("literal", index, "would be a second literal");
   }
 
-  std::optional<Illegal> add_register(size_t index) {
+  std::optional<Illegal> add_scalar(size_t index) {
     const Operand& operand = instr_.operands[index];
-    if (!is_scalar(function_, operand.reg)) return std::nullopt;
     if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
     if (operand.is_physical()) {
       const std::string_view name = description_.registers[operand.reg.id].name.view();

@@ -1,0 +1,133 @@
+// What a rule's root must be like for the rule to match, which is all that the decision tree knows of it.
+#include <algorithm>
+#include <utility>
+
+#include "dsl/rules/match_checker.h"
+#include "engine/expr/ops.h"
+#include "engine/rewrite/operands.h"
+
+namespace remir {
+namespace {
+
+// Adds the words to which a chain of `||` compares `subject`; false if it is anything else.
+template <class IsSubject>
+bool collect_words(const Expr& condition, IsSubject is_subject, std::vector<std::string_view>& words) {
+  const std::vector<Expr>& sides = condition.arguments;
+  if (condition.kind == Expr::kOr)
+    return collect_words(sides[0], is_subject, words) && collect_words(sides[1], is_subject, words);
+  if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq" || !is_subject(sides[0]) ||
+      sides[1].kind != Expr::kConstant || sides[1].constant.kind() != Value::kWord)
+    return false;
+  words.push_back(sides[1].constant.as_word());
+  return true;
+}
+
+}  // namespace
+
+bool MatchChecker::is_never_a_field(const Expr& key, const Opcodes& opcodes) {
+  if (key.kind != Expr::kConstant || opcodes.empty()) return false;
+  return std::ranges::all_of(opcodes, [&](const OpcodeInfo* opcode) {
+    const auto is_field_at = [&](int index) {
+      return index >= 0 && std::cmp_less(index, opcode->operands.size()) && is_field(opcode->operands[index]);
+    };
+    const int index = key.constant.kind() == Value::kWord ? opcode->operand_index(key.constant.as_word())
+                                                          : static_cast<int>(key.constant.low());
+    return !is_field_at(index) && std::ranges::none_of(opcode->commutes, is_field_at);
+  });
+}
+
+void MatchChecker::add_key(OperandKey key) {
+  if (builder_.branch_depth == 0) builder_.rule.keys.push_back(std::move(key));
+}
+
+void MatchChecker::add_producer_key(const Typed& value, const Opcodes& opcodes) {
+  const auto operand = root_operands_.find(value.expr.slot);
+  if (opcodes.empty() || value.expr.kind != Expr::kVariable || operand == root_operands_.end()) return;
+  OperandKey key{.is_picked = operand->second};
+  for (const OpcodeInfo* opcode : opcodes) key.facts.push_back(kProducerFact | opcode->id);
+  add_key(std::move(key));
+}
+
+void MatchChecker::add_value_key(const Subject& subject, const Node& name) {
+  if (!subject.is_of_root || !subject.is_value || subject.is_optional) return;
+  if (root_values_.contains(name.text)) add_key({{kRepeatedFact}});
+  if (!builder_.variables.contains(name.text)) root_values_.insert(name.text);
+}
+
+void MatchChecker::add_any_constant_key(const Subject& subject) {
+  if (!subject.is_of_root || subject.is_optional) return;
+  if (subject.is_picked) return add_key({{kAnyConstantFact}, true});
+  if (!subject.is_value) return add_key({{kConstantOrFieldFact}});
+  add_key({{++root_constant_count_ > 1 ? kTwoConstantsFact : kAnyConstantFact}});
+}
+
+// `opcode(i) == A`, or `opcode(i) in [A, B]`, which keeps its subject in a slot.
+void MatchChecker::add_opcode_key(const Expr& condition) {
+  const auto is_root_opcode = [&](const Expr& expr) {
+    return expr.kind == Expr::kHostCall && expr.name == "opcode" &&
+           expr.arguments[0].kind == Expr::kVariable && expr.arguments[0].slot == root_slot_;
+  };
+  const bool is_held = condition.kind == Expr::kLet && is_root_opcode(condition.arguments[0]);
+  const auto is_subject = [&](const Expr& expr) {
+    return is_root_opcode(expr) || (is_held && expr.kind == Expr::kVariable && expr.slot == condition.slot);
+  };
+  std::vector<std::string_view> names;
+  if (!collect_words(is_held ? condition.arguments[1] : condition, is_subject, names)) return;
+  OperandKey key;
+  for (const std::string_view name : names) {
+    if (const OpcodeInfo* opcode = builder_.library.description.find_opcode(name))
+      key.facts.push_back(kAskedOpcodeFact | opcode->id);
+  }
+  if (!key.facts.empty()) add_key(std::move(key));
+}
+
+void MatchChecker::add_constant_key(const Subject& subject, const Value& constant) {
+  // A bare source may be read at another width than its operand's.
+  if (!subject.is_of_root || subject.is_optional || subject.is_bare) return;
+  Value pattern = constant;
+  if (constant.kind() == Value::kFloat) {
+    pattern = subject.elements == 1 ? ops::to_float(constant, Value::integer(subject.width)) : Value();
+  } else if (constant.kind() != Value::kInt || constant.as_signed() < 0) {
+    pattern = constant.kind() == Value::kInt && subject.width != 0
+                  ? Value::bits(subject.width, constant.raw())
+                  : Value();
+  }
+  if (!pattern.is_defined()) return;
+  OperandKey key{{kConstantFact | constant_fact(pattern.low())}, subject.is_picked};
+  if (!subject.is_value) key.facts.push_back(kFieldFact | constant_fact(pattern.low()));
+  add_key(std::move(key));
+}
+
+void MatchChecker::add_keys_of_condition(const Expr& condition) {
+  if (condition.kind == Expr::kAnd) {
+    for (const Expr& side : condition.arguments) add_keys_of_condition(side);
+  }
+  add_opcode_key(condition);
+  if (condition.kind == Expr::kHostCall && condition.name == "is_dead" &&
+      condition.arguments[0].kind == Expr::kVariable && condition.arguments[0].slot == root_slot_)
+    add_key({{kUnreadFact}});
+  const bool wants_register =
+      condition.kind == Expr::kHostCall && (condition.name == "is_reg" || condition.name == "is_virtual");
+  if (wants_register && condition.arguments[0].kind == Expr::kVariable &&
+      condition.arguments[0].slot == picked_constant_) {
+    std::erase_if(builder_.rule.keys, [&](const OperandKey& key) {
+      return builder_.branch_depth == 0 && key.facts[0] == kAnyConstantFact;
+    });
+    add_key({{kConstantRegisterFact}, true});
+  }
+  if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq") return;
+  const Expr* variable = condition.arguments.data();
+  if (variable->kind == Expr::kPrimitive && variable->primitive->spelling.ends_with("signed") &&
+      variable->primitive->arity == 1)
+    variable = variable->arguments.data();
+  const Expr& constant = condition.arguments[1];
+  const auto found =
+      variable->kind == Expr::kVariable ? root_constants_.find(variable->slot) : root_constants_.end();
+  // Only whole numbers: -0.0 == 0.0.
+  if (found != root_constants_.end() && constant.kind == Expr::kConstant &&
+      constant.constant.kind() == Value::kInt) {
+    add_constant_key(found->second, constant.constant);
+  }
+}
+
+}  // namespace remir
