@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/rewrite/cycle_guard.h"
@@ -8,12 +9,16 @@
 namespace remir {
 namespace {
 
-// Past this many, a rewrite's neighbours are left to another whole sweep, so that no rewrite takes time by
-// their number.
+// Past this many, a rewrite's neighbours are put off to the end of the sweep, so that no rewrite takes time
+// by their number.
 constexpr size_t kMostNeighbours = 64;
 // Real code rests sooner. After these every other sweep goes upward, or a chain in which each rewrite allows
 // the one above it would take a sweep for each link.
 constexpr size_t kDownwardSweeps = 16;
+
+bool hands_on_constants(const Instr& instr) {
+  return passes_constants(instr) && instr.results == 1 && instr.operands[0].is_virtual();
+}
 
 // One sweep tries every instruction. A rewrite sends its neighbours back to the rules at once; an instruction
 // whose attempts looked further than its neighbours is tried again as long as anything changes,
@@ -38,9 +43,10 @@ class Fixpoint {
           continue;
         }
         if (instr != nullptr && instr->is(kMove)) try_copied_first(*instr);
-        work_.push_back(rewriter_.current(instr));
+        try_rules_on(rewriter_.current(instr));
         while (!work_.empty()) try_next();
       }
+      try_put_off();
       if (function_.checkpoint() == before) return;
       is_whole_sweep_ = std::exchange(needs_whole_sweep_, false);
       sweep_ = is_whole_sweep_ ? all_instrs(function_) : unsettled_;
@@ -82,9 +88,43 @@ class Fixpoint {
     while (!work_.empty()) try_next();
   }
 
+  // In rounds, in each of which a register's users are tried once however often it changed.
+  void try_put_off() {
+    ahead_ = nullptr;
+    while (!put_off_.empty()) {
+      for (Instr* user : users_of_all(std::exchange(put_off_, {}))) {
+        if (Instr* left = rewriter_.current(user)) add(left);
+        while (!work_.empty()) try_next();
+      }
+    }
+  }
+
+  // As `add_users` finds them, in the order of the text.
+  std::vector<Instr*> users_of_all(std::vector<Reg> registers) const {
+    std::vector<Instr*> users;
+    std::unordered_set<uint32_t> seen;
+    while (!registers.empty()) {
+      const Reg reg = registers.back();
+      registers.pop_back();
+      if (!seen.insert(reg.id).second) continue;
+      for (Instr* user : function_.users(reg)) {
+        users.push_back(user);
+        if (hands_on_constants(*user)) registers.push_back(user->operands[0].reg);
+      }
+    }
+    std::ranges::sort(users, {},
+                      [](const Instr* user) { return std::pair(user->block->index, user->order); });
+    users.erase(std::unique(users.begin(), users.end()), users.end());
+    return users;
+  }
+
   void try_next() {
     Instr* instr = work_.back();
     work_.pop_back();
+    try_rules_on(instr);
+  }
+
+  void try_rules_on(Instr* instr) {
     if (instr == nullptr || instr->block == nullptr) return;
     const Function::Checkpoint before = function_.checkpoint();
     rewriter_.has_looked_far = rewriter_.has_changed_class = false;
@@ -118,15 +158,21 @@ class Fixpoint {
   // Also those that see a constant through them.
   void add_users(Reg reg) {
     if (function_.user_count(reg) > neighbours_left_) {
-      needs_whole_sweep_ = true;
+      put_off_.push_back(reg);
       return;
     }
     neighbours_left_ -= function_.user_count(reg);
     for (Instr* user : function_.users(reg)) {
       add(user);
-      if (passes_constants(*user) && user->results == 1 && user->operands[0].is_virtual())
-        add_users(user->operands[0].reg);
+      if (hands_on_constants(*user)) add_users(user->operands[0].reg);
     }
+  }
+
+  // `lost` is an operand of an erased instruction. A register loses its last user only once.
+  void add_unread_defs(const Operand& lost) {
+    if (Instr* def = function_.only_def(lost.reg)) return add(def);
+    if (lost.is_def()) return;
+    for (Instr* def : function_.defs(lost.reg)) add(def);
   }
 
   void add_neighbours(const std::vector<Function::Change>& changes) {
@@ -137,9 +183,7 @@ class Fixpoint {
       for (const Operand& operand : instr->operands) {
         if (!operand.is_virtual()) continue;
         if (inserted && operand.is_def()) add_users(operand.reg);
-        Instr* def =
-            inserted || function_.user_count(operand.reg) != 0 ? nullptr : function_.only_def(operand.reg);
-        if (def != nullptr) add(def);
+        if (!inserted && function_.user_count(operand.reg) == 0) add_unread_defs(operand);
       }
     }
     for (size_t index = changes.size(); index-- > 0;) {
@@ -158,6 +202,7 @@ class Fixpoint {
   bool needs_whole_sweep_ = false;
   bool is_upward_ = false;
   std::vector<Instr*> work_;
+  std::vector<Reg> put_off_;  // whose users are yet to be tried
   std::vector<Instr*> unsettled_;
   std::vector<UserCount> counts_, unsettled_counts_;  // beside a partial `sweep_`, and `unsettled_`
   const Instr* ahead_ = nullptr;                      // from here on, the sweep is yet to come

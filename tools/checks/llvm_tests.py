@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FAULTS = ("crash", "newly fails", "different")
+FAULTS = ("crash", "newly fails", "different", "changed again")
 SECONDS = 120
 
 
@@ -39,6 +39,8 @@ def check(args: argparse.Namespace, passes: str, row: dict[str, str]) -> tuple[s
     before = path.read_bytes()
     if done.stdout in (b"", before):
         return ("refused" if done.returncode == 2 else "unchanged"), report
+    if args.twice and execute([args.remir, "rewrite", *target, "--passes", passes, "-"], done.stdout).stdout != done.stdout:
+        return "changed again", report
     complaint = llc_complaint(done.stdout, target)
     if complaint is None:
         return ("changed, some functions refused" if done.returncode == 2 else "changed"), report
@@ -52,6 +54,7 @@ def main() -> int:
     parser.add_argument("--remir", default="bazel-bin/remir")
     parser.add_argument("--triple", default="amdgcn", help="take the files whose triple starts with this")
     parser.add_argument("--verify", action="store_true", help="also compare each changed function in the emulator")
+    parser.add_argument("--twice", action="store_true", help="a second run must change nothing")
     parser.add_argument("--verbose", action="store_true", help="show every file's messages")
     args = parser.parse_args()
     with (args.corpus / "llvm-tests/INDEX.tsv").open() as index:
