@@ -74,7 +74,7 @@ void rewrite(const Module& module, size_t index, const RewriteOptions& options, 
     result.is_changed = function->is_changed();
     result.model = std::move(function);
   } else if (function->is_changed() || (options.reprint && is_chosen)) {
-    result.text.reserve(result.source.size());
+    result.text.reserve(result.source.size() + result.source.size() / 2);
     print_function(*function, options.reprint, result.text);
     result.is_changed = result.text != result.source;
     if (result.is_changed && options.diff) result.edits = line_edits(result.source, result.text);
