@@ -40,11 +40,11 @@ class PassPrinter {
 
   std::string fact_text(Fact fact) const {
     static constexpr std::array<std::string_view, kFactKinds> kKinds{
-        "kOpcodeFact", "kProducerFact", "kConstantFact", "kNameFact",       "kAnyConstantFact",
-        "kUnreadFact", "kFieldFact",    "kRepeatedFact", "kAskedOpcodeFact"};
+        "kOpcodeFact", "kProducerFact", "kConstantFact", "kNameFact",        "kAnyConstantFact",
+        "kUnreadFact", "kFieldFact",    "kRepeatedFact", "kAskedOpcodeFact", "kPropertyFact"};
     const uint32_t which = fact & 0xffffff;
     const std::string opcode =
-        fact < kConstantFact || fact >= kAskedOpcodeFact
+        fact < kConstantFact || kind_of(fact) == kind_of(kAskedOpcodeFact)
             ? fmt::format(" /* {} */", program_.target->description.opcodes[which].name.view())
             : "";
     return fmt::format("{} | {}{}", kKinds[kind_of(fact)], which, opcode);

@@ -67,6 +67,7 @@ class MatchChecker {
   void add_producer_key(const Typed& value, const Opcodes& opcodes);
   void add_value_key(const Subject& subject, const Node& name);
   void add_any_constant_key(const Subject& subject);
+  bool asks_of_root(const Expr& expr, std::string_view builtin) const;
   void add_opcode_key(const Expr& condition);
   void add_constant_key(const Subject& subject, const Value& constant);
   void add_keys_of_condition(const Expr& condition);

@@ -61,15 +61,17 @@ void MatchChecker::add_any_constant_key(const Subject& subject) {
   add_key({{++root_constant_count_ > 1 ? kTwoConstantsFact : kAnyConstantFact}});
 }
 
+bool MatchChecker::asks_of_root(const Expr& expr, std::string_view builtin) const {
+  return expr.kind == Expr::kHostCall && expr.name == builtin && expr.arguments[0].kind == Expr::kVariable &&
+         expr.arguments[0].slot == root_slot_;
+}
+
 // `opcode(i) == A`, or `opcode(i) in [A, B]`, which keeps its subject in a slot.
 void MatchChecker::add_opcode_key(const Expr& condition) {
-  const auto is_root_opcode = [&](const Expr& expr) {
-    return expr.kind == Expr::kHostCall && expr.name == "opcode" &&
-           expr.arguments[0].kind == Expr::kVariable && expr.arguments[0].slot == root_slot_;
-  };
-  const bool is_held = condition.kind == Expr::kLet && is_root_opcode(condition.arguments[0]);
+  const bool is_held = condition.kind == Expr::kLet && asks_of_root(condition.arguments[0], "opcode");
   const auto is_subject = [&](const Expr& expr) {
-    return is_root_opcode(expr) || (is_held && expr.kind == Expr::kVariable && expr.slot == condition.slot);
+    return asks_of_root(expr, "opcode") ||
+           (is_held && expr.kind == Expr::kVariable && expr.slot == condition.slot);
   };
   std::vector<std::string_view> names;
   if (!collect_words(is_held ? condition.arguments[1] : condition, is_subject, names)) return;
@@ -103,9 +105,9 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
     for (const Expr& side : condition.arguments) add_keys_of_condition(side);
   }
   add_opcode_key(condition);
-  if (condition.kind == Expr::kHostCall && condition.name == "is_dead" &&
-      condition.arguments[0].kind == Expr::kVariable && condition.arguments[0].slot == root_slot_)
-    add_key({{kUnreadFact}});
+  if (asks_of_root(condition, "is_dead")) add_key({{kUnreadFact}});
+  if (asks_of_root(condition, "has_property"))
+    add_key({{kPropertyFact | static_cast<Fact>(condition.arguments[1].constant.low())}});
   const bool wants_register =
       condition.kind == Expr::kHostCall && (condition.name == "is_reg" || condition.name == "is_virtual");
   if (wants_register && condition.arguments[0].kind == Expr::kVariable &&

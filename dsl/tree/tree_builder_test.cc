@@ -38,7 +38,8 @@ class Chooser {
       std::string operands = picks ? "S: " + pattern("a") + ", .."
                                    : fmt::format("src0: {}, src1: {}", pattern("a"), pattern("b"));
       if (root == "any" && !picks) operands += one_of({"", ", clamp: 0", ", clamp: 1"});
-      const std::string asks = one_of({"", "", " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
+      const std::string asks = one_of({"", "", "", " && is_move(i)", " && !is_move(i)",
+                                       " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
                                        fmt::format(" && opcode(i) in [{}, {}]", opcode(), opcode())});
       text += fmt::format(
           "rule r{0} priority {1} {2} {{\n match i: %r = {3} {{ {4} }}\n where per_lane(%r){6}\n emit %r = "

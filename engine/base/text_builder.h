@@ -18,7 +18,13 @@ class TextBuilder {
   TextBuilder& operator=(const TextBuilder&) = delete;
 
   TextBuilder& operator<<(std::string_view text) {
-    at_ = std::copy(text.begin(), text.end(), room_for(text.size()));
+    char* const to = room_for(text.size());
+    at_ = to + text.size();
+    if (text.size() > 16 || text.size() < 4) {
+      std::copy(text.begin(), text.end(), to);
+    } else {
+      text.size() >= 8 ? copy_ends<8>(text, to) : copy_ends<4>(text, to);
+    }
     return *this;
   }
   TextBuilder& operator<<(char letter) {
@@ -36,6 +42,12 @@ class TextBuilder {
   std::string_view view() const { return {begin_, at_}; }
 
  private:
+  // Two moves that overlap, in place of a call.
+  template <size_t kSize>
+  static void copy_ends(std::string_view text, char* to) {
+    std::memcpy(to, text.data(), kSize);
+    std::memcpy(to + text.size() - kSize, text.data() + text.size() - kSize, kSize);
+  }
   char* room_for(size_t size) {
     if (size > static_cast<size_t>(end_ - at_)) [[unlikely]]
       grow(2 * (view().size() + size));

@@ -75,6 +75,12 @@ void Scanner::expect(char letter) {
 
 std::string_view Scanner::brackets() {
   const char* start = at;
+  // As in `(s32)`.
+  if (take('(')) {
+    const std::string_view inside = word();
+    if (take(')')) return inside;
+    at = start;
+  }
   size_t depth = 0;
   do {
     if (stops(*at)) fail({start, 1}, "this bracket is never closed");

@@ -56,6 +56,10 @@ CandidateFinder::Edges CandidateFinder::edges_of(uint32_t node) const {
 void CandidateFinder::index_root() {
   root_kind_count_ = 0;
   for (Edges left = edges_of(0); !left.empty();) root_edges_[root_kind_count_++] = take_kind(left);
+  // This is done for each function, and a filter of many facts stops little.
+  constexpr size_t kMostFiltered = 128;
+  root_facts_.set();
+  if (edges_of(0).size() > kMostFiltered) return;
   root_facts_.reset();
   for (const Edge& edge : edges_of(0)) root_facts_[filter_bit(edge.fact)] = true;
 }

@@ -26,10 +26,12 @@ class Facts {
 
   // Whether there are so few facts of its kind that each is best asked for by itself.
   static bool is_asked(Fact fact) {
-    return kind_of(fact) == kind_of(kAnyConstantFact) || fact == kUnreadFact || fact == kRepeatedFact;
+    return kind_of(fact) == kind_of(kAnyConstantFact) || fact == kUnreadFact || fact == kRepeatedFact ||
+           fact >= kPropertyFact;
   }
   // For those: 0 if it is false.
   OperandMask ask(Fact fact) {
+    if (fact >= kPropertyFact) return instr_->is(fact - kPropertyFact) ? kAllOperands : 0;
     if (fact == kUnreadFact) return is_unread() ? kAllOperands : 0;
     if (fact == kRepeatedFact) return may_repeat_a_value() ? kAllOperands : 0;
     survey();

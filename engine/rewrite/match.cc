@@ -15,8 +15,16 @@ namespace {
 
 constexpr unsigned kMaxAttempts = 1U << 17;
 constexpr size_t kMaxRepetitions = 4096;
+constexpr size_t kUsualOperands = 16;
 
 }  // namespace
+
+Match::Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.function) {
+  instrs.reserve(8);
+  bounds_.reserve(16);
+  choices_.reserve(8);
+  placed.reserve(8);
+}
 
 inline void Match::begin_attempt() {
   instrs.clear();
@@ -108,7 +116,11 @@ Value Match::new_list() {
 }
 
 Value Match::new_draft() {
-  if (draft_count_ == drafts_.size()) drafts_.push_back(std::make_unique<Draft>());
+  if (draft_count_ == drafts_.size()) {
+    Draft& added = *drafts_.emplace_back(std::make_unique<Draft>());
+    added.operands.reserve(kUsualOperands);
+    added.slots.reserve(kUsualOperands);
+  }
   drafts_[draft_count_]->clear();
   return handle(kDraft, draft_count_++);
 }

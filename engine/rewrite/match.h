@@ -58,7 +58,7 @@ struct Matched {
 // again with the next one.
 class Match {
  public:
-  explicit Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.function) {}
+  explicit Match(Rewriter& rewriter);
 
   // Whether the rule fired. With `explains`, `furthest` gets notes.
   bool try_rule(const RuleEntry& entry, Instr& at, bool explains, OperandMask worth_picking = kAllOperands);
@@ -95,8 +95,11 @@ class Match {
 
   Value keep(const Bound& value) {
     bounds_.push_back(value);
-    return handle(kBound, bounds_.size() - 1);
+    return last_bound();
   }
+  // For the caller to fill in where it lies, which spares a copy.
+  Bound& new_bound() { return bounds_.emplace_back(); }
+  Value last_bound() const { return handle(kBound, bounds_.size() - 1); }
   Value keep(Instr& instr) {
     instrs.emplace_back().instr = &instr;
     return handle(kInstr, instrs.size() - 1);

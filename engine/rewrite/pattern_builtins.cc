@@ -25,15 +25,17 @@ std::optional<bool> modifier_of(const Instr& instr, ModifierBits bits) {
   return set == 0 || set == bits.mask ? std::optional(set != 0) : std::nullopt;
 }
 
-[[gnu::always_inline]] inline Bound operand_at(Match& m, Matched& line, int index) {
+// It becomes Match::last_bound.
+[[gnu::always_inline]] inline Bound& bind_operand(Match& m, Matched& line, int index) {
   Instr& instr = *line.instr;
   if (index < kTracked) line.named[index] = true;
-  const OperandInfo* info = operand_info(instr, index);
   const Operand& written = instr.operands[index];
-  return {.operand = written.is_physical() ? read_operand(m.rewriter, instr, index) : written,
-          .reader = written.is_def() ? nullptr : &instr,
-          .writer = written.is_def() ? &instr : nullptr,
-          .type = info == nullptr ? ValueType{} : info->type};
+  Bound& bound = m.new_bound();
+  bound.operand = written;
+  if (written.is_physical()) bound.operand = read_operand(m.rewriter, instr, index);
+  (written.is_def() ? bound.writer : bound.reader) = &instr;
+  if (const OperandInfo* info = operand_info(instr, index)) bound.type = info->type;
+  return bound;
 }
 
 // The index of `key`, with a note if there is none.
@@ -48,8 +50,8 @@ std::optional<bool> modifier_of(const Instr& instr, ModifierBits bits) {
 Value operands_between(Match& m, In instr, int first, int end) {
   Value list = m.new_list();
   for (int index = first; index < end; ++index) {
-    const Value item = m.keep(operand_at(m, *m.matched(instr), index));
-    m.list(list)->push_back(item);
+    bind_operand(m, *m.matched(instr), index);
+    m.list(list)->push_back(m.last_bound());
   }
   return list;
 }
@@ -199,7 +201,8 @@ Value result_count(Match& m, In instr) { return Value::integer(m.instr(instr)->r
 Value result(Match& m, In instr, In index) {
   Matched& line = *m.matched(instr);
   if (index.as_signed() >= line.instr->results) return {};
-  return m.keep(operand_at(m, line, static_cast<int>(index.low())));
+  bind_operand(m, line, static_cast<int>(index.low()));
+  return m.last_bound();
 }
 
 Value results_from(Match& m, In instr, In index) {
@@ -226,20 +229,21 @@ Value source(Match& m, In instr, In key, In modifiers) {
     line->negated[index] = neg;
     line->under_abs[index] = abs;
   }
-  return m.keep(operand_at(m, *line, index));
+  bind_operand(m, *line, index);
+  return m.last_bound();
 }
 
 Value modified_source(Match& m, In instr, In key) {
   Matched* line = m.matched(instr);
   const int index = find_key(m, line, key);
   if (index < 0) return {};
-  Bound bound = operand_at(m, *line, index);
+  Bound& bound = bind_operand(m, *line, index);
   if (const OperandInfo* info = operand_info(*line->instr, index)) {
     // A partial modifier counts as none here, so rest_is_neutral rejects it.
     line->negated[index] = bound.neg = modifier_of(*line->instr, info->neg).value_or(false);
     line->under_abs[index] = bound.abs = modifier_of(*line->instr, info->abs).value_or(false);
   }
-  return m.keep(bound);
+  return m.last_bound();
 }
 
 Value bare_source(Match& m, In instr, In key) {
@@ -247,18 +251,17 @@ Value bare_source(Match& m, In instr, In key) {
   const int index = find_key(m, line, key);
   if (index < 0) return {};
   if (index < kTracked) line->bare.set(index);
-  Bound bound = operand_at(m, *line, index);
+  Bound& bound = bind_operand(m, *line, index);
   // Other modifiers may pick any part of the register, so all of it is the value.
   if (bound.type.bits() < 32 && has_other_modifiers(*line->instr, index)) bound.type = {};
-  return m.keep(bound);
+  return m.last_bound();
 }
 
 Value field(Match& m, In instr, In key) {
   Matched* line = m.matched(instr);
   const int index = find_key(m, line, key);
   if (index < 0) return {};
-  const Bound bound = operand_at(m, *line, index);
-  const Operand& operand = bound.operand;
+  const Operand& operand = bind_operand(m, *line, index).operand;
   const OperandInfo* info = operand_info(*line->instr, index);
   switch (operand.kind) {
     case Operand::kImmediate:
@@ -270,11 +273,11 @@ Value field(Match& m, In instr, In key) {
       }
       return Value::integer(operand.value);
     case Operand::kTypedInteger: return Value::integer(operand.value);
-    case Operand::kSubRegIndex: return subreg(m, m.keep(bound));
+    case Operand::kSubRegIndex: return subreg(m, m.last_bound());
     case Operand::kIntrinsic:
     case Operand::kIntPredicate:
     case Operand::kFloatPredicate: return Value::word(m.function.text(operand.name));
-    default: return m.keep(bound);
+    default: return m.last_bound();
   }
 }
 

@@ -29,6 +29,7 @@ std::vector<std::string_view> RulePass::rule_names() const {
 
 void RulePass::run(Function& function, PassRun& run) const {
   std::optional<Rewriter> rewriter;
+  std::optional<RuleRunner> runner;
   for (const Step& step : steps_) {
     if (run.rewrites_left == 0) return;
     if (step.strategy == Strategy::kRun) {
@@ -37,18 +38,18 @@ void RulePass::run(Function& function, PassRun& run) const {
         throw InputError(
             fmt::format("the pass '{}' runs '{}', which this program does not have", name_, step.pass_name));
       // It may change what a Rewriter takes as fixed.
+      runner.reset();
       rewriter.reset();
       inner->run(function, run);
       continue;
     }
-    if (!rewriter) rewriter.emplace(function, run);
+    if (!runner) runner.emplace(rewriter.emplace(function, run), steps_);
     rewriter->begin_step(step);
-    RuleRunner runner(*rewriter, steps_);
     switch (step.strategy) {
-      case Strategy::kFixpoint: run_to_fixpoint(runner); break;
-      case Strategy::kSpread: run_spread(runner); break;
+      case Strategy::kFixpoint: run_to_fixpoint(*runner); break;
+      case Strategy::kSpread: run_spread(*runner); break;
       case Strategy::kFinishSelection: finish_selection(*rewriter); break;
-      default: run_once(runner, step.strategy == Strategy::kBottomUp);
+      default: run_once(*runner, step.strategy == Strategy::kBottomUp);
     }
   }
 }

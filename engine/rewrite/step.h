@@ -43,8 +43,9 @@ inline constexpr Fact kFieldFact = 6U << 24;     // a field, such as an offset, 
 inline constexpr Fact kRepeatedFact = 7U << 24;  // it may read one value twice
 // It has this opcode, which only a `where` asks for: another opcode is still a near miss.
 inline constexpr Fact kAskedOpcodeFact = 8U << 24;
+inline constexpr Fact kPropertyFact = 9U << 24;  // it has one of these OpcodeFlags
 
-inline constexpr size_t kFactKinds = 9;
+inline constexpr size_t kFactKinds = 10;
 inline constexpr unsigned kFactKindShift = 24;
 constexpr unsigned kind_of(Fact fact) { return fact >> kFactKindShift; }
 

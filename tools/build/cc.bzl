@@ -1,6 +1,6 @@
 """How every C++ folder of remir is built."""
 
-load("//tools/profile:profile.bzl", "PROFILED_PACKAGES", "PROFILE_INPUTS", "PROFILE_OPTIONS")
+load("//tools/profile:profile.bzl", "compiled_with")
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
 
@@ -20,15 +20,12 @@ def remir_library(name, deps = [], exclude = [], copts = [], extra_srcs = [], te
       test_data: the files that the tests read.
       **kwargs: passed to `cc_library`.
     """
-    is_profiled = native.package_name() in PROFILED_PACKAGES
     native.cc_library(
         name = name,
         srcs = native.glob(["*.cc"], exclude = ["*_test.cc"] + exclude) + extra_srcs,
         hdrs = native.glob(["*.h"], exclude = exclude),
-        copts = WARNINGS + copts + (PROFILE_OPTIONS if is_profiled else []),
-        additional_compiler_inputs = PROFILE_INPUTS if is_profiled else [],
         deps = deps,
-        **kwargs
+        **(compiled_with(WARNINGS + copts) | kwargs)
     )
     tests = native.glob(["*_test.cc"], exclude = exclude)
     if tests:

@@ -1,6 +1,6 @@
 """Profile-guided optimisation of the code that every rewrite runs; see docs/benchmarks.md."""
 
-PROFILED_PACKAGES = [
+_PACKAGES = [
     "dsl/rules",
     "dsl/syntax",
     "engine/analysis",
@@ -8,6 +8,8 @@ PROFILED_PACKAGES = [
     "engine/mir",
     "engine/rewrite",
     "engine/target",
+    "passes/gcn/peephole",
+    "passes/gcn/select",
     "targets/gcn",
     "targets/gcn/mc",
     "targets/mc",
@@ -20,11 +22,15 @@ _OFF = Label("//tools/profile:off")
 # A static function goes by its file's name alone, which is the same when another workspace builds it.
 _NAMING = ["-mllvm", "-static-func-full-module-prefix=false"]
 
-PROFILE_INPUTS = [_COUNTS]
-
-PROFILE_OPTIONS = select({
+_OPTIONS = select({
     _COLLECT: ["-fprofile-generate"] + _NAMING,
     _OFF: [],
     # A function that has changed since is compiled as if there were no profile.
     "//conditions:default": ["-fprofile-use=$(execpath %s)" % _COUNTS, "-Wno-backend-plugin"] + _NAMING,
 })
+
+def compiled_with(copts):
+    """The arguments that give a `cc_library` these options, and the profile if its package has one."""
+    if native.package_name() not in _PACKAGES:
+        return {"copts": copts}
+    return {"additional_compiler_inputs": [_COUNTS], "copts": copts + _OPTIONS}

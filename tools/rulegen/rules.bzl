@@ -1,5 +1,7 @@
 """Compiles `.rules` files to C++."""
 
+load("//tools/profile:profile.bzl", "compiled_with")
+
 def _generate_impl(ctx):
     outputs = [ctx.actions.declare_file(ctx.label.name + "/sources.cc")]
     arguments = [outputs[0].path]
@@ -42,9 +44,8 @@ def remir_rules(name, srcs, imports = [], deps = [], **kwargs):
     native.cc_library(
         name = name,
         srcs = [name + "_generated"],
-        # A matcher is a row of calls, which more optimisation only makes slow to compile.
-        copts = ["-O1", "-w"],
         deps = [Label("//engine/rewrite")] + deps,
         alwayslink = True,
-        **kwargs
+        # A matcher is a row of calls, which more optimisation only makes slow to compile.
+        **(compiled_with(["-O1", "-w"]) | kwargs)
     )
