@@ -36,7 +36,8 @@ class EmitChecker {
     Typed value;
   };
 
-  void perform(std::string_view name, std::vector<Expr> arguments) {
+  template <size_t kCount>
+  void perform(std::string_view name, Expr (&&arguments)[kCount]) {
     builder_.perform(builtin(name, std::move(arguments)).expr);
   }
 

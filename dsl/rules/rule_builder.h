@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iterator>
 #include <map>
 #include <string>
 #include <utility>
@@ -98,6 +99,12 @@ class RuleBuilder : public Scope {
 
 // A call of the function of engine/rewrite/builtins.h.
 Typed builtin(std::string_view name, std::vector<Expr> arguments = {});
+// A list in braces comes here, where its items can be moved.
+template <size_t kCount>
+Typed builtin(std::string_view name, Expr (&&arguments)[kCount]) {
+  return builtin(name, std::vector<Expr>(std::make_move_iterator(arguments),
+                                         std::make_move_iterator(arguments + kCount)));
+}
 Expr word_expr(std::string_view text);
 Expr number_expr(int64_t number);
 Expr bool_expr(bool value);

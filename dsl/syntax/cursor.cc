@@ -97,11 +97,19 @@ Node& Cursor::push(std::string_view kind, std::string_view source) {
 
 void Cursor::close(std::string_view kind, Cursor start) {
   start.skip();
-  std::vector<Node> children(std::make_move_iterator(state->nodes.begin() + start.nodes),
-                             std::make_move_iterator(state->nodes.begin() + nodes));
-  nodes = start.nodes;
-  Node& node = push(kind, {std::min(start.at, at), at});
-  if (children.empty()) node.text = node.source;
+  const std::string_view source(std::min(start.at, at), at);
+  if (nodes == start.nodes) {
+    push(kind, source).text = source;
+    return;
+  }
+  // It takes the place of its first child.
+  Node& node = state->nodes[start.nodes];
+  std::vector<Node> children(std::make_move_iterator(&node),
+                             std::make_move_iterator(state->nodes.data() + nodes));
+  nodes = start.nodes + 1;
+  node.kind = kind;
+  node.source = source;
+  node.text.clear();
   node.children = std::move(children);
 }
 

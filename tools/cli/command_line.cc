@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <new>
 
 #include "engine/base/diagnostic.h"
@@ -60,7 +61,9 @@ void accept_llc_spelling(std::string& argument) {
 }
 
 Exit dispatch(std::vector<std::string> arguments) {
-  const std::vector<std::unique_ptr<Command>> commands = make_commands();
+  // Never destroyed: the process ends with the command, and freeing a large rule file takes a while.
+  static auto& kept = *new std::deque<std::vector<std::unique_ptr<Command>>>;
+  const std::vector<std::unique_ptr<Command>>& commands = kept.emplace_back(make_commands());
   CLI::App program(fmt::format("remir: {}", kSummary), "remir");
   program.set_version_flag("--version", fmt::format("remir {}", kVersion));
   program.require_subcommand(1);
