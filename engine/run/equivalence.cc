@@ -52,7 +52,9 @@ class Comparer {
         rewritten_frame_(frame_of(rewritten, source)),
         spread_frame_(source_frame_.spread_out()),
         max_steps_(options.max_steps != 0 ? options.max_steps
-                                          : kLeastStepLimit + (4 * source_program_.instruction_count())) {}
+                                          : kLeastStepLimit + (4 * source_program_.instruction_count())) {
+    rewritten_.enter_like(source_);
+  }
 
   void compare(Equivalence& result) {
     const uint64_t size = std::max<uint64_t>(source_program_.instruction_count(), 1);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
+#include "engine/analysis/effects.h"
 #include "engine/mir/target_hooks.h"
 #include "engine/run/helper_lanes.h"
 #include "engine/run/mode.h"
@@ -14,6 +16,19 @@ unsigned first_lane(LaneMask lanes) { return std::countr_zero(lanes) % kMaxLanes
 
 const TargetHooks& hooks_of(const DecodedFunction& program) {
   return program.function().subtarget().target->hooks;
+}
+
+std::set<PhysRegId> physical_uses(const Function& function) {
+  std::set<PhysRegId> registers;
+  for (const Block* block : function.blocks()) {
+    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
+      for (const Operand& operand : instr->operands) {
+        if (operand.is_use() && operand.is_physical() && is_described(function, operand.reg))
+          registers.insert(operand.reg.id);
+      }
+    }
+  }
+  return registers;
 }
 
 }  // namespace
@@ -31,6 +46,21 @@ Wave::Wave(DecodedFunction& program)
     for (const CellKey key : cell_keys(function.description(), entry.reg)) {
       entry_values_[key] = entry.value.is_defined() ? std::optional<uint32_t>(bits) : std::nullopt;
       bits >>= 32;
+    }
+  }
+}
+
+void Wave::enter_like(const Wave& source) {
+  for (const PhysRegId reg : physical_uses(source.program_.function())) {
+    for (const CellKey key : cell_keys(program_.function().description(), reg)) {
+      const auto wanted = source.entry_values_.find(key);
+      const auto own = entry_values_.find(key);
+      if (wanted == source.entry_values_.end()) {
+        if (own != entry_values_.end() && own->second) entry_values_.erase(own);
+      } else if (own == entry_values_.end() && wanted->second) {
+        program_.locations().of(reg);
+        entry_values_.insert(*wanted);
+      }
     }
   }
 }

@@ -39,6 +39,9 @@ inline constexpr std::string_view kStepLimit = "it reaches the step limit";
 class Wave final : private Host, private WaveAccess {
  public:
   explicit Wave(DecodedFunction& program);
+  // Where only one of the two headers gives a register a role, such as the stack's descriptor, `source`
+  // decides.
+  void enter_like(const Wave& source);
 
   // Empty if the function came to its end; or else the cause. Throws Undecided.
   std::optional<std::string_view> run(const Input& input, const Frame& frame, const RunOptions& options);

@@ -85,4 +85,14 @@ TEST_CASE("equiv shows the input, the lane and both values") {
   CHECK(sandbox.run("remir equiv or.mir loop.mir").exit == 1);
 }
 
+TEST_CASE("both versions get one input, though only one header names the stack's descriptor") {
+  const Sandbox sandbox;
+  const std::string plain = document("$vgpr0 = V_MOV_B32_e32 $sgpr3, implicit $exec");
+  sandbox.write("plain.mir", plain);
+  sandbox.write("named.mir", std::string(plain).insert(plain.find("  mode:"),
+                                                       "  scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'\n"));
+  CHECK(sandbox.run("remir equiv plain.mir named.mir").exit == 0);
+  CHECK(sandbox.run("remir equiv named.mir plain.mir").exit == 0);
+}
+
 }  // namespace remir
