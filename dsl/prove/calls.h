@@ -30,8 +30,11 @@ void add_value_calls(Calls& calls);
 void add_query_calls(Calls& calls);
 void add_emit_calls(Calls& calls);
 
-// Runs the rule's match and emit on the scene's path. Throws PathEnds and Undecided.
-void run_rule(Scene& scene);
+bool is_followed(std::string_view builtin);
+
+// Runs the rule's match and emit on the scene's path. False, or PathEnds, if it does not fire there. Throws
+// Undecided.
+bool run_rule(Scene& scene);
 
 // These throw Undecided if the term is not constant.
 std::string_view word_of(Term term);
@@ -43,7 +46,6 @@ Call on_line(std::function<Term(Scene&, Line&, Arguments)> answer);
 
 // The bits of `const k`; undefined on a path where it is no constant.
 Term constant_of(Scene& scene, Term value);
-Term slice_of(Scene& scene, Held value, unsigned offset, unsigned bits);
 // `f32`, `v2i16`.
 std::string type_name(ValueType type);
 const SubRegInfo* subreg_named(const Scene& scene, std::string_view name);

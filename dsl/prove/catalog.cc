@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "dsl/meaning/meanings.h"
@@ -22,6 +23,10 @@ Catalog::Catalog(const Target& target)
     if (opcode.cpus != 0) all_.push_back(&opcode);
   }
   const Description& description = target.description;
+  for (const SubRegInfo& part : description.subregs) {
+    if (part.bits != 0 && std::ranges::count(subreg_offsets, part.offset) == 0)
+      subreg_offsets.push_back(part.offset);
+  }
   const Attribute* wide_truth = find_attribute(description.cpus[0].attributes, "has_wide_truth");
   has_wide_truth = wide_truth != nullptr && wide_truth->number != 0;
   const Machine* machine = find_machine(target.name());
@@ -31,9 +36,35 @@ Catalog::Catalog(const Target& target)
                                       .triple = std::string(description.architectures[0].view()),
                                       .cpu = std::string(description.cpus[0].name.view())}});
   if (!target.hooks.mode_register().is_physical()) fixed_mode = target.hooks.float_mode(empty.function());
+  for (const ClassInfo& info : description.classes) {
+    if (info.bank.empty() || info.members.empty() || info.bits == 1) continue;
+    (target.hooks.is_per_lane(empty.function(), {info.members[0]}) ? per_lane_banks : uniform_banks) |=
+        bank_bit(info.bank.view());
+  }
   for (const RegisterValue& each : machine->entry_values(empty.function())) {
     if (description.registers[each.reg].is_constant) constant_registers[each.reg] = each.value;
   }
+}
+
+uint32_t Catalog::bank_bit(std::string_view name) const {
+  const Table<Text>& banks = target.description.banks;
+  return 1U << (std::ranges::find(banks, name, &Text::view) - banks.begin());
+}
+
+bool Catalog::has_convention(const std::string& name) {
+  const auto [found, is_new] = conventions_.try_emplace(name, false);
+  if (!is_new || find_machine(target.name()) == nullptr) return found->second;
+  const Subtarget subtarget{.target = &target, .cpus = 1};
+  const KnownPorts nothing = [](const Port&) { return std::nullopt; };
+  return found->second =
+             meaning({subtarget, *target.description.find_opcode("G_INTRINSIC"), name}, nothing) != nullptr;
+}
+
+const std::string& Catalog::convention_of(PhysRegId reg) {
+  const auto [found, is_new] = register_conventions_.try_emplace(reg);
+  if (!is_new) return found->second;
+  const std::string name = fmt::format("register.{}", target.description.registers[reg].name.view());
+  return found->second = has_convention(name) ? name : "";
 }
 
 const OpcodeSet& Catalog::only(const OpcodeInfo& opcode) {

@@ -35,12 +35,20 @@ class Catalog {
   std::string layout_of(const OpcodeInfo& opcode) const;
   // As Meanings::compile, remembered; null if there is none.
   const Meaning* meaning(const MeaningQuery& query, const KnownPorts& known);
+  // As in Datum::banks.
+  uint32_t bank_bit(std::string_view name) const;
+  // Whether the target has a meaning with this quoted name.
+  bool has_convention(const std::string& name);
+  // The name of the meaning that says what the register holds; empty if there is none.
+  const std::string& convention_of(PhysRegId reg);
 
   const Target& target;
   const std::vector<RegisterType> types;
   const std::string_view mask_bank;
   FloatMode fixed_mode;  // of a machine that has no mode register
   std::map<PhysRegId, Value> constant_registers;
+  uint32_t per_lane_banks = 0, uniform_banks = 0;  // as in Datum::banks
+  std::vector<unsigned> subreg_offsets;
   bool has_wide_truth = false;  // an s1 fills its register: it is 0 or -1
 
  private:
@@ -54,6 +62,8 @@ class Catalog {
   };
 
   OpcodeSet all_;
+  std::map<std::string, bool> conventions_;
+  std::map<PhysRegId, std::string> register_conventions_;
   std::map<OpcodeId, OpcodeSet> singles_;
   std::map<std::pair<const OpcodeSet*, std::string>, std::deque<OpcodeSet>> splits_;
   std::map<std::tuple<OpcodeId, std::string, CpuMask, int>, Compiled> compiled_;

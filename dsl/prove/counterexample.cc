@@ -92,8 +92,14 @@ class Listing {
   std::string_view bank_of(const Datum& datum) const {
     const Table<Text>& banks = s_.description().banks;
     if (type_of(datum).is_lane_mask) return s_.catalog.mask_bank;
-    const auto index = static_cast<size_t>(std::countr_zero(datum.banks));
-    return std::has_single_bit(datum.banks) && index < banks.size() ? banks[index].view() : "";
+    uint32_t allowed = datum.banks;
+    if (datum.is_per_lane != nullptr)
+      allowed &= value_of(datum.is_per_lane, values_).is_true() ? s_.catalog.per_lane_banks
+                                                                : s_.catalog.uniform_banks;
+    const auto index = static_cast<size_t>(std::countr_zero(allowed));
+    return (std::has_single_bit(allowed) || datum.is_per_lane != nullptr) && index < banks.size()
+               ? banks[index].view()
+               : "";
   }
 
   // The largest that suits the operand and what the rule asked.
@@ -107,7 +113,7 @@ class Listing {
     ClassId best = kNoClass;
     for (size_t id = 0; id < description.classes.size(); ++id) {
       const ClassInfo& each = description.classes[id];
-      const bool suits = each.is_allocatable && each.bits == s_.storage(type_of(datum)) &&
+      const bool suits = each.is_allocatable && each.bits == type_of(datum).bits &&
                          (description.banks.empty() || !each.bank.empty()) &&
                          (bank_of(datum).empty() || each.bank == bank_of(datum)) &&
                          (within == kNoClass || description.classes[within].contains_class(id));
@@ -208,7 +214,19 @@ class Listing {
     for (const auto& [name, is_set] : line.flags)
       text += value_of(is_set, values_).is_true() ? name + " " : "";
     if (opcode.is(kMayRaiseFpException) && !line.flags.contains("nofpexcept")) text += "nofpexcept ";
-    put(fmt::format("{}{}{}", text, opcode.name.view(), operands.empty() ? "" : operands.substr(1)));
+    put(fmt::format("{}{}{}{}", text, opcode.name.view(), operands.empty() ? "" : operands.substr(1),
+                    memory_operand(line)));
+  }
+
+  std::string memory_operand(Line& line) {
+    const OpcodeInfo& opcode = s_.layout(line);
+    if (line.memory_bits == 0 || !type_letters(opcode.name.view()).starts_with("ap")) return "";
+    const auto alignment = std::ranges::find_if(
+        values_, [&](const auto& each) { return each.first->name == line.name + " alignment"; });
+    return fmt::format(" :: ({}{}(s{}), align {}, addrspace {})", opcode.is(kMayLoad) ? "load " : "",
+                       opcode.is(kMayStore) ? "store " : "", line.memory_bits,
+                       alignment == values_.end() ? 1 : uint64_t{1} << alignment->second.low(),
+                       type_of(s_.operand(line, 1)).address_space);
   }
 
   Scene& s_;
@@ -247,10 +265,13 @@ std::string describe_values(Scene& s, const Obligation& obligation, const Assign
                         value_of(held->abs, values).is_true() ? ", under abs" : "",
                         value_of(held->neg, values).is_true() ? ", negated" : "");
   }
+  // Of the bytes of a store, a few tell the story.
+  int bytes_left = 4;
   for (const Observation& each : obligation.observations) {
     const Value before = value_of(each.before, values);
     const Value after = value_of(each.after, values);
     if (!before.is_defined() || ops::eq(before, after).is_true()) continue;
+    if (each.what.starts_with("byte ") && bytes_left-- <= 0) continue;
     const auto [name, type] = results[each.datum];
     text += fmt::format("{} is {} before and {} after\n",
                         !name.empty()        ? name

@@ -16,6 +16,11 @@ Line& draft_of(Scene& s, Term term) {
   return *s.line(term);
 }
 
+void give_bank(Scene& s, Datum& datum, ClassId reg_class) {
+  const std::string_view bank = reg_class == kNoClass ? "" : s.description().classes[reg_class].bank.view();
+  if (!bank.empty()) datum.banks = s.catalog.bank_bit(bank);
+}
+
 Line& new_draft(Scene& s, const OpcodeSet& opcodes, uint64_t flags) {
   Line& draft = s.new_line(opcodes);
   const OpcodeInfo& info = *opcodes.front();
@@ -169,6 +174,9 @@ void put(Scene& s, Line& draft, int index, Term value) {
   Held held = to_operand(s, draft, index, value->is_mixed ? s.settled(value) : value);
   const OperandInfo* info = s.operand_info(draft, index);
   const OperandKind kind = info == nullptr ? OperandKind::kAny : info->kind;
+  const bool wants_register =
+      info != nullptr && (info->name.view().starts_with("src") || info->name == "addr");
+  if (held.datum->number != nullptr && wants_register && s.layout(draft).is(kGeneric)) throw PathEnds();
   if (kind == OperandKind::kFlag || kind == OperandKind::kEnum || kind == OperandKind::kImmediate) {
     if (s.is_kind(*held.datum, Datum::kRegister)) throw PathEnds();
     const Term number = held.datum->number != nullptr
@@ -181,6 +189,8 @@ void put(Scene& s, Line& draft, int index, Term value) {
   } else if (const unsigned bits = s.class_bits(info); bits != 0 && held.datum->number == nullptr) {
     Datum& datum = *held.datum;
     const bool may_differ = datum.types != nullptr || datum.bits != bits;
+    if (datum.is_fresh && index < draft.results && datum.banks == ~0U)
+      give_bank(s, datum, info->classes[s.subtarget().mode]);
     if (datum.reg == 0 && may_differ && s.is_kind(datum, Datum::kRegister)) s.keep_storage(datum, bits);
   }
   Slot& slot = draft.slots[index];
@@ -308,15 +318,22 @@ unsigned size_of_class(Scene& s, Term name) {
 
 void give_kind(Scene& s, Datum& datum, Term class_or_bank, Term type) {
   const unsigned bits = class_or_bank->is_undefined() ? 0 : size_of_class(s, class_or_bank);
+  const ClassId named = bits != 0 && class_or_bank->is_constant()
+                            ? s.description().find_class(word_of(class_or_bank), s.subtarget().mode)
+                            : kNoClass;
   if (!type->is_undefined()) {
     const std::string_view text = word_of(s.settled(type));
     const bool is_mask = !s.catalog.mask_bank.empty() && any_word(class_or_bank) == s.catalog.mask_bank;
     datum.types = s.new_types(
         [&](const RegisterType& each) { return each.text == text && each.is_lane_mask == is_mask; });
     if (*datum.types == 0) throw Undecided(fmt::format("the prover does not know the type {}", text));
+  } else if (named != kNoClass && s.is_mask_class(named)) {
+    datum.types =
+        s.new_types([](const RegisterType& each) { return each.is_lane_mask && !each.is_generic(); });
   } else if (bits != 0) {
     datum.types = nullptr;
     datum.bits = bits;
+    give_bank(s, datum, named);
   }
 }
 
@@ -324,7 +341,8 @@ Term fresh(Scene& s, Arguments a) {
   Datum& datum = s.new_datum(fmt::format("new{}", s.data.size()));
   datum.kinds = Datum::kRegister;
   datum.is_fresh = true;
-  datum.types = s.new_types([](const RegisterType& type) { return !type.is_generic(); });
+  datum.types =
+      s.new_types([](const RegisterType& type) { return !type.is_generic() && !type.is_lane_mask; });
   give_kind(s, datum, a[0], a[1]);
   return s.hold(datum);
 }
@@ -377,6 +395,8 @@ void add_emit_calls(Calls& calls) {
   calls["set_if_present"] = set_if_present;
   calls["place"] = place;
   calls["forward"] = forward;
+  calls["overwritten"] =
+      on_value([](Scene& s, Held value, Arguments a) { return s.overwritten.push_back(value.datum), a[0]; });
   for (const std::string_view name : {"keep_implicit", "access"})
     calls[name] = [](Scene&, Arguments a) { return a[0]; };
 }

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <unordered_map>
 
+#include "dsl/prove/logic/guesses.h"
 #include "dsl/prove/side.h"
 #include "engine/mir/target_hooks.h"
 
@@ -14,7 +15,7 @@ namespace {
 
 class Builder {
  public:
-  explicit Builder(Scene& scene) : s_(scene), g_(scene.graph) {}
+  Builder(Scene& scene, const Oracle& oracle) : s_(scene), g_(scene.graph), oracle_(oracle) {}
 
   Obligation build() {
     for (Line& line : s_.lines) s_.layout(line);
@@ -23,29 +24,126 @@ class Builder {
     before_.run(s_.root());
     observe_results();
     observe_effects();
-    if (result_.observations.empty()) throw Undecided("it computes no value");
+    note_overwrites();
     if (before_.has_lanes || after_.has_lanes || kept_.has_lanes) assume_active_lane();
+    assume_valid_pointer();
     for (Datum& datum : s_.data) {
       const Content* content =
           before_.written(datum) != nullptr ? before_.written(datum) : kept_.written(datum);
       if (datum.same_as == nullptr && content != nullptr)
         result_.computed.emplace_back(&datum, content->pieces[0]);
     }
-    Claim& claim = result_.claim;
-    claim.given = s_.assumptions.all();
-    claim.agrees = s_.assumptions.resolved(agrees_);
-    claim.choices = before_.choices;
-    for (const Observation& each : result_.observations) {
-      if (each.after->shape.kind == Value::kBits) claim.hints.push_back(s_.assumptions.resolved(each.after));
-    }
-    for (const Side* side : {&before_, &after_, &kept_}) {
-      for (const auto& [guard, why] : side->gaps)
-        result_.gaps.emplace_back(s_.assumptions.resolved(guard), why);
-    }
+    for (const Side* side : {&before_, &after_, &kept_})
+      result_.gaps.insert(result_.gaps.end(), side->gaps.begin(), side->gaps.end());
+    std::vector<Access> matched_loads = kept_.loads;
+    matched_loads.insert(matched_loads.end(), before_.loads.begin(), before_.loads.end());
+    Memory memory(s_, oracle_, std::move(matched_loads), after_.loads, before_.stores, after_.stores);
+    observe(memory);
+    state_claim(memory);
     return std::move(result_);
   }
 
  private:
+  void state_claim(Memory& memory) {
+    Claim& claim = result_.claim;
+    claim.given = memory.resolved(s_.assumptions.all());
+    claim.agrees = g_.truth(true);
+    std::unordered_map<Term, Term> lemmas;
+    for (size_t i = 0; i < guards_.size(); ++i) {
+      Observation& each = result_.observations[i];
+      each.before = memory.resolved(each.before);
+      each.after = memory.resolved(each.after);
+      std::unordered_map<Term, Term> done = lemmas;
+      const Term after = lemmas.empty() ? each.after : g_.substitute(each.after, done);
+      if (each.before == after) continue;
+      const Term is_equal = g_.holds(g_.equal(each.before, after));
+      // Whatever replaces poison is right.
+      const Term agrees = g_.either(
+          g_.either(g_.negation(memory.resolved(guards_[i])), g_.negation(g_.known(each.before))), is_equal);
+      // Proved alone, each element of a vector is the same question, and a flag of a result needs no second
+      // proof.
+      if (guards_.size() > 1 && holds_alone(agrees)) {
+        if (each.before->is_total && guards_[i]->is(true) && !after->is_constant())
+          lemmas[after] = each.before;
+        continue;
+      }
+      claim.agrees = g_.both(claim.agrees, agrees);
+      // Where the drafts do what the root did, the root can choose as they do.
+      if (!after_.choices.empty())
+        guess_choices(each.before, before_.choices, after, after_.choices, claim.guesses);
+      if (after->shape.kind == Value::kBits) claim.hints.push_back(after);
+    }
+    for (auto* conditions : {&result_.gaps, &result_.risks}) {
+      for (auto& [condition, why] : *conditions) condition = memory.resolved(condition);
+    }
+    for (auto& [datum, value] : result_.computed) value = memory.resolved(value);
+    if (!claim.agrees->is(true)) state_choices();
+  }
+
+  bool holds_alone(Term condition) {
+    const std::vector<Term> terms = terms_below({&condition, 1});
+    if (std::ranges::find_first_of(terms, before_.choices) != terms.end()) return false;
+    try {
+      return !oracle_(g_.negation(condition));
+    } catch (const Undecided&) {
+      return false;
+    }
+  }
+
+  void state_choices() {
+    Claim& claim = result_.claim;
+    claim.choices = before_.choices;
+    const std::vector<Term> assumed = terms_below({&claim.given, 1});
+    if (std::erase_if(claim.choices, [&](Term choice) { return std::ranges::count(assumed, choice) != 0; }) !=
+        0)
+      s_.doubt("it depends on bits that the matched instructions leave open");
+  }
+
+  // A generic access is undefined if its pointer is poison, or if it runs past the end of the address space.
+  void assume_valid_pointer() {
+    for (const std::vector<Access>* accesses : {&before_.loads, &before_.stores}) {
+      const auto is_roots = [&](const Access& access) { return access.line == &s_.root() && !access.is_new; };
+      const auto first = std::ranges::find_if(*accesses, is_roots);
+      if (first == accesses->end() || !s_.layout(s_.root()).is(kGeneric)) continue;
+      s_.assumptions.add(g_.known(first->address));
+      unsigned bytes = 0;
+      for (const Access& access : *accesses) bytes += is_roots(access) ? access.value->shape.width / 8 : 0;
+      if (first->address_bits < 64)
+        s_.assumptions.add(
+            g_.apply("le", {first->address, g_.integer((Int128{1} << first->address_bits) - bytes)}));
+    }
+  }
+
+  void observe(Memory& memory) {
+    if (before_.stores.empty() && after_.stores.empty() && after_.loads.empty()) return;
+    for (const Memory::Byte& byte : memory.stored_bytes())
+      require_equal({byte.name, nullptr, byte.before, byte.after}, g_.truth(true));
+    result_.risks.emplace_back(memory.reads_too_much(),
+                               "it reads memory that the matched instructions come nowhere near");
+    result_.risks.emplace_back(memory.writes_too_much(), "it writes memory that another lane may be writing");
+    // These only help to read a counterexample.
+    for (const auto accesses : {&Side::loads, &Side::stores}) {
+      if ((before_.*accesses).empty() || (after_.*accesses).empty()) continue;
+      result_.observations.push_back(
+          {accesses == &Side::loads ? "the address of the load" : "the address of the store", nullptr,
+           memory.resolved((before_.*accesses)[0].address), memory.resolved((after_.*accesses)[0].address)});
+    }
+  }
+
+  // The engine leaves it to the proof that a register which the emit marks `overwrite` may be written.
+  void note_overwrites() {
+    for (Datum* each : s_.overwritten) {
+      Datum& datum = Scene::identity(each->whole != nullptr ? *each->whole : *each);
+      const auto is_it = [&](PhysRegId reg) {
+        return datum.reg != 0 && s_.description().overlap(reg, datum.reg);
+      };
+      if (datum.producer == &s_.root() || std::ranges::any_of(before_.implicit_results, is_it)) continue;
+      result_.risks.emplace_back(
+          g_.truth(true),
+          fmt::format("it holds unless the old value of {} is needed, which it overwrites", datum.name));
+    }
+  }
+
   // An edit of a producer stands before the root's place.
   void run_drafts() {
     std::vector<Line*> drafts;
@@ -77,14 +175,9 @@ class Builder {
     }
   }
 
-  // Whatever replaces poison is right.
   void require_equal(Observation observation, Term guard) {
-    const Term is_poison = g_.negation(g_.known(observation.before));
-    const Term is_equal = g_.holds(g_.equal(observation.before, observation.after));
-    if (observation.before != observation.after) {
-      agrees_ = g_.both(agrees_, g_.either(g_.either(g_.negation(guard), is_poison), is_equal));
-    }
     result_.observations.push_back(std::move(observation));
+    guards_.push_back(guard);
   }
 
   // `contract` on all the matched arithmetic lets a product and a sum be rounded once.
@@ -129,7 +222,18 @@ class Builder {
       if (opcode.starts_with("G_") && type_letters(opcode).empty()) throw PathEnds();
       throw Undecided("the matched instructions give no defined value");
     }
-    const unsigned piece = before->lanes != nullptr ? before->bits : 64;
+    if (before->own_bit != nullptr && after->own_bit != nullptr &&
+        (after->clears_inactive_lanes || !before->clears_inactive_lanes))
+      return require_equal({what, datum, g_.extract(before->own_bit, 0, 1), g_.extract(after->own_bit, 0, 1)},
+                           g_.truth(true));
+    const auto has_dwords = [](const RegisterType& type) {
+      return type.elements > 1 && type.element_bits() == 32;
+    };
+    unsigned piece = before->bits;
+    if (before->lanes == nullptr)
+      piece = datum != nullptr && !before_.choices.empty() && has_dwords(s_.ask_type(*datum, has_dwords))
+                  ? 32
+                  : 64;
     for (unsigned low = 0; low < before->bits; low += piece) {
       const auto bits_of = [&](const Content* content) {
         const Term bits = s_.slice(content->pieces, low, std::min(before->bits - low, piece));
@@ -151,8 +255,8 @@ class Builder {
                (own.reg != 0 && result.reg != 0 && s_.description().overlap(own.reg, result.reg));
       };
       for (int index = 0; index < draft->results; ++index) {
-        const Datum* whole = s_.operand(*draft, index).whole;
-        if (is_it(s_.operand(*draft, index)) || whole == &result) return true;
+        Datum& written = s_.operand(*draft, index);
+        if (is_it(written.whole != nullptr ? *written.whole : written)) return true;
       }
       return std::ranges::any_of(draft->implicit_defs, [&](const auto& def) { return is_it(*def.second); });
     });
@@ -182,14 +286,10 @@ class Builder {
       const Effect& before = before_.effects[i];
       const Effect& after = after_.effects[i];
       require_equal({"whether there is " + before.what, nullptr, before.guard, after.guard}, g_.truth(true));
-      for (size_t j = 0; j < before.values.size(); ++j) {
-        if (before.values[j]->shape != after.values[j]->shape)
-          throw Undecided("the two sides store different sizes");
-        const bool is_address = j + 1 < before.values.size();
-        require_equal(
-            {(is_address ? "the address of " : "") + before.what, nullptr, before.values[j], after.values[j]},
-            g_.holds(before.guard));
-      }
+      if (!std::ranges::equal(before.values, after.values, {}, &TermNode::shape, &TermNode::shape))
+        throw Undecided(fmt::format("the two sides have different operands for {}", before.what));
+      for (size_t j = 0; j < before.values.size(); ++j)
+        require_equal({before.what, nullptr, before.values[j], after.values[j]}, g_.holds(before.guard));
     }
   }
 
@@ -203,15 +303,16 @@ class Builder {
 
   Scene& s_;
   TermGraph& g_;
+  const Oracle& oracle_;
   Side kept_{s_, Side::kKept, nullptr};
   Side before_{s_, Side::kBefore, &kept_};
   Side after_{s_, Side::kAfter, &kept_};
-  Term agrees_ = g_.truth(true);
+  std::vector<Term> guards_;  // when each of the first observations has to agree
   Obligation result_;
 };
 
 }  // namespace
 
-Obligation obligation_of(Scene& scene) { return Builder(scene).build(); }
+Obligation obligation_of(Scene& scene, const Oracle& oracle) { return Builder(scene, oracle).build(); }
 
 }  // namespace remir::prove

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dsl/prove/logic/refinement.h"
+#include "dsl/prove/memory.h"
 #include "dsl/prove/scene.h"
 
 namespace remir::prove {
@@ -21,11 +22,12 @@ struct Observation {
 struct Obligation {
   Claim claim;
   std::vector<Observation> observations;
-  std::vector<std::pair<Term, std::string>> gaps;  // where no meaning has an answer
-  std::vector<std::pair<Datum*, Term>> computed;   // the results of the matched instructions
+  std::vector<std::pair<Term, std::string>> gaps;   // where no meaning has an answer
+  std::vector<std::pair<Term, std::string>> risks;  // where it is not enough that one lane sees the same
+  std::vector<std::pair<Datum*, Term>> computed;    // the results of the matched instructions
 };
 
 // After run_rule. Throws PathEnds and Undecided.
-Obligation obligation_of(Scene& scene);
+Obligation obligation_of(Scene& scene, const Oracle& oracle);
 
 }  // namespace remir::prove

@@ -13,10 +13,15 @@ size_t Paths::choose(size_t count) {
   return choices_[next_++].taken;
 }
 
-bool Paths::advance() {
+bool Paths::advance(size_t kept) {
   next_ = 0;
-  while (!choices_.empty() && ++choices_.back().taken == choices_.back().count) choices_.pop_back();
-  return !choices_.empty();
+  while (choices_.size() > kept && ++choices_.back().taken == choices_.back().count) choices_.pop_back();
+  return choices_.size() > kept;
+}
+
+void Paths::restart(size_t kept) {
+  next_ = 0;
+  choices_.resize(kept);
 }
 
 void Assumptions::fix(Term variable, Value value) {
@@ -55,10 +60,15 @@ void Assumptions::add(Term condition, bool truth) {
     return add(parts[3 - arm], truth);
   }
   if (truth && fixes_by_equality(condition)) return;
-  const Term opposite = graph_.negation(condition);
-  if (std::ranges::count(conditions_, truth ? opposite : condition) != 0) throw PathEnds();
-  if (std::ranges::count(conditions_, truth ? condition : opposite) == 0)
-    conditions_.push_back(truth ? condition : opposite);
+  const std::optional<bool> known = truth_of(condition);
+  if (known == !truth) throw PathEnds();
+  if (!known) conditions_.push_back(truth ? condition : graph_.negation(condition));
+}
+
+std::optional<bool> Assumptions::truth_of(Term condition) {
+  if (std::ranges::count(conditions_, condition) != 0) return true;
+  return std::ranges::count(conditions_, graph_.negation(condition)) != 0 ? std::optional(false)
+                                                                          : std::nullopt;
 }
 
 Term Assumptions::resolved(Term term) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -27,8 +28,12 @@ class Paths {
  public:
   // A number below `count`; with none, the path ends.
   size_t choose(size_t count);
-  // Starts the next path, if there is one.
-  bool advance();
+  // How many choices this path has made so far.
+  size_t depth() const { return next_; }
+  // Starts the next path that has the same first `kept` choices, if there is one.
+  bool advance(size_t kept = 0);
+  // Starts again at the first such path.
+  void restart(size_t kept);
 
  private:
   struct Choice {
@@ -45,6 +50,8 @@ class Assumptions {
 
   // That `condition` is defined and has this truth.
   void add(Term condition, bool truth = true);
+  // Whether it was assumed to be true or false, in just these words.
+  std::optional<bool> truth_of(Term condition);
   // With the variables that have only one value left replaced by it.
   Term resolved(Term term);
   Term all();

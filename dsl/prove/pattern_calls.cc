@@ -257,13 +257,31 @@ Term is_register(Scene& s, Arguments a) {
   if (reg == 0) return s.doubt("the rule matches $noreg"), s.graph.truth(true);
   if (datum.types != nullptr) datum.types = nullptr, datum.bits = s.description().registers[reg].bits;
   datum.reg = reg;
-  if (datum.producer == nullptr && value->reader != nullptr)
+  datum.convention = s.catalog.convention_of(reg);
+  if (datum.producer == nullptr && value->reader != nullptr && datum.convention.empty())
     s.unify(s.implicit_use(*value->reader, reg), datum);
   return s.graph.truth(true);
 }
 
+// The register that a field of the function's header names, if a meaning says what it holds.
+Term header_register(Scene& s, Term name) {
+  const auto field = s.header_fields.find(
+      name->kind == TermNode::kIf && name->arguments[1]->is_undefined() ? name->arguments[2] : name);
+  if (field == s.header_fields.end() || !s.catalog.has_convention("field." + field->second)) return nullptr;
+  Datum& datum = s.new_datum(field->second);
+  datum.kinds = Datum::kPhysical;
+  datum.types =
+      s.new_types([](const RegisterType& type) { return !type.is_generic() && !type.is_lane_mask; });
+  datum.convention = "field." + field->second;
+  const Term exists = s.graph.both(s.graph.known(name), s.graph.variable(datum.name + " is a register", 0));
+  return s.graph.choose(exists, s.hold(datum), s.graph.undefined());
+}
+
 Term physical(Scene& s, Arguments a) {
-  const std::string_view name = word_of(a[0]);
+  if (const Term named = header_register(s, a[0])) return named;
+  const Term word = s.settled(a[0]);
+  if (word->is_undefined()) return word;
+  const std::string_view name = word_of(word).substr(word_of(word).starts_with('$') ? 1 : 0);
   const std::optional<PhysRegId> reg = name == "noreg" ? 0 : s.description().find_register(name);
   return reg ? s.hold(s.new_register(fmt::format("${}", name), *reg)) : s.graph.undefined();
 }

@@ -9,6 +9,7 @@
 
 #include "dsl/prove/calls.h"
 #include "dsl/prove/counterexample.h"
+#include "dsl/prove/logic/relevance.h"
 #include "dsl/prove/obligation.h"
 
 namespace remir {
@@ -17,88 +18,156 @@ namespace {
 
 // Once a proof is out of reach, this many more paths are searched for a counterexample.
 constexpr int kPathsPastUndecided = 12;
-// Of opcodes that look alike, this many are tried for a real counterexample.
-constexpr size_t kSuspectsOfAKind = 3;
 
-// Every path through one rule, under one reading.
+struct Refuted {
+  Verdict verdict;
+};
+
+// A list of operands has too many forms to try each, and what keeps all its operands needs no meaning.
+bool is_better_unread(const Line& edit) {
+  if (!edit.keeps_opcode) return false;
+  return edit.opcodes->front()->is(kVariadic) || std::ranges::none_of(edit.slots, [&](const auto& slot) {
+           return slot.first >= edit.results && slot.second.datum != nullptr;
+         });
+}
+
+// Every path through one rule. A path has two parts: the rule's own choices, then those that its meanings
+// bring.
 class Attempt {
  public:
-  Attempt(Catalog& catalog, Solver& solver, const Rule& rule, Reading reading, Deadline deadline)
-      : catalog_(catalog), solver_(solver), rule_(rule), reading_(reading), deadline_(deadline) {}
+  Attempt(Catalog& catalog, Solver& solver, const Rule& rule, Deadline deadline)
+      : catalog_(catalog), solver_(solver), rule_(rule), vocabulary_(rule), deadline_(deadline) {}
 
   Verdict run() {
     int undecided_paths = 0;
+    std::string cause;
     do {
       try {
-        check_deadline(deadline_);
-        if (std::optional<Verdict> refuted = run_path()) return *refuted;
+        prove_firing();
       } catch (const PathEnds&) {
         continue;
-      } catch (const Undecided& cause) {
-        if (undecided_paths++ == 0) cause_ = cause.what();
+      } catch (Refuted& refuted) {
+        return std::move(refuted.verdict);
+      } catch (const Undecided& why) {
+        if (undecided_paths++ == 0) cause = why.what();
       }
     } while (undecided_paths < kPathsPastUndecided && paths_.advance());
-    if (undecided_paths != 0) return {Verdict::kUndecided, cause_};
-    return {can_fire_ ? Verdict::kProved : Verdict::kNeverFires};
+    if (undecided_paths != 0) return {Verdict::kUndecided, cause};
+    if (!reservation_.empty()) return {Verdict::kUndecided, reservation_};
+    if (can_fire_) return {};
+    return is_idle_ ? Verdict{Verdict::kUndecided, "it computes no value"} : Verdict{Verdict::kNeverFires};
   }
-
-  bool has_edit = false;
-  std::set<const OpcodeInfo*> suspects;  // what `any` stood for where the proof failed
 
  private:
-  [[noreturn]] void give_up(const Scene& scene) {
-    for (const Line& line : scene.lines) {
-      if (line.is_any && !line.is_draft)
-        suspects.insert(line.opcodes->begin(),
-                        line.opcodes->begin() + std::min(line.opcodes->size(), kSuspectsOfAKind));
+  bool fire() {
+    check_deadline(deadline_);
+    Scene& scene = scene_.emplace(catalog_, graph_, paths_, rule_, vocabulary_);
+    try {
+      return run_rule(scene);
+    } catch (const Undecided&) {
+      if (!can_hold(scene.assumptions.all())) throw PathEnds();
+      throw;
     }
-    throw Undecided(scene.doubt_cause);
   }
 
-  std::optional<Verdict> run_path() {
-    Scene scene(catalog_, graph_, paths_, rule_, reading_);
-    run_rule(scene);
-    has_edit |= std::ranges::any_of(scene.placed, &Line::edited);
+  // One way in which the rule fires is proved under the first reading that suffices.
+  void prove_firing() {
+    if (!fire()) return;
+    const Scene& scene = *scene_;
+    const size_t depth = paths_.depth();
+    std::vector<Reading> readings = {Reading::kNamedOpcodes};
+    const auto edit = std::ranges::find_if(
+        scene.placed, [](const Line* draft) { return draft->edited != nullptr && !draft->is_any; });
+    if (edit != scene.placed.end())
+      readings.insert(is_better_unread(**edit) ? readings.begin() : readings.end(), Reading::kNoEdits);
+    if (std::ranges::any_of(scene.lines, &Line::is_any)) readings.push_back(Reading::kEveryOpcode);
+    std::string cause;
+    for (const Reading reading : readings) {
+      const std::optional<std::string> failure = prove_under(reading, depth, reading == readings[0]);
+      paths_.restart(depth);
+      if (!failure) return;
+      if (reading != Reading::kNoEdits) cause = *failure;
+    }
+    throw Undecided(cause);
+  }
 
-    const Obligation obligation = obligation_of(scene);
-    Claim claim = obligation.claim;
+  // The cause, if it stays undecided.
+  std::optional<std::string> prove_under(Reading reading, size_t depth, bool has_fired) {
+    std::optional<std::string> cause;
+    do {
+      try {
+        if (!std::exchange(has_fired, false) && !fire()) continue;
+        scene_->reading = reading;
+        check(*scene_);
+      } catch (const PathEnds&) {
+        continue;
+      } catch (const Undecided& why) {
+        if (!cause) cause = why.what();
+        // Only the last reading goes on, to look for a counterexample among the other opcodes.
+        if (reading != Reading::kEveryOpcode || std::chrono::steady_clock::now() >= deadline_) break;
+      }
+    } while (paths_.advance(depth));
+    return cause;
+  }
+
+  const std::optional<Assignment>& satisfy(Term given, Term condition) {
+    const auto found = answers_.find({given, condition});
+    if (found != answers_.end()) return found->second;
+    return answers_[{given, condition}] = satisfy_under(given, condition, graph_, solver_, deadline_);
+  }
+
+  bool can_hold(Term given, Term condition = nullptr) {
+    return satisfy(given, condition != nullptr ? condition : graph_.truth(true)).has_value();
+  }
+
+  Obligation obligation(Scene& scene) {
+    try {
+      return obligation_of(scene,
+                           [&](Term condition) { return satisfy(scene.assumptions.all(), condition); });
+    } catch (const Undecided&) {
+      if (!can_hold(scene.assumptions.all())) throw PathEnds();
+      throw;
+    }
+  }
+
+  void check(Scene& scene) {
+    const Obligation owed = obligation(scene);
+    Claim claim = owed.claim;
+    bool& has_fired = owed.observations.empty() ? is_idle_ : can_fire_;
+    has_fired = has_fired || can_hold(claim.given);
     std::string gap;
-    for (const auto& [guard, why] : obligation.gaps) {
-      if (!can_hold(graph_.both(claim.given, guard))) continue;
+    for (const auto& [guard, why] : owed.gaps) {
+      if (!can_hold(claim.given, guard)) continue;
       gap = why;
       claim.given = graph_.both(claim.given, graph_.negation(guard));
     }
-    std::optional<Verdict> refuted = check(scene, obligation, claim);
-    if (!refuted && !gap.empty()) throw Undecided(gap);
-    return refuted;
+    decide(scene, owed, claim);
+    if (!gap.empty()) throw Undecided(gap);
+    for (const auto& [condition, why] : owed.risks) {
+      if (reservation_.empty() && can_hold(claim.given, condition)) reservation_ = why;
+    }
   }
 
-  bool can_hold(Term condition) {
-    if (!satisfiable_.contains(condition))
-      satisfiable_.emplace(condition, solver_.satisfy(condition, deadline_).has_value());
-    return satisfiable_.at(condition);
-  }
-
-  std::optional<Verdict> check(Scene& scene, const Obligation& obligation, const Claim& claim) {
-    if (!settled_.insert({claim.given, claim.agrees}).second) return std::nullopt;
-    can_fire_ = can_fire_ || can_hold(claim.given);
+  // Returns if the claim holds.
+  void decide(Scene& scene, const Obligation& owed, const Claim& claim) {
+    const std::pair key(claim.given, claim.agrees);
+    if (proved_.contains(key)) return;
     std::optional<Assignment> values;
     try {
       values = refute(claim, graph_, solver_, deadline_);
     } catch (const Undecided&) {
       check_deadline(deadline_);
       if (scene.doubt_cause.empty()) throw;
-      give_up(scene);
+      throw Undecided(scene.doubt_cause);
     }
-
-    if (!values) return std::nullopt;
-    if (!scene.doubt_cause.empty()) give_up(scene);
+    if (!values) return void(proved_.insert(key));
+    if (!scene.doubt_cause.empty()) throw Undecided(scene.doubt_cause);
     values->insert(scene.assumptions.fixed().begin(), scene.assumptions.fixed().end());
     for (const Term term : terms_below(std::array{claim.given, claim.agrees})) {
       if (term->kind == TermNode::kVariable) values->try_emplace(term, value_for(term, 0));
     }
     try {
-      return Verdict{Verdict::kRefuted, describe_values(scene, obligation, *values), as_test(scene, *values)};
+      throw Refuted{{Verdict::kRefuted, describe_values(scene, owed, *values), as_test(scene, *values)}};
     } catch (const PathEnds&) {
       throw Undecided("it fails for values that the prover cannot write as instructions");
     }
@@ -107,14 +176,16 @@ class Attempt {
   Catalog& catalog_;
   Solver& solver_;
   const Rule& rule_;
-  Reading reading_;
+  const Vocabulary vocabulary_;
   Deadline deadline_;
   TermGraph graph_;
   Paths paths_;
-  std::set<std::pair<Term, Term>> settled_;
-  std::map<Term, bool> satisfiable_;
+  std::optional<Scene> scene_;
+  std::set<std::pair<Term, Term>> proved_;
+  std::map<std::pair<Term, Term>, std::optional<Assignment>> answers_;
   bool can_fire_ = false;
-  std::string cause_;
+  bool is_idle_ = false;     // it can fire with nothing to observe
+  std::string reservation_;  // why it is not proved although each lane sees the same
 };
 
 }  // namespace
@@ -131,19 +202,8 @@ Prover::Prover(const Target& target) : parts_(std::make_unique<Parts>(target)) {
 Prover::~Prover() = default;
 
 Verdict Prover::prove(const Rule& rule, std::chrono::milliseconds time_limit) {
-  using prove::Attempt;
-  using prove::Reading;
-  const prove::Deadline deadline = std::chrono::steady_clock::now() + time_limit;
-  const auto attempt = [&](Reading reading) {
-    return Attempt(parts_->catalog, parts_->solver, rule, reading, deadline);
-  };
-  Attempt as_written = attempt({});
-  Verdict verdict = as_written.run();
-  if (verdict.kind != Verdict::kUndecided) return verdict;
-  if (as_written.has_edit && attempt({.interprets_edits = false}).run().kind == Verdict::kProved) return {};
-  // What fails for some function is only a counterexample if it fails for a real opcode.
-  Verdict sampled = as_written.suspects.empty() ? verdict : attempt({.suspects = &as_written.suspects}).run();
-  return sampled.kind == Verdict::kRefuted ? sampled : verdict;
+  return prove::Attempt(parts_->catalog, parts_->solver, rule, std::chrono::steady_clock::now() + time_limit)
+      .run();
 }
 
 }  // namespace remir

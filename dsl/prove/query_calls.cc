@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "dsl/prove/calls.h"
+#include "dsl/prove/side.h"
 #include "engine/mir/instr.h"
 
 namespace remir::prove {
@@ -49,16 +52,60 @@ Call free_number(std::string_view call, bool bears_on_values) {
 }
 
 // The rule can only tell its own words from each other, and from all the rest.
+Term some_word(Scene& s, const std::string& name) {
+  const Term which = s.graph.variable(name, 16);
+  Term word = s.graph.word(kOtherWord);
+  int index = 0;
+  for (const std::string_view each : s.vocabulary.words)
+    word = s.graph.choose(s.graph.equal(which, s.graph.integer(++index)), s.graph.word(each), word);
+  return word;
+}
+
 Call free_word(std::string_view call) {
   return [call](Scene& s, Arguments a) {
     const std::string name = question(s, call, a);
-    const Term which = s.graph.variable(name, 16);
-    Term word = s.graph.word(kOtherWord);
-    int index = 0;
-    for (const std::string_view each : words_in(s.rule))
-      word = s.graph.choose(s.graph.equal(which, s.graph.integer(++index)), s.graph.word(each), word);
-    return perhaps(s, name, word);
+    return perhaps(s, name, some_word(s, name));
   };
+}
+
+Term header_field(Scene& s, Arguments a) {
+  const std::string name = question(s, "field", a);
+  const Term word = some_word(s, name);
+  s.header_fields[word] = word_of(a[0]);
+  return perhaps(s, name, word);
+}
+
+Term opcode_of(Scene& s, Line& line, Arguments /*arguments*/) {
+  if (!s.vocabulary.only_compares_opcodes) return s.graph.word(s.opcode(line).name.view());
+  const auto as_seen = [&](const OpcodeInfo& opcode) {
+    return std::string(std::ranges::count(s.vocabulary.words, opcode.name.view()) != 0 ? opcode.name.view()
+                                                                                       : kOtherWord);
+  };
+  return s.graph.word(as_seen(s.ask(line, "among" + s.vocabulary.listing, as_seen)));
+}
+
+// An analysis is known by the meaning "extern.NAME", which says what its answer is if it has one.
+Term external(Scene& s, Arguments a) {
+  const std::string name = fmt::format("extern.{}", word_of(a[0]));
+  if (!s.catalog.has_convention(name))
+    throw Undecided(fmt::format("the extern {} has no meaning", word_of(a[0])));
+  const std::vector<Term> arguments = *s.list(a[1]);
+  std::vector<Datum*> operands;
+  for (const Term argument : arguments) {
+    if (argument->is_undefined()) throw Undecided("an extern is given an unknown value");
+    operands.push_back(s.held(argument) != nullptr ? s.held(argument)->datum : &s.new_number(argument));
+  }
+  const std::string call = question(s, name, arguments);
+  return perhaps(s, call, Side(s, Side::kKept, nullptr).by_convention(name, call, operands));
+}
+
+// What `address` is a multiple of.
+Term alignment_of(Scene& s, Datum& address, const std::string& name) {
+  const Term alignment = s.graph.apply("shl", {s.graph.integer(1), s.graph.variable(name + " alignment", 5)});
+  const Term low_bits = s.graph.apply("sub", {alignment, s.graph.integer(1)});
+  s.assumptions.add(
+      s.graph.equal(s.graph.apply("bit_and", {s.input(address, 0, 32), low_bits}), s.graph.integer(0)));
+  return alignment;
 }
 
 Term attribute_term(Scene& s, const Attribute* attribute) {
@@ -104,6 +151,7 @@ Term join(Scene& s, Arguments a) {
   for (const Term argument : a) {
     const Term part = s.settled(argument);
     if (part->is_undefined()) return part;
+    if (s.held(part) != nullptr) return some_word(s, question(s, "word", a));
     text += part->shape.kind == Value::kInt && part->is_constant() ? to_string(part->constant)
                                                                    : std::string(word_of(part));
     if (part->shape.kind != Value::kInt && part->shape.kind != Value::kWord)
@@ -138,12 +186,7 @@ void add_memory_calls(Calls& calls) {
     Line* line = s.line(a[0], Scene::kMemory);
     if (line == nullptr || type_letters(s.layout(*line).name.view()) != "ap")
       return free_number("align", true)(s, a);
-    const Term alignment =
-        s.graph.apply("shl", {s.graph.integer(1), s.graph.variable(line->name + " alignment", 5)});
-    const Term low_bits = s.graph.apply("sub", {alignment, s.graph.integer(1)});
-    s.assumptions.add(s.graph.equal(s.graph.apply("bit_and", {s.input(s.operand(*line, 1), 0, 32), low_bits}),
-                                    s.graph.integer(0)));
-    return alignment;
+    return alignment_of(s, s.operand(*line, 1), line->name);
   };
   for (const std::string_view name :
        {"memory_is_volatile", "memory_is_atomic", "memory_is_invariant", "memory_is_nontemporal"}) {
@@ -155,21 +198,32 @@ void add_memory_calls(Calls& calls) {
 
 void add_query_calls(Calls& calls) {
   for (const std::string_view name : {"one_user", "live_after", "live_before", "is_dead", "same_block",
-                                      "is_allocated", "is_undef", "unused", "per_lane"}) {
+                                      "is_allocated", "unused", "has_feature"}) {
     calls[name] = free_truth(name);
   }
+  calls["is_undef"] = [](Scene& s, Arguments a) {
+    const Held* value = s.held(a[0]);
+    if (value == nullptr || value->datum->producer != nullptr) return free_truth("is_undef")(s, a);
+    Datum& datum = *value->datum;
+    if (datum.is_undef == nullptr) datum.is_undef = s.graph.variable(datum.name + " is undef", 0);
+    return datum.is_undef;
+  };
   calls["user_count"] = free_number("user_count", false);
-  for (const std::string_view name : {"stack_index", "stack_offset", "stack_local_offset", "stack_size",
-                                      "stack_align", "register_number", "selector"}) {
+  for (const std::string_view name :
+       {"stack_index", "stack_offset", "stack_local_offset", "stack_size", "register_number"}) {
     calls[name] = free_number(name, true);
   }
-  for (const std::string_view name :
-       {"calling_convention", "operating_system", "function_attribute", "function_field"})
+  calls["stack_align"] = on_value([](Scene& s, Held value, Arguments) {
+    if (!s.is_kind(*value.datum, Datum::kFrameIndex)) return s.graph.undefined();
+    return perhaps(s, value.datum->name + " alignment", alignment_of(s, *value.datum, value.datum->name));
+  });
+  calls["function_field"] = header_field;
+  calls["external"] = external;
+  for (const std::string_view name : {"calling_convention", "operating_system", "function_attribute"})
     calls[name] = free_word(name);
   add_memory_calls(calls);
 
-  calls["opcode"] =
-      on_line([](Scene& s, Line& line, Arguments) { return s.graph.word(s.opcode(line).name.view()); });
+  calls["opcode"] = on_line(opcode_of);
   calls["opcode_attribute"] = on_opcode("attribute", [](Scene& s, const OpcodeInfo& info, Arguments a) {
     return attribute_term(s, find_attribute(info.attributes, word_of(a[1])));
   });
@@ -208,8 +262,11 @@ void add_query_calls(Calls& calls) {
   };
   calls["item"] = [](Scene& s, Arguments a) {
     const std::vector<Term>* items = s.list(a[0]);
-    const auto index = static_cast<size_t>(count_of(s.settled(a[1])));
-    return items == nullptr || index >= items->size() ? s.graph.undefined() : (*items)[index];
+    if (items == nullptr) return s.graph.undefined();
+    std::vector<unsigned> indices(items->size());
+    std::iota(indices.begin(), indices.end(), 0);
+    const std::optional<unsigned> index = s.one_of(a[1], indices);
+    return index ? (*items)[*index] : s.graph.undefined();
   };
 }
 

@@ -12,7 +12,7 @@
 namespace remir::prove {
 namespace {
 
-constexpr int kAddressSpaces = 9;
+constexpr int kAddressSpaces = 11;
 
 struct Signature {
   std::string_view letters;
@@ -21,7 +21,7 @@ struct Signature {
 
 // i, j: integers. l, m: integers or lane masks. n: a count. f, g: floats. p: a pointer. c: a condition. v: a
 // value to compare. a, b: anything.
-constexpr std::array<Signature, 28> kSignatures{{
+constexpr std::array<Signature, 34> kSignatures{{
     {"i",
      " ADD SUB MUL UMULH SMULH UDIV SDIV  UREM SREM UMIN UMAX SMIN SMAX ABS UADDSAT SADDSAT USUBSAT"
      " SSUBSAT BITREVERSE BSWAP "},
@@ -48,12 +48,18 @@ constexpr std::array<Signature, 28> kSignatures{{
     {"cf-", " IS_FPCLASS "},
     {"aca", " SELECT "},
     {"c-", " BRCOND "},
+    {"-", " BR "},
+    {"apa", " ATOMICRMW ATOMIC_CMPXCHG "},
     {"ppn", " PTR_ADD PTRMASK "},
     {"ap", " LOAD SEXTLOAD ZEXTLOAD STORE PTRTOINT "},
     {"pi", " INTTOPTR "},
-    {"a-", " CONSTANT FRAME_INDEX GLOBAL_VALUE IMPLICIT_DEF "},
+    {"a-", " CONSTANT IMPLICIT_DEF "},
+    {"p-", " FRAME_INDEX GLOBAL_VALUE STACKRESTORE "},
     {"f-", " FCONSTANT "},
     {"ab", " BITCAST MERGE_VALUES BUILD_VECTOR BUILD_VECTOR_TRUNC CONCAT_VECTORS UNMERGE_VALUES "},
+    {"vv-", " ASSERT_ALIGN "},
+    {"ab-", " EXTRACT "},
+    {"aab-", " INSERT "},
     {"a", " FREEZE CONSTANT_FOLD_BARRIER "},
 }};
 
@@ -82,6 +88,8 @@ std::vector<RegisterType> register_types(const Target& target) {
     if (bits <= 128) types.push_back({fmt::format("p{}", space), bits, 1, space});
   }
   for (const unsigned bits : {32, 64, 96, 128, 256, 512}) types.push_back({.bits = bits});
+  // A class of virtual lane masks, whose size the wave decides.
+  if (!lane_mask_bank(target.description).empty()) types.push_back({.bits = 1, .is_lane_mask = true});
   return types;
 }
 
@@ -94,7 +102,8 @@ std::string_view lane_mask_bank(const Description& description) {
 }
 
 std::string_view type_letters(std::string_view opcode) {
-  const std::string word = fmt::format(" {} ", opcode.substr(2));
+  const std::string word =
+      fmt::format(" {} ", opcode.starts_with("G_ATOMICRMW_") ? "ATOMICRMW" : opcode.substr(2));
   const auto* found = std::ranges::find_if(kSignatures, [&](const Signature& signature) {
     return signature.opcodes.find(word) != std::string_view::npos;
   });
@@ -103,7 +112,7 @@ std::string_view type_letters(std::string_view opcode) {
 
 bool suits_letter(char letter, const RegisterType& type) {
   if (!type.is_generic()) return false;
-  if (letter == 'a' || letter == 'b' || (letter >= '0' && letter <= '9')) return true;
+  if (letter == 'a' || letter == 'b') return true;
   if (type.element_bits() > 128) return false;
   if (type.is_lane_mask) return letter == 'l' || letter == 'm' || letter == 'c';
   if (letter == 'v') return true;
@@ -120,6 +129,8 @@ bool are_related(std::string_view opcode, const RegisterType& result, const Regi
     const RegisterType& element = extracts ? result : source;
     return vector.elements > 1 && element.text == fmt::format("s{}", vector.element_bits());
   }
+  if (opcode == "G_EXTRACT") return result.bits < source.bits && !result.is_lane_mask;
+  if (opcode == "G_INSERT") return result.bits > source.bits && !source.is_lane_mask;
   if (opcode == "G_BITCAST") return result.bits == source.bits;
   if (opcode == "G_PTR_ADD" || opcode == "G_PTRMASK")
     return result.bits == source.bits && source.elements == 1;

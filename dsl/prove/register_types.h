@@ -33,7 +33,7 @@ std::vector<RegisterType> register_types(const Target& target);
 std::string_view lane_mask_bank(const Description& description);
 
 // A letter for each operand of a generic opcode, the last one repeating; empty if its types are not known.
-// Operands with one letter have one type. `-` is no register, and a digit any type.
+// Operands with one letter have one type. `-` is no register.
 std::string_view type_letters(std::string_view opcode);
 bool suits_letter(char letter, const RegisterType& type);
 // What LLVM's verifier asks of the result's and the first source's types, where their letters differ.

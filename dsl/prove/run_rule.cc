@@ -22,21 +22,36 @@ const Calls& all_calls() {
   return calls;
 }
 
+struct Counterpart {
+  const Call* call;  // null if there is none
+  bool takes_open_words;
+};
+
+// By the index in all_builtins().
+const std::vector<Counterpart>& counterparts() {
+  static const std::vector<Counterpart> all = [] {
+    std::vector<Counterpart> found;
+    for (const Builtin& builtin : all_builtins()) {
+      found.push_back({is_followed(builtin.name) ? &all_calls().at(builtin.name) : nullptr,
+                       is_one_of(builtin.name, {"fresh", "reclassed", "required", "physical", "known"})});
+    }
+    return found;
+  }();
+  return all;
+}
+
 Term call_builtin(Scene& scene, const Expr& call, std::vector<Term> arguments) {
-  const Builtin& builtin = all_builtins()[call.slot];
-  const auto found = all_calls().find(builtin.name);
-  if (found == all_calls().end()) {
+  const Counterpart& counterpart = counterparts()[call.slot];
+  if (counterpart.call == nullptr) {
+    const Builtin& builtin = all_builtins()[call.slot];
     throw Undecided(fmt::format("the prover does not follow {}()",
                                 builtin.spelling.empty() ? builtin.name : builtin.spelling));
   }
-  // Which class it is has no bearing on values.
-  const bool takes_class =
-      builtin.name == "fresh" || builtin.name == "reclassed" || builtin.name == "required";
   for (Term& argument : arguments) {
     argument = scene.assumptions.resolved(argument);
-    if (argument->is_mixed && !takes_class) argument = scene.settled(argument);
+    if (argument->is_mixed && !counterpart.takes_open_words) argument = scene.settled(argument);
   }
-  return found->second(scene, arguments);
+  return (*counterpart.call)(scene, arguments);
 }
 
 Term evaluate(Scene& scene, const Expr& expr) {
@@ -45,42 +60,51 @@ Term evaluate(Scene& scene, const Expr& expr) {
   });
 }
 
-void run(Scene& scene, const std::vector<Statement>& statements) {
+// Most paths end at a check that plainly fails, for which an exception would be too slow.
+bool run(Scene& scene, const std::vector<Statement>& statements) {
   for (const Statement& statement : statements) {
     if (statement.kind == Statement::kEither) {
-      run(scene, statement.branches[scene.paths.choose(statement.branches.size())]);
+      if (!run(scene, statement.branches[scene.paths.choose(statement.branches.size())])) return false;
       continue;
     }
     const Term value = evaluate(scene, statement.expr);
+    if (scene.is_wanted && !scene.is_wanted()) return false;
     if (statement.kind == Statement::kLet) {
+      if (statement.clause >= 0 && value->is_undefined()) return false;
       scene.slots[statement.slot] = value;
       if (statement.clause >= 0) scene.assumptions.add(scene.graph.known(value));
     } else if (statement.kind == Statement::kCheck) {
+      if (value->is_constant() && !value->is(true)) return false;
       scene.assumptions.add(value);
     } else if (statement.kind == Statement::kIf) {
       const bool holds = value->is_constant() ? value->is(true) : scene.either();
       scene.assumptions.add(value, holds);
-      if (holds || statement.branches.size() > 1) run(scene, statement.branches[holds ? 0 : 1]);
+      if ((holds || statement.branches.size() > 1) && !run(scene, statement.branches[holds ? 0 : 1]))
+        return false;
     } else if (statement.kind == Statement::kFor) {
       const int count = count_of(scene.settled(value));
       if (count > kLongestLoop) throw Undecided("a loop is too long");
       for (int i = 0; i < count; ++i) {
         scene.slots[statement.slot] = scene.graph.integer(i);
-        run(scene, statement.branches[0]);
+        if (!run(scene, statement.branches[0])) return false;
       }
     }
   }
+  return true;
 }
 
 }  // namespace
 
-void run_rule(Scene& scene) {
+bool is_followed(std::string_view builtin) { return all_calls().contains(builtin); }
+
+bool run_rule(Scene& scene) {
   const std::vector<OpcodeId>& roots = scene.rule.roots;
-  scene.new_line(roots.empty() ? scene.catalog.all_opcodes()
-                               : scene.catalog.only(
-                                     scene.description().opcodes[roots[scene.paths.choose(roots.size())]]));
-  run(scene, scene.rule.match);
-  run(scene, scene.rule.emit);
+  if (scene.lines.empty()) {
+    scene.new_line(roots.empty() ? scene.catalog.all_opcodes()
+                                 : scene.catalog.only(
+                                       scene.description().opcodes[roots[scene.paths.choose(roots.size())]]));
+  }
+  return run(scene, scene.rule.match) && run(scene, scene.rule.emit);
 }
 
 std::string_view word_of(Term term) {

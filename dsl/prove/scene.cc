@@ -32,12 +32,12 @@ std::optional<size_t> index_in(Term term, Scene::HandleKind kind) {
 
 }  // namespace
 
-Scene::Scene(Catalog& catalog, TermGraph& graph, Paths& paths, const Rule& rule, Reading reading)
+Scene::Scene(Catalog& catalog, TermGraph& graph, Paths& paths, const Rule& rule, const Vocabulary& vocabulary)
     : catalog(catalog),
       graph(graph),
       paths(paths),
       rule(rule),
-      reading(reading),
+      vocabulary(vocabulary),
       assumptions(graph),
       cpus(rule.cpus & (~CpuMask{0} >> (64 - description().cpus.size()))),
       slots(rule.slot_names.size()) {}
@@ -51,7 +51,8 @@ bool Scene::answer(Datum& datum, const std::string& question) {
 Term Scene::settled(Term term) {
   for (term = assumptions.resolved(term); term->kind == TermNode::kIf;) {
     const Term condition = term->arguments[0];
-    const size_t arm = paths.choose(condition->is_total ? 2 : 3);
+    const std::optional<bool> known = assumptions.truth_of(condition);
+    const size_t arm = known ? static_cast<size_t>(!*known) : paths.choose(condition->is_total ? 2 : 3);
     if (arm == 2) {
       assumptions.add(graph.known(condition), false);
       return graph.undefined();
@@ -60,6 +61,21 @@ Term Scene::settled(Term term) {
     term = assumptions.resolved(term->arguments[arm + 1]);
   }
   return term;
+}
+
+std::optional<unsigned> Scene::one_of(Term number, const std::vector<unsigned>& candidates) {
+  number = assumptions.resolved(number);
+  if (number->is_constant()) {
+    const auto found = std::ranges::find(candidates, static_cast<unsigned>(to_count(number->constant)));
+    return found == candidates.end() ? std::nullopt : std::optional(*found);
+  }
+  const auto is = [&](unsigned candidate) { return graph.equal(number, graph.integer(candidate)); };
+  if (const size_t taken = paths.choose(candidates.size() + 1); taken < candidates.size()) {
+    assumptions.add(is(candidates[taken]));
+    return candidates[taken];
+  }
+  for (const unsigned candidate : candidates) assumptions.add(graph.holds(is(candidate)), false);
+  return std::nullopt;
 }
 
 void Scene::doubt(std::string cause) {
@@ -118,7 +134,8 @@ Datum& Scene::new_register(std::string name, PhysRegId reg) {
   return data.emplace_back(Datum{.name = std::move(name),
                                  .kinds = Datum::kPhysical,
                                  .bits = description().registers[reg].bits,
-                                 .reg = reg});
+                                 .reg = reg,
+                                 .convention = catalog.convention_of(reg)});
 }
 
 Datum& Scene::identity(Datum& datum) { return datum.same_as == nullptr ? datum : identity(*datum.same_as); }
@@ -140,16 +157,27 @@ void Scene::unify(Datum& a, Datum& b) {
   narrow(kept->banks, gone->banks);
   if (kept->reg != 0 && gone->reg != 0 && kept->reg != gone->reg) throw PathEnds();
   kept->reg = std::max(kept->reg, gone->reg);
+  if (kept->convention.empty()) kept->convention = gone->convention;
+  for (const auto fact : {&Datum::selector, &Datum::is_per_lane}) {
+    if (kept->*fact == nullptr) kept->*fact = gone->*fact;
+    if (gone->*fact != nullptr) assumptions.add(graph.equal(kept->*fact, gone->*fact));
+  }
   kept->is_type_stated |= gone->is_type_stated;
   kept->answers.merge(gone->answers);
   if (kept->types == nullptr && gone->types != nullptr) {
     kept->types = gone->types;
-    if (kept->bits != 0) keep_filling(*gone, std::exchange(kept->bits, 0));
+    if (kept->bits != 0) keep_storage(*gone, std::exchange(kept->bits, 0));
   } else if (TypeSet* const other = gone->types) {
     narrow(*kept->types, *other);
     for (Datum& datum : data) datum.types = datum.types == other ? kept->types : datum.types;
+  } else if (kept->reg != 0) {
+    kept->types = nullptr;
+    kept->bits = description().registers[kept->reg].bits;
   } else if (kept->bits == 0) {
-    keep_filling(*kept, gone->bits);
+    keep_storage(*kept, gone->bits);
+  } else if (gone->bits != 0 && gone->bits != kept->bits && kept->producer != nullptr && kept->reg == 0) {
+    // No register is of two classes of different sizes.
+    throw PathEnds();
   }
   gone->same_as = kept;
 }
@@ -164,21 +192,27 @@ bool Scene::is_kind(Datum& datum, uint8_t kinds) {
 void Scene::keep_kinds(Datum& datum, uint8_t kinds) { narrow(identity(datum).kinds, kinds); }
 
 TypeSet* Scene::new_types(const TypeTest& test) {
-  TypeSet& set = type_sets_.emplace_back(0);
-  for (size_t i = 0; i < catalog.types.size(); ++i) set |= test(catalog.types[i]) ? TypeSet{1} << i : 0;
-  return &set;
+  return &type_sets_.emplace_back(those_that((TypeSet{1} << catalog.types.size()) - 1, test));
+}
+
+TypeSet Scene::those_that(TypeSet types, const TypeTest& test) const {
+  for (TypeSet left = types; left != 0; left &= left - 1) {
+    if (!test(catalog.types[std::countr_zero(left)])) types &= ~(left & -left);
+  }
+  return types;
 }
 
 void Scene::keep_types(Datum& datum, const TypeTest& test) {
   Datum& own = identity(datum);
-  if (own.types != nullptr) return narrow(*own.types, *new_types(test));
+  if (own.types != nullptr) return narrow(*own.types, those_that(*own.types, test));
   if (!test({.bits = own.bits})) throw PathEnds();
 }
 
 RegisterType Scene::ask_type(Datum& datum, const std::function<int64_t(const RegisterType&)>& answer) {
   Datum& own = identity(datum);
   if (own.types == nullptr) return {.bits = own.bits};
-  *own.types = pick_group(paths, *own.types, [&](int index) { return answer(catalog.types[index]); });
+  if (!std::has_single_bit(*own.types))
+    *own.types = pick_group(paths, *own.types, [&](int index) { return answer(catalog.types[index]); });
   return catalog.types[std::countr_zero(*own.types)];
 }
 
@@ -190,8 +224,8 @@ unsigned Scene::size(Datum& datum) { return ask_type(datum, &RegisterType::bits)
 bool Scene::is_lane_mask(Datum& datum) { return ask_type(datum, &RegisterType::is_lane_mask).is_lane_mask; }
 
 unsigned Scene::storage(const RegisterType& type) {
-  if (!type.is_generic()) return type.bits;
-  return type.is_lane_mask ? lanes() : (type.bits + 31) / 32 * 32;
+  if (type.is_lane_mask) return lanes();
+  return type.is_generic() ? (type.bits + 31) / 32 * 32 : type.bits;
 }
 
 unsigned Scene::storage(Datum& datum) {
@@ -202,10 +236,22 @@ void Scene::keep_storage(Datum& datum, unsigned bits) {
   if (bits != 0) keep_types(datum, [&](const RegisterType& type) { return storage(type) == bits; });
 }
 
-// Where an instruction of the target meets a generic register, the type fills the machine's register.
-void Scene::keep_filling(Datum& datum, unsigned bits) {
-  keep_types(datum,
-             [&](const RegisterType& type) { return (type.is_lane_mask ? lanes() : type.bits) == bits; });
+Term Scene::per_lane(Datum& datum) {
+  Datum& own = identity(datum.whole != nullptr ? *datum.whole : datum);
+  const bool is_open = (own.banks & catalog.per_lane_banks) != 0 && (own.banks & catalog.uniform_banks) != 0;
+  if (own.is_per_lane == nullptr) own.is_per_lane = graph.variable(own.name + " is per lane", 0);
+  if ((own.kinds & Datum::kRegister) == 0) return graph.truth(false);
+  const bool is_banked = (own.banks & ~(catalog.per_lane_banks | catalog.uniform_banks)) == 0;
+  if (is_banked && !is_open && !is_lane_mask(own))
+    assumptions.add(own.is_per_lane, (own.banks & catalog.per_lane_banks) != 0);
+  return assumptions.resolved(own.is_per_lane);
+}
+
+Term Scene::selector(Datum& datum) {
+  Datum& own = identity(datum);
+  if (own.selector == nullptr)
+    own.selector = graph.apply("signed", {graph.variable(own.name + " selector", 32)});
+  return own.selector;
 }
 
 Term Scene::input(Datum& datum, unsigned low, unsigned width) {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <set>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +12,7 @@
 #include "dsl/prove/catalog.h"
 #include "dsl/prove/logic/term.h"
 #include "dsl/prove/paths.h"
+#include "dsl/prove/vocabulary.h"
 #include "dsl/rules/program.h"
 
 namespace remir::prove {
@@ -36,6 +37,10 @@ struct Datum {
   TypeSet* types = nullptr;  // shared with the operands that must have the same type
   uint32_t banks = ~0U;      // bit i stands for Description::banks[i], and the next for none
   PhysRegId reg = 0;
+  std::string convention;  // the name of the meaning that says what this register holds
+  Term selector = nullptr;
+  Term is_per_lane = nullptr;
+  Term is_undef = nullptr;
   bool is_type_stated = false;  // the rule has asked about its type
 
   bool is_fresh = false;
@@ -95,14 +100,11 @@ struct Line {
   int next_use = 0;
 };
 
-// Each word that the rule spells out.
-std::vector<std::string_view> words_in(const Rule& rule);
-
-// How `any` and edits are read.
-struct Reading {
-  bool interprets_edits = true;  // of the opcodes that the rule names
-  const std::set<const OpcodeInfo*>* suspects =
-      nullptr;  // if set, `any` stands for each of these, with its meaning
+// How far the opcodes that a rule matches with `any`, or only edits, are interpreted.
+enum class Reading : uint8_t {
+  kNamedOpcodes,  // those that it names
+  kNoEdits,       // not even those, if it edits them
+  kEveryOpcode,   // `any` stands for each in turn, with its meaning
 };
 
 // The instructions and values on one path through a rule.
@@ -110,7 +112,7 @@ class Scene {
  public:
   enum HandleKind : uint8_t { kHeld, kLine, kMemory, kList };
 
-  Scene(Catalog& catalog, TermGraph& graph, Paths& paths, const Rule& rule, Reading reading);
+  Scene(Catalog& catalog, TermGraph& graph, Paths& paths, const Rule& rule, const Vocabulary& vocabulary);
 
   const Description& description() const { return catalog.target.description; }
   Line& root() { return lines.front(); }
@@ -121,6 +123,8 @@ class Scene {
   bool answer(Datum& datum, const std::string& question);
   // Goes one way for each value of a term that chooses between some.
   Term settled(Term term);
+  // Goes one way for each of these numbers that the term may be, and one for none of them.
+  std::optional<unsigned> one_of(Term number, const std::vector<unsigned>& candidates);
   // A counterexample on this path may not be real.
   void doubt(std::string cause);
 
@@ -153,6 +157,8 @@ class Scene {
   // The size of the registers that the operand takes; 0 if any.
   unsigned class_bits(const OperandInfo* info);
   unsigned class_bits(ClassId reg_class);
+  // Its registers are lane masks, which the description gives one bit.
+  bool is_mask_class(ClassId reg_class) const;
 
   // Values.
   Datum& new_datum(std::string name);
@@ -170,6 +176,8 @@ class Scene {
   RegisterType type(Datum& datum);
   unsigned size(Datum& datum);
   bool is_lane_mask(Datum& datum);
+  Term per_lane(Datum& datum);
+  Term selector(Datum& datum);
   // The size of the machine register that holds it.
   unsigned storage(const RegisterType& type);
   unsigned storage(Datum& datum);
@@ -191,7 +199,9 @@ class Scene {
   TermGraph& graph;
   Paths& paths;
   const Rule& rule;
-  const Reading reading;
+  const Vocabulary& vocabulary;
+  Reading reading = Reading::kNamedOpcodes;  // has no bearing on run_rule
+  std::function<bool()> is_wanted;           // if set, run_rule gives the path up once this is false
   Assumptions assumptions;
   CpuMask cpus;
   std::string doubt_cause;
@@ -199,9 +209,11 @@ class Scene {
   std::deque<Line> lines;  // the root first
   std::deque<Datum> data;
   std::vector<Line*> placed;
+  std::vector<Datum*> overwritten;
+  std::map<Term, std::string> header_fields;  // the path that each unknown word came from
 
  private:
-  void keep_filling(Datum& datum, unsigned bits);
+  TypeSet those_that(TypeSet types, const TypeTest& test) const;
   Datum& make_operand(Line& line, int index);
   void make_setting(Datum& datum, const OperandInfo& info);
   void give_generic_type(Datum& datum, Line& line, int index);

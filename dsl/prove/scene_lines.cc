@@ -20,21 +20,6 @@ constexpr std::array<std::string_view, 16> kFloatPredicates = {"false", "oeq", "
                                                                "one",   "ord", "uno", "ueq", "ugt", "uge",
                                                                "ult",   "ule", "une", "true"};
 
-void collect_words(const Expr& expr, std::vector<std::string_view>& names) {
-  const bool is_word = expr.constant.kind() == Value::kWord;
-  if (is_word && std::ranges::count(names, expr.constant.as_word()) == 0) {
-    names.push_back(expr.constant.as_word());
-  }
-  for (const Expr& argument : expr.arguments) collect_words(argument, names);
-}
-
-void collect_words(const std::vector<Statement>& statements, std::vector<std::string_view>& names) {
-  for (const Statement& statement : statements) {
-    collect_words(statement.expr, names);
-    for (const std::vector<Statement>& branch : statement.branches) collect_words(branch, names);
-  }
-}
-
 // The words that the operand may be; none if it is no word.
 std::vector<std::string_view> words_at(Scene& scene, Line& line, int index) {
   const std::string_view opcode = scene.layout(line).name.view();
@@ -43,7 +28,7 @@ std::vector<std::string_view> words_at(Scene& scene, Line& line, int index) {
   if (opcode == "G_ICMP" && index == 1) return {kIntPredicates.begin(), kIntPredicates.end()};
   if (opcode == "G_FCMP" && index == 1) return {kFloatPredicates.begin(), kFloatPredicates.end()};
   if (opcode.starts_with("G_INTRINSIC") && scene.layout(line).is(kVariadic) && index == scene.results(line)) {
-    std::ranges::copy_if(words_in(scene.rule), std::back_inserter(words),
+    std::ranges::copy_if(scene.vocabulary.words, std::back_inserter(words),
                          [](std::string_view word) { return word.starts_with("llvm."); });
     words.emplace_back("an intrinsic that the rule does not name");
   } else if ((opcode == "REG_SEQUENCE" && index > 0 && index % 2 == 0) ||
@@ -56,13 +41,6 @@ std::vector<std::string_view> words_at(Scene& scene, Line& line, int index) {
 }
 
 }  // namespace
-
-std::vector<std::string_view> words_in(const Rule& rule) {
-  std::vector<std::string_view> words;
-  collect_words(rule.match, words);
-  collect_words(rule.emit, words);
-  return words;
-}
 
 Line& Scene::new_line(const OpcodeSet& opcodes) {
   return lines.emplace_back(Line{.name = fmt::format("i{}", lines.size()), .opcodes = &opcodes});
@@ -96,11 +74,7 @@ const OpcodeInfo& Scene::layout(Line& line) {
 
 const OpcodeInfo& Scene::opcode(Line& line) {
   if (line.keeps_opcode) return opcode(*line.edited);
-  OpcodeSet candidates = *line.opcodes;
-  if (reading.suspects != nullptr && line.is_any) {
-    std::erase_if(candidates, [&](const OpcodeInfo* each) { return !reading.suspects->contains(each); });
-  }
-  line.opcodes = &catalog.only(*candidates[paths.choose(candidates.size())]);
+  line.opcodes = &catalog.only(*(*line.opcodes)[paths.choose(line.opcodes->size())]);
   return ask(line, "", {});
 }
 
@@ -145,8 +119,12 @@ int Scene::index_of(Line& line, const Value& key) {
 
 unsigned Scene::class_bits(ClassId reg_class) {
   if (reg_class == kNoClass) return 0;
+  return is_mask_class(reg_class) ? lanes() : description().classes[reg_class].bits;
+}
+
+bool Scene::is_mask_class(ClassId reg_class) const {
   const ClassInfo& info = description().classes[reg_class];
-  return info.bits == 1 && (info.members.size() != 1 || info.bank == catalog.mask_bank) ? lanes() : info.bits;
+  return info.bits == 1 && (info.members.size() != 1 || info.bank == catalog.mask_bank);
 }
 
 unsigned Scene::class_bits(const OperandInfo* info) {
@@ -169,6 +147,8 @@ void Scene::make_setting(Datum& datum, const OperandInfo& info) {
     }
   } else {
     const unsigned width = std::max(bit_length(std::max(info.max, ~info.min)), 1U) + (info.min < 0 ? 1 : 0);
+    // A field that is wide enough for an address may hold a symbol.
+    if (width >= 32) datum.kinds |= Datum::kSymbol;
     datum.number = graph.apply(info.min < 0 ? "signed" : "unsigned", {graph.variable(datum.name, width)});
     const Int128 end = Int128{1} << (info.min < 0 ? width - 1 : width);
     if (info.min != 0 && info.min != -end)
@@ -181,16 +161,20 @@ void Scene::give_generic_type(Datum& datum, Line& line, int index) {
   const std::string_view opcode = layout(line).name.view();
   const std::string_view letters = type_letters(opcode);
   const OperandInfo* info = operand_info(line, index);
-  const bool has_type_index = info != nullptr && info->type_index >= 0;
-  if (letters.empty() && !has_type_index) {
-    const bool may_be_number = index >= results(line);
-    datum.kinds = Datum::kVirtual | (may_be_number ? Datum::kImmediate : 0);
-    datum.types = new_types(&RegisterType::is_generic);
+  // LLVM's type indices are not to be trusted here: its verifier does not hold a target's own opcodes to
+  // them.
+  if (letters.empty()) {
+    const bool is_source = index >= results(line);
+    const bool may_be_number = is_source && (info == nullptr || info->type_index < 0);
+    datum.kinds = (is_source && !may_be_number ? Datum::kRegister : Datum::kVirtual) |
+                  (may_be_number ? Datum::kImmediate : 0);
+    datum.types = new_types([&](const RegisterType& type) {
+      return type.is_generic() || ((datum.kinds & Datum::kPhysical) != 0 && !type.is_lane_mask);
+    });
     return;
   }
   const size_t place = opcode == "G_UNMERGE_VALUES" ? index / results(line) : index;
-  const char letter = letters.empty() ? static_cast<char>('0' + info->type_index)
-                                      : letters[std::min(place, letters.size() - 1)];
+  const char letter = letters[std::min(place, letters.size() - 1)];
   if (letter == '-' && letters == "ii-") {
     datum.kinds = Datum::kImmediate;
     datum.bits = 64;
@@ -198,7 +182,8 @@ void Scene::give_generic_type(Datum& datum, Line& line, int index) {
     return;
   }
   if (letter == '-') {
-    datum.kinds = opcode == "G_GLOBAL_VALUE" || opcode == "G_BRCOND" ? Datum::kSymbol : Datum::kImmediate;
+    datum.kinds =
+        opcode == "G_GLOBAL_VALUE" || opcode.starts_with("G_BR") ? Datum::kSymbol : Datum::kImmediate;
     if (opcode == "G_FRAME_INDEX") datum.kinds = Datum::kFrameIndex;
     datum.types = opcode.ends_with("CONSTANT") ? operand(line, 0).types : nullptr;
     datum.bits = datum.types == nullptr ? 64 : 0;

@@ -20,18 +20,20 @@ void Side::run(Line& line) {
   const bool keeps_opcode = is_edited && (*edit)->keeps_opcode;
   const bool is_producer = !line.is_draft && &line != &s_.root() && !is_edited;
   const bool may_stay_unknown = keeps_opcode || is_producer;
-  if (may_stay_unknown && s_.reading.suspects == nullptr &&
-      (matched.is_any || (keeps_opcode && !s_.reading.interprets_edits))) {
+  if (may_stay_unknown && s_.reading != Reading::kEveryOpcode &&
+      (matched.is_any || (keeps_opcode && s_.reading == Reading::kNoEdits))) {
     s_.doubt(fmt::format("it does not hold of all that an opcode like {} might compute",
                          s_.layout(line).name.view()));
     return run_uninterpreted(line);
   }
   const OpcodeInfo& opcode = s_.opcode(line);
   if (opcode.is(kGeneric) && !line.is_draft) check_types(line);
+  if (s_.reading == Reading::kNoEdits && run_reencoded(line)) return s_.doubt("two encodings may differ");
   if (run_move(line) || run_meaning(line)) return;
   const bool is_intrinsic = opcode.is(kVariadicResults) && !s_.operand(line, s_.results(line)).word.empty();
   const std::string cause = fmt::format(
       "{} has no meaning", is_intrinsic ? s_.operand(line, s_.results(line)).word : opcode.name.view());
+  if (!may_stay_unknown && run_reencoded(line)) return s_.doubt(cause);
   if (!may_stay_unknown) throw Undecided(cause);
   s_.doubt(cause);
   run_uninterpreted(line);
@@ -50,8 +52,18 @@ Term Side::read(Datum& datum, unsigned low, unsigned width) {
     run(*own.producer);
   }
   if (const Content* content = written(own)) return s_.slice(content->pieces, low, width);
+  if (!own.convention.empty()) {
+    // What it leaves open is not for the source to choose.
+    Side& reader = role_ == kBefore ? *kept_ : *this;
+    const Term value = reader.by_convention(own.convention, own.name, {&s_.new_number(s_.selector(own))});
+    return g_.extract(value, low, width);
+  }
   if (is_wide_truth(own)) return g_.extract(g_.apply("signed", {s_.input(own, 0, 1)}), low, width);
-  return own.reg != 0 ? read_register(own, low, width) : s_.input(own, low, width);
+  const Term bits = own.reg != 0 ? read_register(own, low, width) : s_.input(own, low, width);
+  if (role_ != kBefore || own.is_undef == nullptr || !s_.assumptions.resolved(own.is_undef)->is(true))
+    return bits;
+  const Term is_other = g_.equal(choice(s_.root(), 1), g_.integer(1));
+  return g_.choose(is_other, choice(s_.root(), width), bits);
 }
 
 bool Side::is_wide_truth(Datum& datum) {
@@ -101,9 +113,9 @@ std::vector<Term> Side::read_all(Datum& datum, unsigned low, unsigned bits) {
   return pieces;
 }
 
-void Side::write(Datum& datum, std::vector<Term> pieces) {
+void Side::write(Datum& datum, std::vector<Term> pieces, bool fills_storage) {
   Datum& own = Scene::identity(datum);
-  if (own.whole != nullptr) throw Undecided("a part of a register is written");
+  if (own.whole != nullptr) return write_part(own, pieces);
   const unsigned storage = s_.storage(own);
   const unsigned bits = is_wide_truth(own) || s_.is_lane_mask(own) ? storage : s_.size(own);
   // A generic instruction writes the one bit, and the target's has to fill the register.
@@ -113,11 +125,39 @@ void Side::write(Datum& datum, std::vector<Term> pieces) {
   for (unsigned done = 0; done < bits; done += 128)
     content.pieces.push_back(s_.slice(pieces, done, std::min(bits - done, 128U)));
   // Above a narrow generic value the machine's register holds anything.
-  if (storage > bits)
+  if (storage > bits && fills_storage) {
+    content.pieces.push_back(s_.slice(pieces, bits, storage - bits));
+  } else if (storage > bits) {
     content.pieces.push_back(
         g_.variable(fmt::format("{} above {}", own.name, static_cast<int>(role_)), storage - bits));
+    if (role_ == kBefore) choices.push_back(content.pieces.back());
+  }
   if (own.reg != 0) registers_.emplace_back(own.reg, content);
   contents_[&own] = std::move(content);
+}
+
+// What no part has filled is unknown, since on some machines the write of a part clears the rest.
+void Side::write_part(Datum& part, const std::vector<Term>& pieces) {
+  constexpr unsigned kStep = 16;
+  Datum& whole = Scene::identity(*part.whole);
+  const unsigned bits = s_.size(part);
+  if (part.offset % kStep != 0 || bits % kStep != 0) throw Undecided("a few bits of a register are written");
+  const Content* old = written(whole);
+  const std::vector<bool> is_filled = old != nullptr ? old->filled_by_parts : std::vector<bool>();
+  std::vector<bool> filled;
+  std::vector<Term> all;
+  for (unsigned low = 0; low < s_.storage(whole); low += kStep) {
+    const bool is_new = low >= part.offset && low < part.offset + bits;
+    filled.push_back(is_new || (low / kStep < is_filled.size() && is_filled[low / kStep]));
+    if (!filled.back()) {
+      all.push_back(choice(s_.root(), kStep));
+    } else {
+      all.push_back(is_new ? s_.slice(pieces, low - part.offset, kStep) : s_.slice(old->pieces, low, kStep));
+    }
+  }
+  write(whole, std::move(all));
+  contents_.at(&whole).filled_by_parts = filled;
+  if (whole.reg != 0) registers_.back().second.filled_by_parts = filled;
 }
 
 Term Side::lane() {
@@ -136,17 +176,21 @@ Term Side::lane_bit(Datum& datum) { return g_.apply("bit", {read(datum, 0, s_.la
 void Side::write_lane_bit(Datum& datum, Term bit) {
   Datum& own = Scene::identity(datum);
   const unsigned width = s_.lanes();
-  const bool is_generic = s_.is_lane_mask(own);
-  if (!is_generic && s_.ask_type(own, &RegisterType::is_generic).is_generic() && s_.size(own) == 1) {
+  const bool is_mask = s_.is_lane_mask(own);
+  if (!is_mask && s_.ask_type(own, &RegisterType::is_generic).is_generic() && s_.size(own) == 1) {
     s_.doubt("a lane mask is written to a register that is not one");
   }
   Term others = g_.variable(fmt::format("{} in other lanes {}", own.name, static_cast<int>(role_)), width);
   Term lanes = g_.apply("shl", {g_.constant(Value::bits(width, 1)), lane()});
-  if (!is_generic) {
+  if (!is_mask) {
     others = g_.apply("bit_and", {others, active_lanes(width)});
     lanes = g_.apply("bit_or", {lanes, g_.apply("bit_not", {active_lanes(width)})});
   }
-  const Content content{.pieces = {g_.apply("insert", {others, lane(), bit})}, .bits = width, .lanes = lanes};
+  const Content content{.pieces = {g_.apply("insert", {others, lane(), bit})},
+                        .bits = width,
+                        .lanes = lanes,
+                        .own_bit = bit,
+                        .clears_inactive_lanes = !is_mask};
   if (own.reg != 0) registers_.emplace_back(own.reg, content);
   contents_[&own] = content;
 }

@@ -14,11 +14,22 @@
 
 namespace remir::prove {
 
-// A store, a jump, or whatever else an uninterpreted instruction does.
+// A jump, an event, a run of stores, or whatever else an uninterpreted instruction does.
 struct Effect {
   std::string what;
   Term guard;
   std::vector<Term> values;
+};
+
+// A load or a store.
+struct Access {
+  const Line* line;
+  bool is_new;  // no matched instruction makes it
+  std::string space;
+  unsigned address_bits;
+  Term address;  // widened to 64 bits
+  Term value;    // of a load, a stand-in until Memory knows which bytes it reads
+  Term guard;
 };
 
 // What a register holds.
@@ -26,6 +37,9 @@ struct Content {
   std::vector<Term> pieces;  // from the lowest bit
   unsigned bits = 0;         // those that mean something
   Term lanes = nullptr;      // of a lane mask, the bits that this lane answers for
+  Term own_bit = nullptr;    // of a lane mask
+  bool clears_inactive_lanes = false;
+  std::vector<bool> filled_by_parts;  // for each 16 bits
 };
 
 // Runs instructions in one lane: the matched ones before the rewrite, the drafts after it, or the matched
@@ -43,8 +57,11 @@ class Side {
   const Content* written(Datum& datum) const;
   const Content* written(PhysRegId reg) const;
   Term lane();
+  // The value of the meaning with this quoted name. `caller` names the bits that it leaves open.
+  Term by_convention(const std::string& name, const std::string& caller, const std::vector<Datum*>& operands);
 
   std::vector<Effect> effects;
+  std::vector<Access> loads, stores;
   std::vector<Term> choices;                       // the bits that the instructions leave open
   std::vector<std::pair<Term, std::string>> gaps;  // conditions under which a meaning has no answer, and why
   std::vector<PhysRegId> implicit_results;         // of the line that ran last
@@ -57,13 +74,17 @@ class Side {
     const Meaning* meaning = nullptr;
     unsigned part = 0;
     Term raw_result = nullptr;  // of an uninterpreted instruction, before its output modifiers
+    Term* answer = nullptr;     // if set, it gets the value in place of the result
   };
+  // What the steps of an application have written, piece by piece.
+  using Writes = std::vector<std::pair<Port, std::vector<Term>>>;
 
   // side.cc
   Datum& datum_at(Line& line, const Port& port);
   bool is_wide_truth(Datum& datum);
   Term read_register(Datum& datum, unsigned low, unsigned width);
-  void write(Datum& datum, std::vector<Term> pieces);
+  void write(Datum& datum, std::vector<Term> pieces, bool fills_storage = false);
+  void write_part(Datum& part, const std::vector<Term>& pieces);
   void write_lane_bit(Datum& datum, Term bit);
   Term lane_bit(Datum& datum);
   Term active_lanes(unsigned width);
@@ -76,6 +97,12 @@ class Side {
   unsigned part_size(Line& line, int operand, Meaning::Split split);
   Term input(const Application& at, const Port& port);
   Term host_call(const Application& at, const Expr& call, const std::vector<Term>& arguments);
+  Term read_lane(Datum& datum, Term lane, unsigned width);
+  Access access(const Application& at, Term space, Term address, Term guard);
+  unsigned count_parts(const Application& at);
+  void take_step(const Application& at, const MeaningStep& step, Term guard, const std::vector<Term>& values,
+                 Writes& writes);
+  void commit(Line& line, Writes& writes);
   void apply(Application at);
   void note_unread_flags(Line& line);
   bool run_meaning(Line& line);
@@ -83,20 +110,26 @@ class Side {
   // side_moves.cc
   bool run_move(Line& line);
   void copy(Line& line);
+  void copy_to_mask(Datum& to, Datum& from);
   void sequence(Line& line);
+  void move_field(Line& line);
   void guess_types(Line& line);
   void check_types(Line& line);
 
   // side_uninterpreted.cc
   void run_uninterpreted(Line& line);
+  bool run_reencoded(Line& line);
   std::vector<Term> source_arguments(Line& line, int index);
+  std::vector<Term> operation_arguments(Line& line, Line& matched, Line& edit);
+  void write_unknown(Datum& datum, const std::string& name, const std::vector<Term>& arguments);
 
   Scene& s_;
   TermGraph& g_;
   Role role_;
   Side* kept_;
   std::set<const Line*> done_;
-  std::vector<int> asked_;  // the operands whose numbers the last meaning wanted
+  size_t earlier_stores_ = 0;  // how many came before the instruction in hand
+  std::vector<int> asked_;     // the operands whose numbers the last meaning wanted
   std::map<const Datum*, Content> contents_;
   std::vector<std::pair<PhysRegId, Content>> registers_;  // in the order of writing
 };

@@ -37,8 +37,9 @@ const Meaning* Side::meaning_of(Line& line, std::string_view intrinsic) {
 unsigned Side::part_size(Line& line, int operand, Meaning::Split split) {
   Datum& datum = datum_at(line, {.operand = static_cast<int8_t>(operand)});
   const unsigned bits = s_.layout(line).is(kGeneric) ? 0 : s_.class_bits(s_.operand_info(line, operand));
+  // Of the opcodes that compute, only G_SELECT takes a scalar that is wider than a piece.
   if (split == Meaning::kElements && bits == 0)
-    return s_.ask_type(datum, &RegisterType::element_bits).element_bits();
+    return std::min(s_.ask_type(datum, &RegisterType::element_bits).element_bits(), kPieceBits);
   const unsigned size = bits != 0 ? bits : s_.size(datum);
   return split == Meaning::kPieces ? std::min(size, kPieceBits) : size;
 }
@@ -56,9 +57,10 @@ std::optional<Value> Side::known(Line& line, const Port& port, bool is_uninterpr
     case Port::kMemoryBits: return Value::integer(std::min(s_.memory_bits(line), kPieceBits));
     case Port::kWord: return g_.word(datum_at(line, port).word)->constant;
     case Port::kExploring:
-      return Value::boolean(role_ != kAfter || std::ranges::any_of(line.flags, [](const auto& flag) {
-                              return (instr_flag_named(flag.first) & kFastMathFlags) == 0;
-                            }));
+      // A new generic instruction may give poison, or any of the results that it allows. A new encoding that
+      // chooses as the old one does needs no solver.
+      return Value::boolean(role_ != kAfter || s_.layout(line).is(kGeneric) ||
+                            (line.edited != nullptr && !line.keeps_opcode));
     case Port::kFlag: {
       // What a draft's fast-math flags allow is the business of later passes.
       const bool counts = role_ != kAfter || (instr_flag_named(port.name) & kFastMathFlags) == 0;
@@ -81,6 +83,10 @@ Term Side::input(const Application& at, const Port& port) {
   }
   if (at.raw_result != nullptr && port.operand == 0) return g_.extract(at.raw_result, 0, port.width);
   Datum& datum = datum_at(at.line, port);
+  // An intrinsic with another number of results than its meaning has is not well-formed.
+  if (s_.layout(at.line).is(kVariadicResults) && port.reg == 0 &&
+      (!datum.word.empty() || port.operand < s_.results(at.line)))
+    throw PathEnds();
   if (port.view == Port::kIsRegister) return g_.truth(s_.is_kind(datum, Datum::kRegister));
   if (port.view == Port::kLaneBit) return lane_bit(datum);
   if (port.view == Port::kNumber) {
@@ -93,11 +99,37 @@ Term Side::input(const Application& at, const Port& port) {
     return port.width == s_.lanes() ? read(datum, 0, port.width) : g_.extract(lane_bit(datum), 0, port.width);
   }
   if (port.reg != 0) return read(datum, 0, port.width);
-  const unsigned whole = is_generic || at.part != 0 ? s_.size(datum) : port.width;
+  const unsigned whole =
+      is_generic || at.part != 0 ? part_size(at.line, port.operand, Meaning::kWhole) : port.width;
   const unsigned size = at.part == 0 ? whole : part_size(at.line, port.operand, at.meaning->split);
   const bool is_narrow = is_generic && (datum.kinds & Datum::kRegister) != 0 && whole < port.width;
   return g_.extract(read(datum, size < whole ? at.part * size : 0, is_narrow ? whole : port.width), 0,
                     port.width);
+}
+
+Access Side::access(const Application& at, Term space, Term address, Term guard) {
+  return {.line = at.line.edited != nullptr ? at.line.edited : &at.line,
+          .is_new = at.line.is_draft && at.line.edited == nullptr,
+          .space = std::string(word_of(s_.settled(space))),
+          .address_bits = address->shape.kind == Value::kBits ? address->shape.width : 64,
+          .address = g_.extract(address, 0, 64),
+          .guard = guard};
+}
+
+// Only a constant or a register that nothing here computes can be followed into another lane.
+Term Side::read_lane(Datum& datum, Term lane, unsigned width) {
+  const bool is_constant = (datum.kinds & Datum::kRegister) == 0 ||
+                           (datum.answers.contains("is constant") && datum.answers["is constant"]);
+  if (is_constant) return read(datum, 0, width);
+  Datum& whole = Scene::identity(datum.whole != nullptr ? *datum.whole : datum);
+  if (whole.producer != nullptr || written(whole) != nullptr)
+    throw Undecided("an instruction reads another lane");
+  s_.doubt("it depends on other lanes");
+  std::vector<Term> dwords;
+  for (unsigned low = datum.offset; low < datum.offset + width; low += 32)
+    dwords.push_back(
+        g_.function(fmt::format("{} at bit {} in lane", whole.name, low), 32, {g_.extract(lane, 0, 32)}));
+  return s_.slice(dwords, 0, width);
 }
 
 Term Side::host_call(const Application& at, const Expr& call, const std::vector<Term>& arguments) {
@@ -105,80 +137,70 @@ Term Side::host_call(const Application& at, const Expr& call, const std::vector<
     case MeaningCall::kLane: return lane();
     case MeaningCall::kAnyBits: return choice(at.line, count_of(arguments[0]));
     case MeaningCall::kLoad: {
-      if (!effects.empty()) throw Undecided("a load follows a store");
-      const std::string_view space = word_of(s_.settled(arguments[0]));
-      const Term address = g_.extract(arguments[1], 0, 64);
-      // Loads of different sizes are unrelated to the prover, so they cannot refute a rule.
-      s_.doubt("the prover cannot show that both sides load the same");
-      return g_.function(fmt::format("load {}", space), count_of(arguments[2]), {address});
+      if (earlier_stores_ != 0) throw Undecided("a load follows a store");
+      Access load = access(at, arguments[0], arguments[1], g_.truth(true));
+      const unsigned bits = count_of(arguments[2]);
+      load.value = g_.function(fmt::format("{} loads from {}", at.line.name, load.space), (bits + 7) / 8 * 8,
+                               {load.address});
+      return g_.extract(loads.emplace_back(std::move(load)).value, 0, bits);
     }
     case MeaningCall::kReadAt: throw Undecided("an instruction indexes a register");
     case MeaningCall::kReadLane: break;
   }
-  Datum& datum = s_.operand(at.line, count_of(arguments[0]));
-  const bool is_constant =
-      datum.number != nullptr || (datum.answers.contains("is constant") && datum.answers["is constant"]);
-  if (!is_constant) throw Undecided("an instruction reads another lane");
-  return read(datum, 0, count_of(arguments[2]));
+  return read_lane(s_.operand(at.line, count_of(arguments[0])), arguments[1], count_of(arguments[2]));
 }
 
-void Side::apply(Application at) {
-  const Meaning& meaning = *at.meaning;
-  Line& line = at.line;
-  if (meaning.reach != Meaning::kActiveLanes) throw Undecided("an instruction involves inactive lanes");
+unsigned Side::count_parts(const Application& at) {
   unsigned parts = 1;
-  for (int index = 0; meaning.split != Meaning::kWhole && index < s_.operand_count(line); ++index) {
-    const OperandInfo* info = s_.operand_info(line, index);
+  for (int index = 0; at.meaning->split != Meaning::kWhole && index < s_.operand_count(at.line); ++index) {
+    const OperandInfo* info = s_.operand_info(at.line, index);
     const bool is_setting =
         info != nullptr && info->kind >= OperandKind::kImmediate && info->kind <= OperandKind::kEnum;
     if (!is_setting)
-      parts = std::max(parts, s_.size(s_.operand(line, index)) / part_size(line, index, meaning.split));
+      parts = std::max(
+          parts, part_size(at.line, index, Meaning::kWhole) / part_size(at.line, index, at.meaning->split));
   }
-  has_lanes |= !meaning.is_scalar;
-  // No step sees another's write.
-  std::vector<std::pair<Port, std::vector<Term>>> writes;
-  std::vector<Effect> caused;
-  for (at.part = 0; at.part < parts; ++at.part) {
-    std::vector<Term> slots(meaning.slot_count);
-    for (const Meaning::Input& each : meaning.inputs)
-      slots[each.slot] = s_.assumptions.resolved(input(at, each.port));
-    const auto evaluate = [&](const Expr& expr) {
-      return g_.evaluate(expr, slots, [&](const Expr& call, const std::vector<Term>& given) {
-        return host_call(at, call, given);
-      });
-    };
-    for (const MeaningStep& step : meaning.steps) {
-      const Term guard = step.guard ? evaluate(*step.guard) : g_.truth(true);
-      if (guard->is(false) || (step.kind == MeaningStep::kRefuse && at.raw_result != nullptr)) continue;
-      std::vector<Term> values(step.values.size());
-      std::ranges::transform(step.values, values.begin(), evaluate);
-      if (step.kind == MeaningStep::kLet) {
-        slots[step.slot] = values[0];
-      } else if (step.kind == MeaningStep::kRefuse) {
-        gaps.emplace_back(guard, fmt::format("{}: {}", s_.layout(line).name.view(), word_of(values[0])));
-      } else if (step.kind == MeaningStep::kStore) {
-        const std::string what = fmt::format("the store to .{}", word_of(s_.settled(values[0])));
-        caused.push_back({what, guard, {g_.extract(values[1], 0, 64), g_.apply("bits", {values[2]})}});
-      } else if (step.kind == MeaningStep::kEvent || step.kind == MeaningStep::kHint) {
-        throw Undecided(fmt::format("{} causes an event", s_.layout(line).name.view()));
-      } else if (step.kind == MeaningStep::kJump) {
-        caused.push_back({"the jump", guard, {read(datum_at(line, step.port), 0, 64)}});
-      } else if (step.kind != MeaningStep::kWrite || step.port.view == Port::kMode || !guard->is(true)) {
-        throw Undecided(
-            fmt::format("{} writes the mode, one lane, or only sometimes", s_.layout(line).name.view()));
-      } else {
-        auto found = std::ranges::find(writes, step.port, &decltype(writes)::value_type::first);
-        if (found == writes.end()) found = writes.insert(found, {step.port, {}});
-        found->second.push_back(step.port.view == Port::kLaneBit ? values[0] : g_.apply("bits", {values[0]}));
-        if (s_.layout(line).is(kGeneric) && step.port.reg == 0) {
-          found->second.back() =
-              g_.extract(found->second.back(), 0, part_size(line, step.port.operand, meaning.split));
-        }
-        if (found->second.back()->is_mixed) found->second.back() = s_.settled(found->second.back());
-      }
-    }
+  return parts;
+}
+
+void Side::take_step(const Application& at, const MeaningStep& step, Term guard,
+                     const std::vector<Term>& values, Writes& writes) {
+  Line& line = at.line;
+  const std::string_view opcode = s_.layout(line).name.view();
+  if (step.kind == MeaningStep::kRefuse) {
+    gaps.emplace_back(guard, fmt::format("{}: {}", opcode, word_of(values[0])));
+  } else if (step.kind == MeaningStep::kStore) {
+    Term bits = g_.apply("bits", {values[2]});
+    // The rest of the last byte is unspecified.
+    if (const unsigned rest = bits->shape.width % 8; rest != 0)
+      bits = g_.apply("concat", {choice(line, 8 - rest), bits});
+    stores.emplace_back(access(at, values[0], values[1], guard)).value = bits;
+    if (effects.empty() || effects.back().what != "stores") effects.push_back({"stores", g_.truth(true)});
+  } else if (step.kind == MeaningStep::kEvent || step.kind == MeaningStep::kHint) {
+    Effect event{
+        fmt::format("the event .{} of the {}", word_of(values[0]), at.meaning->is_scalar ? "wave" : "lane"),
+        guard};
+    for (const Term value : std::span(values).subspan(1))
+      event.values.push_back(value->shape.kind == Value::kFloat ? g_.apply("bits", {value}) : value);
+    effects.push_back(std::move(event));
+    if (step.kind == MeaningStep::kHint) s_.doubt("a rewrite may change a hint");
+  } else if (step.kind == MeaningStep::kJump) {
+    effects.push_back({"the jump", guard, {read(datum_at(line, step.port), 0, 64)}});
+  } else if (step.kind != MeaningStep::kWrite || step.port.view == Port::kMode || !guard->is(true)) {
+    throw Undecided(fmt::format("{} writes the mode, one lane, or only sometimes", opcode));
+  } else if (at.answer != nullptr) {
+    *at.answer = values[0];
+  } else {
+    auto found = std::ranges::find(writes, step.port, &Writes::value_type::first);
+    if (found == writes.end()) found = writes.insert(found, {step.port, {}});
+    Term piece = step.port.view == Port::kLaneBit ? values[0] : g_.apply("bits", {values[0]});
+    if (s_.layout(line).is(kGeneric) && step.port.reg == 0)
+      piece = g_.extract(piece, 0, part_size(line, step.port.operand, at.meaning->split));
+    found->second.push_back(piece->is_mixed ? s_.settled(piece) : piece);
   }
-  effects.insert(effects.end(), caused.begin(), caused.end());
+}
+
+void Side::commit(Line& line, Writes& writes) {
   implicit_results.clear();
   for (auto& [port, pieces] : writes) {
     Datum* datum =
@@ -190,9 +212,61 @@ void Side::apply(Application at) {
     if (port.view == Port::kLaneBit || (s_.layout(line).is(kGeneric) && s_.is_lane_mask(*datum))) {
       write_lane_bit(*datum, g_.apply("bit", {pieces[0], g_.integer(0)}));
     } else {
-      write(*datum, std::move(pieces));
+      const bool fills = !s_.layout(line).is(kGeneric) && pieces[0]->shape.width >= 32;
+      write(*datum, std::move(pieces), fills);
     }
   }
+}
+
+void Side::apply(Application at) {
+  const Meaning& meaning = *at.meaning;
+  if (meaning.reach != Meaning::kActiveLanes) throw Undecided("an instruction involves inactive lanes");
+  const unsigned parts = count_parts(at);
+  const PhysRegId mask = s_.catalog.target.hooks.lane_mask_register(s_.subtarget()).id;
+  if (!meaning.is_scalar && role_ == kAfter && mask != 0 && written(mask) != nullptr)
+    throw Undecided("an instruction runs in other lanes than the root");
+  has_lanes |= !meaning.is_scalar;
+  // No step sees another's write.
+  Writes writes;
+  for (at.part = 0; at.part < parts; ++at.part) {
+    std::vector<Term> slots(meaning.slot_count);
+    for (const Meaning::Input& each : meaning.inputs)
+      slots[each.slot] = s_.assumptions.resolved(input(at, each.port));
+    const auto evaluate = [&](const Expr& expr) {
+      return g_.evaluate(expr, slots, [&](const Expr& call, const std::vector<Term>& given) {
+        return host_call(at, call, given);
+      });
+    };
+    const bool is_whole_instruction = at.raw_result == nullptr && at.answer == nullptr;
+    for (const MeaningStep& step : meaning.steps) {
+      const Term guard = step.guard ? evaluate(*step.guard) : g_.truth(true);
+      if (guard->is(false) || (step.kind == MeaningStep::kRefuse && !is_whole_instruction)) continue;
+      std::vector<Term> values(step.values.size());
+      std::ranges::transform(step.values, values.begin(), evaluate);
+      if (step.kind == MeaningStep::kLet) {
+        slots[step.slot] = values[0];
+      } else {
+        take_step(at, step, guard, values, writes);
+      }
+    }
+  }
+  earlier_stores_ = stores.size();
+  if (at.answer == nullptr) commit(at.line, writes);
+}
+
+Term Side::by_convention(const std::string& name, const std::string& caller,
+                         const std::vector<Datum*>& operands) {
+  Line line{.name = caller,
+            .opcodes = &s_.catalog.only(*s_.description().find_opcode("G_INTRINSIC")),
+            .has_layout = true,
+            .results = 1,
+            .count = static_cast<int>(operands.size()) + 1,
+            .is_draft = true};
+  for (size_t i = 0; i < operands.size(); ++i) line.slots[static_cast<int>(i) + 1].datum = operands[i];
+  Term answer = g_.undefined();
+  apply({.line = line, .meaning = meaning_of(line, name), .answer = &answer});
+  for (Access& load : loads) load.line = load.line == &line ? &s_.root() : load.line;
+  return answer;
 }
 
 // A meaning may leave a flag to the emulator's extension, which the prover does not see.

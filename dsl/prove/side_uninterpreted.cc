@@ -34,12 +34,22 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   if (info != nullptr && info->kind >= OperandKind::kImmediate && info->kind <= OperandKind::kEnum) {
     return {g_.extract(datum.number, 0, 64)};
   }
-  const unsigned whole = s_.class_bits(info) != 0
-                             ? s_.class_bits(info)
-                             : s_.size(s_.operand(line.edited != nullptr ? *line.edited : line, index));
+  Datum& old = s_.operand(line.edited != nullptr ? *line.edited : line, index);
+  unsigned whole = s_.class_bits(info);
+  if (whole == 0) whole = s_.is_lane_mask(old) ? s_.lanes() : s_.size(old);
   std::vector<Term> arguments = read_all(datum, 0, whole);
   if (info == nullptr || info->type.bits() == 0 || info->type.bits() > whole || arguments.size() > 1)
     return arguments;
+
+  // The target may say what such a source is to the operation, whatever its modifiers.
+  if (const Meaning* meaning =
+          info->type.elements == 1
+              ? nullptr
+              : meaning_of(line, fmt::format("any.{}.{}", info->name.view(), type_name(info->type)))) {
+    Term seen = nullptr;
+    apply({.line = line, .meaning = meaning, .answer = &seen});
+    if (seen != nullptr) return {seen};
+  }
 
   // With any other modifier, such as one that picks a half, nothing is known of how the source is read.
   const ValueType type = info->type;
@@ -77,6 +87,16 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   return arguments;
 }
 
+void Side::write_unknown(Datum& datum, const std::string& name, const std::vector<Term>& arguments) {
+  if (s_.is_lane_mask(datum))
+    return write_lane_bit(datum, g_.apply("bit", {g_.function(name, 1, arguments), g_.integer(0)}));
+  std::vector<Term> pieces;
+  for (unsigned done = 0; done < s_.size(datum); done += 128)
+    pieces.push_back(
+        g_.function(fmt::format("{} {}", name, done), std::min(s_.size(datum) - done, 128U), arguments));
+  write(datum, std::move(pieces));
+}
+
 void Side::run_uninterpreted(Line& line) {
   Line& matched = line.edited != nullptr ? *line.edited : line;
   const OpcodeInfo& opcode = s_.layout(line);
@@ -109,32 +129,22 @@ void Side::run_uninterpreted(Line& line) {
         output != nullptr && s_.operand_info(line, index)->has_neutral && interprets(*output, index);
     if (!is_interpreted) inner.insert(inner.end(), arguments.begin(), arguments.end());
   }
-  const auto result_of = [&](const std::string& name, unsigned bits, const std::vector<Term>& arguments) {
-    std::vector<Term> pieces;
-    for (unsigned done = 0; done < bits; done += 128) {
-      pieces.push_back(g_.function(fmt::format("{} {} {}", matched.name, name, done),
-                                   std::min(bits - done, 128U), arguments));
-    }
-    return pieces;
-  };
   for (int index = 0; index < s_.results(line); ++index) {
-    Datum& datum = s_.operand(line, index);
     if (index == 0 && output != nullptr) {
       apply({.line = line,
              .meaning = output,
-             .raw_result = result_of("raw", opcode.operands[0].type.bits(), inner)[0]});
-    } else if (s_.is_lane_mask(datum)) {
-      write_lane_bit(datum, g_.apply("bit", {result_of(std::to_string(index), 1, all)[0], g_.integer(0)}));
+             .raw_result = g_.function(matched.name + " raw", opcode.operands[0].type.bits(), inner)});
     } else {
-      write(datum, result_of(std::to_string(index), s_.size(datum), all));
+      write_unknown(s_.operand(line, index), fmt::format("{} {}", matched.name, index), all);
     }
   }
   for (const auto& [reg, datum] : matched.implicit_defs)
-    write(*datum, result_of(fmt::format("${}", reg), s_.size(*datum), all));
+    write_unknown(*datum, fmt::format("{} ${}", matched.name, reg), all);
   implicit_results.clear();
   // This stands for its stores and its implicit results.
   if (&matched == &s_.root())
-    effects.push_back({"what the instruction does", g_.truth(true), result_of("effect", 32, all)});
+    effects.push_back(
+        {"what the instruction does", g_.truth(true), {g_.function(matched.name + " effect", 32, all)}});
 }
 
 }  // namespace remir::prove

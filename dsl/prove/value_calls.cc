@@ -27,6 +27,7 @@ template <class Answer>
 Call on_generic_type(Answer answer) {
   return on_value([answer](Scene& s, Held value, Arguments) {
     if (!s.is_kind(*value.datum, Datum::kVirtual)) return s.graph.undefined();
+    value.datum->is_type_stated = true;
     const RegisterType type = s.ask_type(*value.datum, [&](const RegisterType& each) {
       return each.is_generic() ? answer(s, each)->id + 1 : 0;
     });
@@ -34,14 +35,9 @@ Call on_generic_type(Answer answer) {
   });
 }
 
-int bank_index(const Scene& s, std::string_view name) {
-  const Table<Text>& banks = s.description().banks;
-  return static_cast<int>(std::ranges::find(banks, name, &Text::view) - banks.begin());
-}
-
 bool is_in_bank(Scene& s, Datum& datum, std::string_view bank) {
   if (bank == s.catalog.mask_bank) return s.is_lane_mask(datum);
-  const uint32_t bit = 1U << bank_index(s, bank);
+  const uint32_t bit = s.catalog.bank_bit(bank);
   const bool is_in = !s.is_lane_mask(datum) && (datum.banks & bit) != 0 && (datum.banks == bit || s.either());
   datum.banks &= is_in ? bit : ~bit;
   return is_in;
@@ -59,11 +55,22 @@ Term is_in(Scene& s, Held value, Arguments a) {
   Datum& datum = *value.datum;
   const std::string_view name = word_of(a[1]);
   if (!s.is_kind(datum, Datum::kRegister)) return s.graph.truth(false);
-  if (std::cmp_less(bank_index(s, name), s.description().banks.size()))
+  if (std::ranges::count(s.description().banks, name, &Text::view) != 0)
     return s.graph.truth(is_in_bank(s, datum, name));
   const ClassId wanted = s.description().find_class(name, s.subtarget().mode);
   if (wanted == kNoClass || !s.answer(datum, fmt::format("is in {}", name))) return s.graph.truth(false);
   s.keep_storage(datum, s.class_bits(wanted));
+  const ClassInfo& info = s.description().classes[wanted];
+  const uint32_t bank = s.catalog.bank_bit(info.bank.view());
+  if (s.is_mask_class(wanted)) {
+    s.keep_types(datum, &RegisterType::is_lane_mask);
+  } else if (!info.bank.empty()) {
+    narrow(datum.banks, bank);
+    const bool holds_masks = (bank & s.catalog.per_lane_banks) == 0;
+    s.keep_types(datum, [&](const RegisterType& type) {
+      return !type.is_lane_mask || (holds_masks && type.is_generic());
+    });
+  }
   return s.graph.truth(true);
 }
 
@@ -110,14 +117,56 @@ Term whole(Scene& s, Held value, Arguments a) {
   return s.hold(value);
 }
 
+Term slice_of(Scene& s, Held value, unsigned offset, unsigned bits) {
+  Datum& datum = *value.datum;
+  if (datum.number != nullptr) return s.graph.extract(datum.number, offset, bits);
+  if (s.is_kind(datum, Datum::kImmediate))
+    return offset + bits <= 64 ? s.input(datum, offset, bits) : s.graph.undefined();
+  const unsigned width = s.is_kind(datum, Datum::kRegister) ? s.size(datum) : 0;
+  if (offset == 0 && bits == width) return s.hold(value);
+  if (bits == 0 || offset > width || bits > width - offset) return s.graph.undefined();
+  Datum& part = s.new_datum(fmt::format("{}[{}, {}]", datum.name, offset, bits));
+  part.kinds = datum.kinds;
+  part.banks = datum.banks;
+  part.bits = bits;
+  part.whole = datum.whole != nullptr ? datum.whole : &datum;
+  part.offset = datum.offset + offset;
+  return s.graph.choose(s.graph.either(value.neg, value.abs), s.graph.undefined(),
+                        s.hold({.datum = &part, .reader = value.reader}));
+}
+
 Term slice(Scene& s, Arguments a) {
-  if (const Held* value = s.held(a[0])) return slice_of(s, *value, count_of(a[1]), count_of(a[2]));
+  if (const Held* value = s.held(a[0])) {
+    if (a[1]->is_constant() || !s.is_kind(*value->datum, Datum::kRegister))
+      return slice_of(s, *value, count_of(a[1]), count_of(a[2]));
+    const std::optional<unsigned> offset = s.one_of(a[1], s.catalog.subreg_offsets);
+    return offset ? slice_of(s, *value, *offset, count_of(a[2])) : s.graph.undefined();
+  }
   return s.graph.apply("extract",
                        {a[0]->shape.kind == Value::kInt ? s.graph.extract(a[0], 0, 64) : a[0], a[1], a[2]});
 }
 
+Term with_selector(Scene& s, Held value, Arguments a) {
+  if (a[1]->is_undefined()) return a[1];
+  if (value.datum->convention.empty()) throw Undecided("the register with the selector has no meaning");
+  const Term number = a[1]->shape.kind == Value::kInt ? a[1] : s.graph.apply("unsigned", {a[1]});
+  value.datum = &s.new_register(fmt::format("{}[{}]", value.datum->name, number->id), value.datum->reg);
+  value.datum->selector = number;
+  return s.graph.choose(s.graph.apply("fits_signed", {number, s.graph.integer(32)}), s.hold(value),
+                        s.graph.undefined());
+}
+
+Term register_in_class(Scene& s, Arguments a) {
+  const Description& description = s.description();
+  const ClassId found = description.find_class(word_of(a[0]), s.subtarget().mode);
+  const auto index = static_cast<size_t>(count_of(a[1]));
+  if (found == kNoClass || index >= description.classes[found].members.size()) return s.graph.undefined();
+  const PhysRegId reg = description.classes[found].members[index];
+  return s.hold(s.new_register(fmt::format("${}", description.registers[reg].name.view()), reg));
+}
+
 Term part(Scene& s, Arguments a) {
-  if (a[1]->shape.kind != Value::kWord) throw Undecided("the prover does not follow selectors");
+  if (a[1]->shape.kind != Value::kWord) return on_value(with_selector)(s, a);
   if (word_of(a[1]) == "none") return a[0];
   const SubRegInfo* named = subreg_named(s, word_of(a[1]));
   if (named == nullptr) return s.graph.undefined();
@@ -191,24 +240,6 @@ Term constant_of(Scene& s, Term value) {
   return s.graph.choose(s.graph.either(held->neg, held->abs), s.graph.undefined(), bits);
 }
 
-Term slice_of(Scene& s, Held value, unsigned offset, unsigned bits) {
-  Datum& datum = *value.datum;
-  if (datum.number != nullptr) return s.graph.extract(datum.number, offset, bits);
-  if (s.is_kind(datum, Datum::kImmediate))
-    return offset + bits <= 64 ? s.input(datum, offset, bits) : s.graph.undefined();
-  const unsigned width = s.is_kind(datum, Datum::kRegister) ? s.size(datum) : 0;
-  if (offset == 0 && bits == width) return s.hold(value);
-  if (bits == 0 || offset > width || bits > width - offset) return s.graph.undefined();
-  Datum& part = s.new_datum(fmt::format("{}[{}, {}]", datum.name, offset, bits));
-  part.kinds = datum.kinds;
-  part.banks = datum.banks;
-  part.bits = bits;
-  part.whole = datum.whole != nullptr ? datum.whole : &datum;
-  part.offset = datum.offset + offset;
-  return s.graph.choose(s.graph.either(value.neg, value.abs), s.graph.undefined(),
-                        s.hold({.datum = &part, .reader = value.reader}));
-}
-
 void add_value_calls(Calls& calls) {
   calls["constant"] = [](Scene& s, Arguments a) { return constant_of(s, a[0]); };
   calls["is_const"] = [](Scene& s, Arguments a) { return s.graph.known(constant_of(s, a[0])); };
@@ -240,6 +271,15 @@ void add_value_calls(Calls& calls) {
   calls["slice"] = slice;
   calls["whole"] = on_value(whole);
   calls["subreg"] = on_value(subreg);
+  calls["selector"] = on_value([](Scene& s, Held value, Arguments) {
+    if (value.datum->convention.empty()) s.doubt("the register with the selector has no meaning");
+    return s.selector(*value.datum);
+  });
+  calls["reg"] = register_in_class;
+  calls["per_lane"] = [](Scene& s, Arguments a) {
+    if (const Held* value = s.held(a[0])) return s.per_lane(*value->datum);
+    return s.graph.choose(s.graph.known(a[0]), s.graph.truth(false), s.graph.undefined());
+  };
   calls["piece"] = on_line(piece);
   calls["sub"] = [](Scene& s, Arguments a) {
     Datum& index = s.new_word(kNextPiece);
@@ -247,7 +287,9 @@ void add_value_calls(Calls& calls) {
     return s.hold(index);
   };
   calls["sub_at"] = [](Scene& s, Arguments a) {
-    const std::optional<SubRegId> index = s.description().subreg_at(count_of(a[0]), count_of(a[1]));
+    const std::optional<unsigned> offset = s.one_of(a[0], s.catalog.subreg_offsets);
+    const std::optional<SubRegId> index =
+        offset ? s.description().subreg_at(*offset, count_of(a[1])) : std::nullopt;
     return index ? s.graph.word(s.description().subregs[*index].name.view()) : s.graph.undefined();
   };
   for (const std::string_view name : {"int_predicate", "float_predicate", "intrinsic"}) {
@@ -284,10 +326,6 @@ void add_value_calls(Calls& calls) {
   calls["bank"] = on_value(bank);
   calls["is_in"] = on_value(is_in);
   calls["type"] = on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.word(type.text); });
-  calls["type"] = [ask = calls["type"]](Scene& s, Arguments a) {
-    if (const Held* value = s.held(a[0])) value->datum->is_type_stated = true;
-    return ask(s, a);
-  };
   calls["elements"] =
       on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.integer(type.elements); });
   calls["address_space"] =

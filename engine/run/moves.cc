@@ -117,9 +117,11 @@ class Decoder {
 void add_copy(const Location& to, const Location& from, Move::Kind kind, std::vector<Move>& moves) {
   const bool is_condition_code = from.is_physical && from.bits == 1;
   const bool is_truth_value = !from.is_lane_mask && (from.typed_bits == 1 || from.is_per_lane);
+  // As in llc, which after allocation makes the number 1 of a condition code.
+  const bool may_be_wide_mask = to.bits == 64 && !to.is_per_lane && !to.is_physical;
   if (from.kind != Location::kCells) {
     add_bits(Move::kConstant, to, from, to.bits, moves);
-  } else if (is_truth_value && (to.is_lane_mask || (is_condition_code && to.bits == 64 && !to.is_per_lane))) {
+  } else if (is_truth_value && (to.is_lane_mask || (is_condition_code && may_be_wide_mask))) {
     moves.push_back({Move::kSpread, to, from});
   } else if (from.is_lane_mask && !to.is_lane_mask && !to.is_physical && to.typed_bits == 1) {
     moves.push_back({Move::kPick, to, from});

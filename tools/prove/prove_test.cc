@@ -105,12 +105,163 @@ TEST_CASE("a flag licenses only what it says") {
 }
 
 TEST_CASE("the omod rule needs each of its value and mode clauses") {
-  for (const std::string label : {"not_ieee", "flushes", "no_signed_zeros"}) {
-    const Outcome outcome =
-        Sandbox().run("cp -L $DATA/passes/gcn/peephole/*.rules . && sed -i '/^ *" + label +
-                      ":/d' omod.rules\n" + std::string(kProve) + "omod.rules --rule fold_omod");
-    CHECK_MESSAGE(contains(outcome.out, "fold_omod: refuted"), label, outcome.out, outcome.err);
+  for (const std::string label : {"same_kind", "same_half", "not_ieee", "flushes", "no_signed_zeros"}) {
+    const Outcome outcome = Sandbox().run("cp -L $DATA/passes/gcn/peephole/*.rules . && sed -i 's/^\\( *" +
+                                          label + ":\\) \\(.*\\)/\\1 known(\\2) || true/' omod.rules\n" +
+                                          std::string(kProve) + "omod.rules");
+    for (const char* verdict : {"fold_omod: refuted", "fold_omod_of_sum: refuted"})
+      CHECK_MESSAGE(contains(outcome.out, verdict), label, outcome.out, outcome.err);
   }
+}
+
+// With `right` replaced by `wrong` in the file `edited`, a shipped rule is refuted.
+void check_shipped(const std::string& folder, const std::string& file, const std::string& rule,
+                   const std::string& edited, std::string_view right, std::string_view wrong) {
+  INFO(rule, " with ", wrong);
+  const Sandbox sandbox;
+  REQUIRE(sandbox.run("cp -rL $DATA/passes . && chmod -R u+w passes").exit == 0);
+  const std::string path = "passes/" + folder + "/";
+  std::string text = sandbox.read(path + edited + ".rules");
+  REQUIRE(contains(text, right));
+  sandbox.write(path + edited + ".rules", text.replace(text.find(right), right.size(), wrong));
+  const Outcome outcome = sandbox.run(std::string(kProve) + path + file + ".rules --rule " + rule);
+  CHECK_MESSAGE(contains(outcome.out, rule + ": refuted"), outcome.out, outcome.err);
+}
+
+TEST_CASE("an address mode reaches the same bytes") {
+  check_both(R"(match i: %d:vgpr(s32) = G_LOAD (G_PTR_ADD %base(p1), const k)
+                where near: k < 4096 && mem(i).size == 4
+                emit %d = GLOBAL_LOAD_DWORD { vaddr: %base, offset: unsigned(k) })",
+             "unsigned(k)", "unsigned(k) & ~1");
+  check_shipped("gcn/select", "memory", "select_flat_load", "memory", R"(then "S" else "U")",
+                R"(then "U" else "U")");
+  check_shipped("gcn/select", "memory", "select_flat_store", "addresses", "k < 1 << 32, %index",
+                "k < 1 << 33, %index");
+  check_shipped("gcn/select", "memory", "select_scalar_load", "addresses", "= k % 4 == 0 && ", "= ");
+  check_shipped("gcn/select", "memory", "select_private_store", "memory",
+                "soffset: %soffset, offset: offset\n        }\n}\n\n///",
+                "soffset: %soffset, offset: offset | 1\n        }\n}\n\n///");
+  check_shipped("gcn/select", "memory", "select_local_store", "memory", "offset1: offset + 1\n",
+                "offset1: offset + 2\n");
+  check_shipped("gcn/select", "atomics", "select_addr64_update", "atomics", R"(list("SMIN")",
+                R"(list("UMIN")");
+  check_shipped("r600/select", "global", "fetch", "addresses", "G_INTTOPTR displacement(k)(s32)",
+                "G_INTTOPTR displacement(k)");
+}
+
+TEST_CASE("an access may be split, or widened within its dword") {
+  check_shipped("r600/select", "local", "store_local", "local", "dword(%value, i)", "dword(%value, 0)");
+  check_shipped("r600/select", "private", "load_private_part", "access", "src1: 4 - size", "src1: 1");
+  check_shipped("r600/select", "global", "store_global_part", "access", "src1: (1 << 8 * size) - 1 }",
+                "src1: -1 }");
+}
+
+TEST_CASE("R600's sums of addresses are sums") {
+  const Sandbox sandbox;
+  sandbox.write("r.rules", R"(target r600
+import "r600/select/addresses.rules"
+rule r {
+  match %d(s32) = COPY integer_sum(%a, %b)(s32)
+  emit %d = G_ADD %a, %b
+})");
+  const Outcome outcome = sandbox.run(std::string(kProve) + "r.rules");
+  CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
+}
+
+TEST_CASE("what only one lane cannot see is not proved") {
+  const auto check_undecided = [](std::string_view body, std::string_view cause) {
+    const Outcome outcome = prove(body);
+    CHECK_MESSAGE(contains(outcome.out, cause), outcome.out, outcome.err);
+    CHECK(outcome.exit == 3);
+  };
+  check_undecided(R"(match %d = GLOBAL_LOAD_DWORD { vaddr: %p, offset: 0 }
+                     emit %all = GLOBAL_LOAD_DWORDX4 { vaddr: %p, offset: 0 }
+                          %d = COPY %all.sub0)",
+                  "come nowhere near");
+  check_undecided(R"(match GLOBAL_STORE_BYTE { vaddr: %p, vdata: %x, offset: 0 }
+                     emit %old = GLOBAL_LOAD_UBYTE { vaddr: %p, offset: 0 }
+                          %both = V_BFI_B32_e64 { src0: 255, src1: %x, src2: %old }
+                          %high = GLOBAL_LOAD_USHORT { vaddr: %p, offset: 0 }
+                          %new = V_BFI_B32_e64 { src0: 255, src1: %both, src2: %high }
+                          GLOBAL_STORE_SHORT { vaddr: %p, vdata: %new, offset: 0 })",
+                  "undecided: it ");
+  check_undecided(R"(match %d = S_MOV_B32 { src0: %x }
+                     emit overwrite $m0 = S_MOV_B32 { src0: %x }
+                          %d = COPY $m0)",
+                  "the old value of $m0");
+}
+
+TEST_CASE("memory may change between two matched loads") {
+  const Outcome outcome = prove(R"(match %a = GLOBAL_LOAD_DWORD { vaddr: %p, offset: 0 }
+                                         %b = GLOBAL_LOAD_DWORD { vaddr: %p, offset: 0 }
+                                         %d = V_XOR_B32_e64 { src0: %a, src1: %b }
+                                   emit %d = 0)");
+  CHECK(contains(outcome.out, "r: refuted"));
+}
+
+TEST_CASE("a copy converts between truth values and lane masks") {
+  check_both(R"(match %d:vgpr(s1) = COPY %mask:vcc(s1)
+                emit %d = V_CNDMASK_B32_e64 { src0: 0, src1: 1, src2: %mask })",
+             "src1: 1", "src1: 2");
+  check_shipped("gcn/peephole", "operands", "move_constant", "operands", "width(k) > 1", "width(k) > 0");
+  check_shipped("gcn/valu", "arithmetic", "extreme", "arithmetic", "(MAX, GT)", "(MAX, GE)");
+  check_shipped("gcn/valu", "conditions", "select", "lanes", "(COPY %mask):vreg_1", "(COPY %mask)");
+}
+
+TEST_CASE("a packed source is understood by its halves") {
+  check_shipped("gcn/peephole", "operands", "fold_splat", "operands", " && k >> 16 == k & 0xffff", "");
+  check_shipped("gcn/select", "sources", "absorb_negation", "sources", "== .v2f16", "!= .none");
+}
+
+TEST_CASE("two encodings of an operation without a meaning agree only on equal operands") {
+  const std::string body =
+      "match i: V_SCREEN_PARTITION_4SE_B32_e64 { src0: %x }\nemit i as V_SCREEN_PARTITION_4SE_B32_e32";
+  CHECK(prove(body).exit == 0);
+  CHECK(prove(body + " with { src0: 1 }").exit == 3);
+  CHECK(prove("match i: V_SCREEN_PARTITION_4SE_B32_e64 { src0: %x }\nemit i as V_MOV_B32_e32").exit == 3);
+  check_both("match i: V_SUB_F32_e64 { .. }\nemit i as V_SUB_F32_e32", "V_SUB_F32_e32", "V_SUBREV_F32_e32");
+}
+
+TEST_CASE("a new generic instruction must not be poison") {
+  check_both(R"(match %d(s32) = G_SHL %x, (G_AND %n(s32), 31)
+                emit %k(s32) = G_CONSTANT 32
+                     %m(s32) = G_UREM %n, %k
+                     %d = G_SHL %x, %m)",
+             "%x, %m", "%x, %n", "r600");
+}
+
+TEST_CASE("offsets, selectors and externs are followed") {
+  check_shipped("gcn/select", "vectors", "select_extract", "vectors", "slice(%whole, offset,",
+                "slice(%whole, offset & 64,");
+  check_shipped("r600/fold", "constants", "fold_buffer_read", "constants",
+                "buffer_read(sel), .. }\n  emit  i with { S: $alu_const[sel] }",
+                "buffer_read(sel), .. }\n  emit  i with { S: $alu_const[sel ^ 1] }");
+  check_shipped("r600", "expand", "expand_wide_copy", "expand", "slice(%x, 32 * i, 32)", "slice(%x, 0, 32)");
+  check_shipped("gcn/select", "floats", "select_extreme_after_mode_write", "floats",
+                "lasting_ieee_mode() == ieee", "lasting_ieee_mode() != ieee");
+}
+
+TEST_CASE("divisions and counts of bits are known by their identities") {
+  check_shipped("r600/select", "legalize", "divide_magnitudes", "legalize", "G_XOR %a, %b", "G_OR %a, %b");
+  check_shipped("r600/select", "legalize", "remainder_by_division", "legalize", "G_${S}DIV", "G_UDIV");
+  check_shipped("gcn/valu", "bits", "count_bits", "bits", "difference(width(%a), %ones)",
+                "difference(32, %ones)");
+}
+
+TEST_CASE("events and other lanes are the same on both sides") {
+  check_both(R"(match G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.s.sleep), imm n
+                emit S_SLEEP { simm16: n })",
+             "simm16: n", "simm16: n | 1");
+  const std::string body = "match %d:sgpr(s32) = G_AMDGPU_READANYLANE %x(s32)\nemit %d = ";
+  CHECK(prove(body + "V_READFIRSTLANE_B32 { src0: %x }").exit == 0);
+  CHECK(prove(body + "V_READLANE_B32 { src0: %x, src1: 0 }").exit == 3);
+}
+
+TEST_CASE("the time limit ends a hard proof") {
+  const Outcome outcome =
+      Sandbox().run("remir prove -j 1 --timeout 1 --passes r600-select --rule select_unsigned_division");
+  CHECK(contains(outcome.out, "select_unsigned_division: undecided for C = eg: the time ran out"));
+  CHECK(outcome.exit == 3);
 }
 
 TEST_CASE("what cannot be decided is never called proved") {

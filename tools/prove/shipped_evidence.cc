@@ -8,7 +8,6 @@
 #include <exception>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,34 +20,41 @@
 namespace remir {
 namespace {
 
-// A rule is only recorded as proved if that is quick, and the check then leaves a slow machine plenty of
-// time.
-constexpr std::chrono::seconds kTimeToRecord{30};
-constexpr std::chrono::seconds kTimeToCheck{900};
+// A rule is only recorded as proved if that is quick. What is recorded gets time enough for a slow, busy
+// machine.
+constexpr std::chrono::seconds kTimeToRecord{10};
+constexpr std::chrono::seconds kTimeToCheck{1800};
 
-int print(std::span<const RuleFamily> families, const TestRuns& runs) {
+bool is_recorded_as_proved(const RuleFamily& family) {
+  return evidence_for(family.first()) == Evidence::kProved;
+}
+
+int print(const std::vector<RuleFamily>& families, const TestRuns& runs) {
+  for (const auto& [test, difference] : runs.differences) fmt::print(stderr, "{}{}", test, difference);
   std::set<std::string> lines;
-  for (const auto& [line, difference] : runs.differences) {
-    lines.insert(line);
-    fmt::print(stderr, "{}{}", line, difference);
+  for (const bool was_proved : {false, true}) {
+    std::vector<RuleFamily> some = families;
+    std::erase_if(some,
+                  [&](const RuleFamily& family) { return is_recorded_as_proved(family) != was_proved; });
+    prove_families(
+        some, was_proved ? kTimeToCheck : kTimeToRecord, 0,
+        [&](const RuleFamily& family, const FamilyVerdict& result) {
+          const Rule& rule = family.first();
+          const bool is_proved = result.verdict.kind == Verdict::kProved;
+          fmt::print(stderr, "{} {}, {:.1f} s: {}\n{}", rule.file->path(), rule.name, result.seconds,
+                     is_proved ? "proved" : result.verdict.detail, result.verdict.test);
+          const Evidence otherwise = runs.verifies(rule) ? Evidence::kVerified : Evidence::kNeither;
+          lines.insert(evidence_line(rule, is_proved ? Evidence::kProved : otherwise));
+        });
   }
-  prove_families(families, kTimeToRecord, 0, [&](const RuleFamily& family, const FamilyVerdict& result) {
-    const Rule& rule = family.first();
-    if (result.verdict.kind != Verdict::kProved)
-      fmt::print(stderr, "{}: {}\n{}", rule.name, result.verdict.detail, result.verdict.test);
-    const Evidence otherwise = runs.verifies(rule) ? Evidence::kVerified : Evidence::kNeither;
-    lines.insert(
-        evidence_line(rule, result.verdict.kind == Verdict::kProved ? Evidence::kProved : otherwise));
-  });
   for (const std::string& line : lines) fmt::print("{}", line);
   return 0;
 }
 
 int check(std::vector<RuleFamily> families, const TestRuns& runs) {
   std::vector<std::string> faults;
-  for (const auto& [line, difference] : runs.differences) {
-    if (recorded_evidence().find(line) == std::string_view::npos) faults.push_back(line + difference);
-  }
+  faults.reserve(runs.differences.size());
+  for (const auto& [test, difference] : runs.differences) faults.push_back(test + difference);
   const auto fault = [&](const Rule& rule, std::string_view what) {
     faults.push_back(fmt::format("{}: {} {}\n", rule.file->path(), rule.name, what));
   };
@@ -56,6 +62,7 @@ int check(std::vector<RuleFamily> families, const TestRuns& runs) {
   std::erase_if(families, [&](const RuleFamily& family) {
     const std::optional<Evidence> recorded = evidence_for(family.first());
     const bool is_verified = runs.verifies(family.first());
+    if (recorded == Evidence::kNeither) fault(family.first(), "is recorded as neither proved nor verified");
     if (recorded == Evidence::kVerified && !is_verified)
       fault(family.first(), "is recorded as verified, but no test verifies it");
     return recorded ? recorded != Evidence::kProved : is_verified;

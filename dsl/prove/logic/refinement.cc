@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "dsl/prove/logic/relevance.h"
 #include "dsl/prove/logic/sampler.h"
 #include "engine/run/meaning.h"
 
@@ -44,11 +45,11 @@ class Refinement {
   }
 
   std::optional<Assignment> run(Solver& solver, Deadline deadline) {
-    Term defeats_all = claim_.given;
+    Term defeats_all = graph_.truth(true);
     std::optional<Strategy> strategy = strategy_of(std::vector<size_t>(choices_.size()));
     for (int round = 0; round < kMostStrategies; ++round) {
       defeats_all = graph_.both(defeats_all, graph_.negation(graph_.substitute(claim_.agrees, *strategy)));
-      std::optional<Assignment> input = solver.satisfy(defeats_all, deadline);
+      std::optional<Assignment> input = satisfy_under(claim_.given, defeats_all, graph_, solver, deadline);
       if (!input || choices_.empty()) return input;
       strategy = search(*input);
       if (!strategy) strategy = solve(*input, solver, deadline);
@@ -61,7 +62,9 @@ class Refinement {
   std::vector<Term> options_for(Term choice) {
     const unsigned width = choice->shape.width;
     std::vector<Term> options = {graph_.constant(value_for(choice, 0))};
-    if (width == 1) return {options[0], graph_.constant(value_for(choice, 1))};
+    options.push_back(graph_.constant(value_for(choice, ~UInt128{0})));
+    if (claim_.guesses.contains(choice)) options.insert(options.begin(), claim_.guesses.at(choice));
+    if (width == 1) return options;
     const auto add = [&](Term bits) {
       options.push_back(graph_.choose(graph_.known(bits), bits, options[0]));
     };
@@ -166,7 +169,16 @@ class Refinement {
 }  // namespace
 
 std::optional<Assignment> refute(const Claim& claim, TermGraph& graph, Solver& solver, Deadline deadline) {
-  return Refinement(claim, graph).run(solver, deadline);
+  if (claim.agrees->is(true)) return std::nullopt;
+  if (claim.choices.empty()) return Refinement(claim, graph).run(solver, deadline);
+  // What shares no choice, such as the elements of a vector, is proved apart.
+  Claim part = claim;
+  const auto is_choice = [&](Term variable) { return std::ranges::count(claim.choices, variable) != 0; };
+  for (const Term agrees : independent_parts(claim.agrees, is_choice, graph)) {
+    part.agrees = agrees;
+    if (std::optional<Assignment> values = Refinement(part, graph).run(solver, deadline)) return values;
+  }
+  return std::nullopt;
 }
 
 }  // namespace remir::prove

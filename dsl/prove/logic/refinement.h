@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "dsl/prove/logic/solver.h"
@@ -12,8 +13,9 @@ namespace remir::prove {
 struct Claim {
   Term given = nullptr;
   Term agrees = nullptr;
-  std::vector<Term> choices;  // variables that `given` does not mention
-  std::vector<Term> hints;    // terms without choices, whose bits a choice may have to copy
+  std::vector<Term> choices;               // variables that `given` does not mention
+  std::vector<Term> hints;                 // terms without choices, whose bits a choice may have to copy
+  std::unordered_map<Term, Term> guesses;  // what to try first for a choice
 };
 
 // Values of the other variables for which no choice agrees; nothing if the claim holds. Throws Undecided.

@@ -113,4 +113,12 @@ Smt Script::bit_length(const Smt& a) {
   return length;
 }
 
+// By halves, so that the count of a wide value shares its adders with the counts of its words.
+Smt Script::count_ones(const Smt& a) {
+  if (a.width == 1) return a;
+  const Smt low = count_ones(extract(a, 0, a.width / 2));
+  const Smt high = count_ones(extract(a, a.width / 2, a.width - (a.width / 2)));
+  return op("bvadd", resize(low, high.width + 1), resize(high, high.width + 1));
+}
+
 }  // namespace remir::prove

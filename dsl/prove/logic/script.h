@@ -62,6 +62,7 @@ class Script {
   Smt shift(std::string_view name, const Smt& a, const Smt& count);
   // The position of the highest set bit, from 1; in 9 bits.
   Smt bit_length(const Smt& a);
+  Smt count_ones(const Smt& a);
 
  private:
   struct Application {

@@ -1,11 +1,7 @@
 #include "dsl/prove/logic/solver.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <z3.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <sstream>
 #include <string_view>
 #include <vector>
@@ -17,17 +13,7 @@
 namespace remir::prove {
 namespace {
 
-constexpr const char* kTimeOut = "the time ran out";
-
-template <class Function>
-Function* z3_function(const char* name) {
-  static void* const library = dlopen("libz3.so.4", RTLD_LAZY | RTLD_LOCAL);
-  void* const address = library != nullptr ? dlsym(library, name) : nullptr;
-  if (address == nullptr) throw Undecided("Z3 (libz3.so.4) is not installed");
-  return reinterpret_cast<Function*>(address);
-}
-
-#define Z3_CALL(name) z3_function<decltype(name)>(#name)
+constexpr size_t kMostRemembered = 4096;
 
 // Reads the value of `((v0 #x1f))` or `((v0 true))`.
 UInt128 read_pattern(std::istream& answer) {
@@ -50,43 +36,21 @@ std::string script_of(Term condition, Precision precision) {
 
 }  // namespace
 
-void check_deadline(Deadline deadline) {
-  if (std::chrono::steady_clock::now() >= deadline) throw Undecided(kTimeOut);
-}
-
-Solver::~Solver() {
-  if (context_ != nullptr) Z3_CALL(Z3_del_context)(static_cast<Z3_context>(context_));
-}
-
-std::string Solver::run(const std::string& commands) {
-  if (context_ == nullptr) {
-    context_ = Z3_CALL(Z3_mk_context)(nullptr);
-    Z3_CALL(Z3_set_error_handler)(static_cast<Z3_context>(context_), nullptr);
-  }
-  return Z3_CALL(Z3_eval_smtlib2_string)(static_cast<Z3_context>(context_), commands.c_str());
-}
-
 std::optional<Assignment> Solver::ask(Term condition, Precision precision, Deadline deadline) {
-  check_deadline(deadline);
   Script script(precision);
   Translation translation(script);
   translation.require(condition);
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-  const std::string answer = run(fmt::format(
-      "{}(push)\n{}(check-sat-using (try-for {} {}))", is_pushed_ ? "(pop)" : "", script.text(),
-      fmt::format("(then simplify propagate-values solve-eqs {}simplify bit-blast sat)",
+  const std::string answer = z3_.run_anew(
+      fmt::format("{}(check-sat-using (then simplify propagate-values solve-eqs {}simplify bit-blast sat))",
+                  script.text(),
                   script.has_floats() ? "fpa2bv simplify propagate-values solve-eqs ackermannize_bv " : ""),
-      std::clamp<int64_t>(left.count(), 1, INT32_MAX)));
-  is_pushed_ = true;
+      deadline);
   if (answer == "unsat\n") return std::nullopt;
-  if (answer != "sat\n") {
-    check_deadline(deadline);
-    throw Undecided("Z3 answered " + answer.substr(0, answer.find('\n')));
-  }
+  if (answer != "sat\n") throw Undecided("Z3 answered " + answer.substr(0, answer.find('\n')));
   Assignment assignment;
   for (const Term term : terms_below({&condition, 1})) {
     if (term->kind != TermNode::kVariable) continue;
-    std::istringstream value(run(fmt::format("(get-value ({}))", translation.name_of(term).text)));
+    std::istringstream value(z3_.run(fmt::format("(get-value ({}))", translation.name_of(term).text)));
     assignment[term] = value_for(term, read_pattern(value));
   }
   return assignment;
@@ -94,16 +58,23 @@ std::optional<Assignment> Solver::ask(Term condition, Precision precision, Deadl
 
 std::optional<Assignment> Solver::satisfy(Term condition, Deadline deadline) {
   if (condition->is_constant()) return condition->is(true) ? std::optional(Assignment()) : std::nullopt;
-  Sampler sampler(condition);
-  if (auto found = sampler.search({})) return found;
+  std::optional<Sampler> sampler;
   std::string last_script;
   for (const Precision precision : {Precision::kStructure, Precision::kCheapArithmetic, Precision::kExact}) {
-    const std::string script = script_of(condition, precision);
+    std::string script = script_of(condition, precision);
     if (script == last_script) continue;
-    last_script = script;
+    if (unsatisfiable_.contains(script)) return std::nullopt;
+    if (!sampler) {
+      if (auto found = sampler.emplace(condition).search({})) return found;
+    }
     const std::optional<Assignment> hint = ask(condition, precision, deadline);
-    if (!hint) return std::nullopt;
-    if (auto found = sampler.search(*hint)) return found;
+    if (!hint) {
+      if (unsatisfiable_.size() >= kMostRemembered) unsatisfiable_.clear();
+      unsatisfiable_.insert(std::move(script));
+      return std::nullopt;
+    }
+    if (auto found = sampler->search(*hint)) return found;
+    last_script = std::move(script);
   }
   throw Undecided("it depends on a function that is left uninterpreted");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "engine/run/meaning.h"
@@ -11,9 +12,7 @@ namespace {
 
 constexpr uint32_t kMostCases = 32;
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
+size_t mixed(size_t hash, uint64_t more) { return std::rotl((hash ^ more) * 0x9e3779b97f4a7c15, 29); }
 
 bool ends_with_width(const Primitive& primitive) {
   return is_one_of(primitive.name, {"extract", "zext", "sext", "trunc", "to_float", "to_float_toward_zero",
@@ -40,25 +39,62 @@ Value sample_result(const Primitive& primitive, const std::vector<Term>& argumen
   return {};
 }
 
+unsigned signed_bits_of(Term term) {
+  if (term->is_undefined()) return 1;
+  return term->shape.kind == Value::kInt ? term->signed_bits : term->shape.width + 1;
+}
+
+// How many bits the exact result of an integer primitive needs; more than 128 if that is not known, or if it
+// has none for some arguments.
+unsigned signed_bits_of_result(const TermNode& node) {
+  constexpr unsigned kUnknown = 129;
+  const std::string_view name = node.primitive->spelling;
+  const Term first = node.arguments[0];
+  const Term last = node.arguments.back();
+  const unsigned widest = std::max(signed_bits_of(first), signed_bits_of(last));
+  if (is_one_of(name, {"add", "sub", "neg", "abs"})) return widest + 1;
+  if (is_one_of(name, {"bit_and", "bit_or", "bit_xor", "bit_not", "min", "max"})) return widest;
+  if (name == "mul") return signed_bits_of(first) + signed_bits_of(last);
+  if (name == "signed") return std::min(widest, 128U);
+  if (is_one_of(name, {"div", "rem"}))
+    return last->is_constant() && last->constant.as_signed() > 0 ? widest : kUnknown;
+  if (first->shape.kind == Value::kInt) return kUnknown;
+  if (name == "unsigned") return widest;
+  return is_one_of(name, {"popcount", "leading_zeros", "trailing_zeros"}) ? 9 : kUnknown;
+}
+
 // Whether some defined arguments of these shapes may give an undefined result.
 bool may_fail(const TermNode& node) {
   const std::string_view name = node.primitive->spelling;
   if (node.shape.kind == Value::kFloat) return false;
+  if (node.shape.kind == Value::kInt) return signed_bits_of_result(node) > 128;
   if (is_one_of(name, {"div", "rem", "log2"})) return true;
   if (is_one_of(name, {"shl", "shr", "ashr", "extract", "bit", "insert"})) {
     const Term count = node.arguments[1];
     if (count->shape.kind == Value::kInt && !count->is_constant() && !count->applies("unsigned")) return true;
   }
-  if (node.shape.kind != Value::kInt || name == "signed") return false;
-  return name != "unsigned" || node.arguments[0]->shape.width % 128 == 0;
+  return false;
 }
 
 }  // namespace
 
+TermGraph::TermGraph() {
+  for (const Primitive& each : all_primitives()) primitives_[each.spelling] = &each;
+  undefined_ = constant({});
+  truths_ = {constant(Value::boolean(false)), constant(Value::boolean(true))};
+}
+
 size_t TermGraph::Hash::operator()(Term term) const {
-  size_t hash = std::hash<std::string>()(term->name) + term->constant.low() + term->shape.width +
-                std::hash<const Primitive*>()(term->primitive);
-  for (const Term argument : term->arguments) hash = (hash * 1000003) + argument->id;
+  size_t hash = term->name.empty() ? std::hash<const Primitive*>()(term->primitive)
+                                   : std::hash<std::string>()(term->name);
+  hash = mixed(mixed(hash, term->constant.low()), (term->shape.width * 16) + term->shape.kind);
+  for (const Term argument : term->arguments) hash = mixed(hash, argument->id);
+  return hash;
+}
+
+size_t TermGraph::KeyHash::operator()(const Key& key) const {
+  size_t hash = std::hash<const Primitive*>()(key.primitive);
+  for (const uint32_t id : key.arguments) hash = mixed(hash, id);
   return hash;
 }
 
@@ -77,8 +113,23 @@ Term TermGraph::intern(TermNode node) {
 }
 
 Term TermGraph::constant(Value value) {
-  if (value.kind() == Value::kWord) value = Value::word(*words_.emplace(value.as_word()).first);
-  return intern({.is_total = value.is_defined(), .cases = 1, .shape = type_of(value), .constant = value});
+  if (value.kind() != Value::kWord) {
+    const unsigned bits = bit_length(value.as_signed() < 0 ? ~value.raw() : value.raw()) + 1;
+    return intern({.is_total = value.is_defined(),
+                   .cases = 1,
+                   .signed_bits = bits,
+                   .shape = type_of(value),
+                   .constant = value});
+  }
+  if (const auto found = by_word_.find(value.as_word()); found != by_word_.end()) return found->second;
+  value = Value::word(*words_.emplace(value.as_word()).first);
+  return by_word_[value.as_word()] = intern({.cases = 1, .shape = type_of(value), .constant = value});
+}
+
+Term TermGraph::integer(Int128 value) {
+  if (static_cast<UInt128>(value) >= small_integers_.size()) return constant(Value::integer(value));
+  Term& small = small_integers_[static_cast<size_t>(value)];
+  return small != nullptr ? small : small = constant(Value::integer(value));
 }
 
 Term TermGraph::variable(std::string name, unsigned width) {
@@ -96,13 +147,17 @@ Term TermGraph::function(std::string name, unsigned width, std::vector<Term> arg
 }
 
 Term TermGraph::apply(std::string_view primitive, std::vector<Term> arguments) {
-  if (primitives_.empty()) {
-    for (const Primitive& each : all_primitives()) primitives_[each.spelling] = &each;
-  }
   return apply(*primitives_.at(primitive), std::move(arguments));
 }
 
 Term TermGraph::apply(const Primitive& primitive, std::vector<Term> arguments) {
+  Key key{&primitive, {}};
+  std::ranges::transform(arguments, key.arguments.begin(), &TermNode::id);
+  if (const auto found = folded_.find(key); found != folded_.end()) return found->second;
+  return folded_[key] = fold(primitive, std::move(arguments));
+}
+
+Term TermGraph::fold(const Primitive& primitive, std::vector<Term> arguments) {
   // Settings such as modifiers have few values, and much folds away once each is taken by itself.
   uint64_t cases = 1;
   for (const Term argument : arguments) cases *= argument->cases;
@@ -129,55 +184,23 @@ Term TermGraph::apply(const Primitive& primitive, std::vector<Term> arguments) {
                 .primitive = &primitive,
                 .arguments = std::move(arguments)};
   node.is_total = !may_fail(node);
+  if (node.shape.kind == Value::kInt) node.signed_bits = std::min(signed_bits_of_result(node), 128U);
   return intern(std::move(node));
 }
 
-// Enough to make both sides of most rules one term, which needs no solver.
-Term TermGraph::simplified(const Primitive& primitive, const std::vector<Term>& arguments) {
-  const std::string_view name = primitive.spelling;
-  const Term a = arguments[0];
-  const Term b = arguments.back();
-  const bool is_bits = a->shape.kind == Value::kBits;
-  if (name == "bits" && is_bits) return a;
-  if (name == "bits" && a->applies("float")) return a->arguments[0];
-  if (name == "float" && a->shape.kind == Value::kFloat) return a;
-  if (name == "float" && a->applies("bits") && a->arguments[0]->shape.kind == Value::kFloat)
-    return a->arguments[0];
-  if (name == "logical_not" && a->applies(name)) return a->arguments[0];
-  if (name == "eq" && a == b && a->is_total && a->shape.kind != Value::kFloat) return truth(true);
-  if (name == "ne") return negation(equal(a, b));
-  if (name == "trunc" || name == "zext") return extract(a, 0, to_width(b->constant));
-  if (name == "extract" && arguments[1]->is_constant()) {
-    return simplified_extract(a, to_count(arguments[1]->constant), to_width(b->constant));
-  }
-  const bool commutes = is_one_of(name, {"add", "mul", "bit_and", "bit_or", "bit_xor", "eq", "min", "max"});
-  return commutes && a->id > b->id ? apply(primitive, {b, a}) : nullptr;
-}
-
-Term TermGraph::simplified_extract(Term value, unsigned low, unsigned width) {
-  if (low == 0 && width == value->shape.width) return apply("bits", {value});
-  if (value->applies("extract") && value->arguments[1]->is_constant() && low + width <= value->shape.width) {
-    return extract(value->arguments[0], low + to_count(value->arguments[1]->constant), width);
-  }
-  const bool is_number = value->applies("signed") || value->applies("unsigned");
-  if (is_number && value->is_total && low + width <= value->arguments[0]->shape.width)
-    return extract(value->arguments[0], low, width);
-  if (value->applies("concat")) {
-    const Term high = value->arguments[0];
-    const Term rest = value->arguments[1];
-    if (low + width <= rest->shape.width && high->is_total) return extract(rest, low, width);
-    if (low >= rest->shape.width && rest->is_total) return extract(high, low - rest->shape.width, width);
-  }
-  return nullptr;
-}
-
 Term TermGraph::choose(Term condition, Term if_true, Term if_false) {
+  if (condition == truths_[0] || condition == truths_[1]) return condition == truths_[1] ? if_true : if_false;
+  const Key key{nullptr, {condition->id, if_true->id, if_false->id}};
+  if (const auto found = folded_.find(key); found != folded_.end()) return found->second;
+  return folded_[key] = fold_choice(condition, if_true, if_false);
+}
+
+Term TermGraph::fold_choice(Term condition, Term if_true, Term if_false) {
   if (condition->is_mixed) {
     const std::vector<Term>& parts = condition->arguments;
     return choose(parts[0], choose(parts[1], if_true, if_false), choose(parts[2], if_true, if_false));
   }
   if (condition->shape.kind != Value::kBool) return undefined();
-  if (condition->is_constant()) return condition->is(true) ? if_true : if_false;
   const auto repeats = [&](Term arm) { return arm->kind == TermNode::kIf && arm->arguments[0] == condition; };
   if (repeats(if_true)) return choose(condition, if_true->arguments[1], if_false);
   if (repeats(if_false)) return choose(condition, if_true, if_false->arguments[2]);
@@ -194,6 +217,7 @@ Term TermGraph::choose(Term condition, Term if_true, Term if_false) {
   return intern({.kind = TermNode::kIf,
                  .is_mixed = is_mixed,
                  .cases = is_setting ? cases : 0,
+                 .signed_bits = std::max(signed_bits_of(if_true), signed_bits_of(if_false)),
                  .shape = is_mixed ? ValueShape{} : shape,
                  .arguments = {condition, if_true, if_false}});
 }
@@ -210,7 +234,9 @@ Term TermGraph::known(Term term) {
 Term TermGraph::evaluate(const Expr& expr, std::span<Term> slots, const HostCall& host) {
   const auto argument = [&](size_t i) { return evaluate(expr.arguments[i], slots, host); };
   switch (expr.kind) {
-    case Expr::kConstant: return constant(expr.constant);
+    case Expr::kConstant:
+      return expr.constant.kind() == Value::kInt ? integer(expr.constant.as_signed())
+                                                 : constant(expr.constant);
     case Expr::kVariable: return slots[expr.slot] != nullptr ? slots[expr.slot] : undefined();
     case Expr::kLet: slots[expr.slot] = argument(0); return argument(1);
     case Expr::kIf: {
@@ -240,8 +266,15 @@ Term TermGraph::evaluate(const Expr& expr, std::span<Term> slots, const HostCall
 }
 
 Term TermGraph::substitute(Term term, std::unordered_map<Term, Term>& done) {
-  for (const Term each : terms_below({&term, 1})) {
-    if (done.contains(each)) continue;
+  for (std::vector<Term> open = {term}; !open.empty() && !done.contains(term);) {
+    const Term each = open.back();
+    const auto waiting =
+        std::ranges::find_if(each->arguments, [&](Term argument) { return !done.contains(argument); });
+    if (waiting != each->arguments.end()) {
+      open.push_back(*waiting);
+      continue;
+    }
+    open.pop_back();
     std::vector<Term> arguments = each->arguments;
     for (Term& argument : arguments) argument = done.at(argument);
     Term& result = done[each];

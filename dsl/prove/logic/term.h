@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <span>
 #include <string>
@@ -37,6 +40,7 @@ struct TermNode {
   bool is_mixed = false;  // a kIf whose arms differ in shape, or are words or literals
   uint32_t cases = 0;     // of a constant, or a choice between constant integers: how many
   uint32_t id = 0;
+  unsigned signed_bits = 128;  // of an integer: it fits in so many, if it is defined
   ValueShape shape;
   Value constant;
   const Primitive* primitive = nullptr;
@@ -57,11 +61,13 @@ class TermGraph {
  public:
   using HostCall = std::function<Term(const Expr& call, std::vector<Term> arguments)>;
 
+  TermGraph();
+
   Term constant(Value value);
-  Term truth(bool value) { return constant(Value::boolean(value)); }
-  Term integer(Int128 value) { return constant(Value::integer(value)); }
+  Term truth(bool value) { return truths_[value ? 1 : 0]; }
+  Term integer(Int128 value);
   Term word(std::string_view text) { return constant(Value::word(text)); }
-  Term undefined() { return constant({}); }
+  Term undefined() { return undefined_; }
   // Width 0 makes a truth value.
   Term variable(std::string name, unsigned width);
   Term function(std::string name, unsigned width, std::vector<Term> arguments);
@@ -93,15 +99,39 @@ class TermGraph {
     bool operator()(Term a, Term b) const;
   };
 
+  // A primitive or a choice, and the ids of up to three arguments.
+  struct Key {
+    const Primitive* primitive;
+    std::array<uint32_t, 3> arguments;
+
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const;
+  };
+
   Term intern(TermNode node);
+  Term fold(const Primitive& primitive, std::vector<Term> arguments);
+  Term fold_choice(Term condition, Term if_true, Term if_false);
   Term simplified(const Primitive& primitive, const std::vector<Term>& arguments);
   Term simplified_extract(Term value, unsigned low, unsigned width);
+  Term simplified_concat(Term high, Term low);
+  Term simplified_division(Term value, unsigned width);
 
   std::deque<TermNode> nodes_;
   std::unordered_set<Term, Hash, Same> index_;
   std::unordered_set<std::string> words_;
+  std::unordered_map<std::string_view, Term> by_word_;
   std::unordered_map<std::string_view, const Primitive*> primitives_;
+  std::unordered_map<Key, Term, KeyHash> folded_;  // every path through a rule builds much the same terms
+  std::array<Term, 1025> small_integers_{};
+  std::array<Term, 2> truths_{};
+  Term undefined_ = nullptr;
 };
+
+inline bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
 
 // Each term below `roots` once, arguments first.
 std::vector<Term> terms_below(std::span<const Term> roots);

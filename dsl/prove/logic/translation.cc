@@ -33,9 +33,17 @@ unsigned last_width(Term term) { return to_width(term->arguments.back()->constan
 
 }  // namespace
 
+// Depth first, so that the script does not depend on the order in which the terms were made.
 void Translation::require(Term condition) {
-  for (const Term term : terms_below({&condition, 1})) {
-    if (done_.contains(term)) continue;
+  for (std::vector<Term> open = {condition}; !open.empty();) {
+    const Term term = open.back();
+    const auto waiting =
+        std::ranges::find_if(term->arguments, [&](Term argument) { return !done_.contains(argument); });
+    if (waiting != term->arguments.end()) {
+      open.push_back(*waiting);
+      continue;
+    }
+    open.pop_back();
     defined_ = Script::truth(!term->is_undefined());
     if (term->kind == TermNode::kPrimitive || term->kind == TermNode::kFunction) {
       for (const Term argument : term->arguments) only_if(done_.at(argument).defined);
@@ -179,6 +187,7 @@ Smt Translation::number_function(std::string_view name, Term term) {
   const Term a = term->arguments[0];
   const Smt x = pattern(a);
   const bool is_int = a->shape.kind == Value::kInt;
+  if (name == "unsigned" && !is_int) return narrowed(number(a));
   const Smt is_natural = is_int ? s_.no(s_.top_bit(x)) : Script::truth(true);
   const Smt is_positive = s_.all({is_natural, s_.test("distinct", x, 0)});
   if (name == "is_pow2" || name == "is_mask") {
@@ -195,9 +204,7 @@ Smt Translation::number_function(std::string_view name, Term term) {
   only_if(name == "log2" ? is_positive : is_natural);
   if (name == "log2") return s_.op("bvsub", s_.bit_length(x), 1);
   if (name == "unsigned") return narrowed(number(a));
-  Smt ones = Script::number(9, 0);
-  for (unsigned i = 0; i < x.width; ++i) ones = s_.op("bvadd", ones, s_.resize(s_.extract(x, i, 1), 9));
-  return ones;
+  return s_.resize(s_.count_ones(x), 9);
 }
 
 Smt Translation::pattern_function(std::string_view name, Term term) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "dsl/prove/logic/sampler.h"
@@ -106,6 +107,52 @@ TEST_CASE("Z3 and the evaluator give the same answer for every primitive") {
       CHECK_FALSE(cases.differ(solver, Precision::kExact));
       if (round == 0)
         CHECK_MESSAGE(cases.differ(solver, Precision::kStructure, false), "the abstraction excludes it");
+    }
+  }
+}
+
+TEST_CASE("the simplifier keeps the value of nested terms") {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 3000; ++round) {
+    // The same term is built over unknowns, and over their values, which only the evaluator then folds.
+    TermGraph graph;
+    Assignment values;
+    std::vector<std::pair<Term, Term>> pool;
+    const unsigned width = std::array{4U, 8U, 32U}[random() % 3];
+    for (const char* name : {"a", "b"}) {
+      const Term variable = graph.variable(name, width);
+      pool.emplace_back(variable,
+                        graph.constant(values[variable] = Value::bits(width, edge_pattern(width, random))));
+    }
+    for (int step = 0; step < 8; ++step) {
+      const auto a = pool[random() % pool.size()];
+      const auto b = pool[random() % pool.size()];
+      const uint64_t kind = random() % 9;
+      const unsigned low = random() % 3 * width / 2;
+      const unsigned bits = (1 + (random() % 3)) * width / 2;
+      const auto build = [&](Term x, Term y) {
+        const auto both_signed = [&](std::string_view name) {
+          return graph.extract(graph.apply(name, {graph.apply("signed", {x}), graph.apply("signed", {y})}), 0,
+                               width);
+        };
+        const Term index = graph.apply("unsigned", {graph.extract(y, 0, 2)});
+        switch (kind) {
+          case 0: return graph.extract(x, low, bits);
+          case 1:
+            return graph.apply("concat", {graph.extract(x, low + bits, bits), graph.extract(x, low, bits)});
+          case 2: return both_signed("div");
+          case 3: return both_signed("rem");
+          case 4: return graph.apply("rem", {x, y});
+          case 5: return graph.extract(graph.apply("popcount", {graph.apply("bit_not", {x})}), 0, width);
+          case 6:
+            return graph.extract(
+                graph.apply("bit", {graph.apply("insert", {x, index, graph.equal(x, y)}), index}), 0, width);
+          default: return graph.apply("concat", {x, y});
+        }
+      };
+      const auto& [open, fixed] = pool.emplace_back(build(a.first, b.first), build(a.second, b.second));
+      REQUIRE_MESSAGE(graph.constant(value_of(open, values)) == fixed, "round ", round, ", kind ", kind);
+      CHECK((!open->is_total || !fixed->is_undefined()));
     }
   }
 }
