@@ -28,10 +28,18 @@ class MatchChecker {
     bool is_of_root = false;
     bool is_picked = false;  // by the root's first `for S`
     bool is_value = false;   // of the root, and no field in any of its opcodes
+    bool is_use = false;     // surely no result
     bool is_optional = false;
     bool is_bare = false;
     unsigned width = 0;  // of the operand's type in all of the line's opcodes; 0 if they differ
     unsigned elements = 1;
+  };
+
+  // Where an operand that a slot holds stands.
+  struct Origin {
+    enum Place : uint8_t { kRootResult, kRoot, kProducer } place;
+    bool is_use = false;
+    bool is_picked = false;  // it is the root's picked operand, or belongs to that one's producer
   };
 
   // match_lines.cc
@@ -70,6 +78,9 @@ class MatchChecker {
   bool asks_of_root(const Expr& expr, std::string_view builtin) const;
   void add_opcode_key(const Expr& condition);
   void add_constant_key(const Subject& subject, const Value& constant);
+  void note_origin(const Subject& subject, const Typed& value);
+  void add_operand_kind_key(const Expr& condition);
+  void add_attribute_key(const Expr& condition);
   void add_keys_of_condition(const Expr& condition);
 
   RuleBuilder& builder_;
@@ -78,7 +89,9 @@ class MatchChecker {
   std::optional<uint32_t> picked_slot_;
   std::optional<uint32_t> picked_constant_;  // the slot of that operand, if it is matched as `const`
   std::map<uint32_t, bool> root_operands_;   // the slots that hold one, and whether it is the picked one
-  std::set<std::string> root_values_;        // the names that one gave its value
+  std::map<uint32_t, bool> root_producers_;  // the same for the producers of those
+  std::map<uint32_t, Origin> origins_;
+  std::set<std::string> root_values_;  // the names that one gave its value
   int root_constant_count_ = 0;
   std::map<uint32_t, Subject> root_constants_;  // the slots that hold the number of one
 };

@@ -9,15 +9,21 @@
 namespace remir {
 namespace {
 
+bool is_primitive(const Expr& expr, std::string_view name) {
+  return expr.kind == Expr::kPrimitive && expr.primitive->name == name;
+}
+
+bool is_word(const Expr& expr) {
+  return expr.kind == Expr::kConstant && expr.constant.kind() == Value::kWord;
+}
+
 // Adds the words to which a chain of `||` compares `subject`; false if it is anything else.
 template <class IsSubject>
 bool collect_words(const Expr& condition, IsSubject is_subject, std::vector<std::string_view>& words) {
   const std::vector<Expr>& sides = condition.arguments;
   if (condition.kind == Expr::kOr)
     return collect_words(sides[0], is_subject, words) && collect_words(sides[1], is_subject, words);
-  if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq" || !is_subject(sides[0]) ||
-      sides[1].kind != Expr::kConstant || sides[1].constant.kind() != Value::kWord)
-    return false;
+  if (!is_primitive(condition, "eq") || !is_subject(sides[0]) || !is_word(sides[1])) return false;
   words.push_back(sides[1].constant.as_word());
   return true;
 }
@@ -89,15 +95,57 @@ void MatchChecker::add_constant_key(const Subject& subject, const Value& constan
   Value pattern = constant;
   if (constant.kind() == Value::kFloat) {
     pattern = subject.elements == 1 ? ops::to_float(constant, Value::integer(subject.width)) : Value();
-  } else if (constant.kind() != Value::kInt || constant.as_signed() < 0) {
-    pattern = constant.kind() == Value::kInt && subject.width != 0
-                  ? Value::bits(subject.width, constant.raw())
-                  : Value();
+  } else if (constant.kind() != Value::kInt) {
+    return;
   }
   if (!pattern.is_defined()) return;
-  OperandKey key{{kConstantFact | constant_fact(pattern.low())}, subject.is_picked};
+  const bool is_modifier =
+      subject.key.expr.kind == Expr::kHostCall && subject.key.expr.name == "owned_operand";
+  OperandKey key{.is_picked = subject.is_picked};
+  if (!is_modifier) key.facts.push_back(kConstantFact | constant_fact(pattern.low()));
   if (!subject.is_value) key.facts.push_back(kFieldFact | constant_fact(pattern.low()));
   add_key(std::move(key));
+}
+
+void MatchChecker::note_origin(const Subject& subject, const Typed& value) {
+  if (subject.is_of_root) {
+    root_operands_[value.expr.slot] = subject.is_picked;
+    origins_[value.expr.slot] = {Origin::kRoot, subject.is_use, subject.is_picked};
+  } else if (const auto producer = root_producers_.find(subject.instr.slot);
+             producer != root_producers_.end()) {
+    origins_[value.expr.slot] = {Origin::kProducer, subject.is_use, producer->second};
+  }
+}
+
+// `is_virtual(%x)`, `is_frame_index(%x)` or `subreg(%x) != .none`.
+void MatchChecker::add_operand_kind_key(const Expr& condition) {
+  const Expr* denied = is_primitive(condition, "logical_not") ? condition.arguments.data() : nullptr;
+  const bool is_not_none = denied != nullptr && is_primitive(*denied, "eq") &&
+                           is_word(denied->arguments[1]) && denied->arguments[1].constant.as_word() == "none";
+  const Expr& call = is_not_none ? denied->arguments[0] : condition;
+  if (call.kind != Expr::kHostCall || call.arguments.size() != 1 || call.arguments[0].kind != Expr::kVariable)
+    return;
+  const auto found = origins_.find(call.arguments[0].slot);
+  if (found == origins_.end()) return;
+  const auto [place, is_use, is_picked] = found->second;
+  if (is_not_none) {
+    if (call.name == "subreg" && place == Origin::kRoot) add_key({{kPartFact}, is_picked});
+  } else if (call.name == "is_frame_index" && place == Origin::kProducer) {
+    add_key({{kFromFrameIndexFact}, is_picked});
+  } else if (call.name == "is_virtual" && place == Origin::kRootResult) {
+    add_key({{kVirtualResultFact}});
+  } else if (call.name == "is_virtual" && is_use) {
+    add_key({{place == Origin::kRoot ? kVirtualFact : kFromVirtualFact}, is_picked});
+  }
+}
+
+// `known(attribute(i))`, or `attribute(i) == X`.
+void MatchChecker::add_attribute_key(const Expr& condition) {
+  const bool needs_value =
+      is_primitive(condition, "eq") || (condition.kind == Expr::kHostCall && condition.name == "known");
+  if (needs_value && asks_of_root(condition.arguments[0], "opcode_attribute") &&
+      is_word(condition.arguments[0].arguments[1]))
+    add_key({{kAttributeFact | attribute_fact(condition.arguments[0].arguments[1].constant.as_word())}});
 }
 
 void MatchChecker::add_keys_of_condition(const Expr& condition) {
@@ -116,8 +164,11 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
       return builder_.branch_depth == 0 && key.facts[0] == kAnyConstantFact;
     });
     add_key({{kConstantRegisterFact}, true});
+  } else {
+    add_operand_kind_key(condition);
   }
-  if (condition.kind != Expr::kPrimitive || condition.primitive->name != "eq") return;
+  add_attribute_key(condition);
+  if (!is_primitive(condition, "eq")) return;
   const Expr* variable = condition.arguments.data();
   if (variable->kind == Expr::kPrimitive && variable->primitive->spelling.ends_with("signed") &&
       variable->primitive->arity == 1)

@@ -79,7 +79,10 @@ void MatchChecker::check_lines(const Node& match) {
 Typed MatchChecker::open_producer(const Node& line, const Typed& value, int result, std::string_view source) {
   add_producer_key(value, opcodes_of(line.children.back()));
   builder_.line = line.source;
-  return builder_.require_known(builtin("producer", {value.expr, number_expr(result)}), source);
+  Typed instr = builder_.require_known(builtin("producer", {value.expr, number_expr(result)}), source);
+  if (value.expr.kind == Expr::kVariable && root_operands_.contains(value.expr.slot))
+    root_producers_[instr.expr.slot] = root_operands_[value.expr.slot];
+  return instr;
 }
 
 void MatchChecker::check_producer(const Node& line) {
@@ -185,6 +188,7 @@ void MatchChecker::check_results(const Node& results, const Typed& instr, const 
     }
     const Typed value =
         builder_.require_known(builtin("result", {instr.expr, number_expr(index)}), operand.source);
+    if (instr.expr.slot == root_slot_) origins_[value.expr.slot] = {Origin::kRootResult};
     if (core.is("register")) {
       builder_.require(builtin("is_register", {value.expr, builder_.check(core).expr}).expr, core.source);
     } else {
@@ -207,6 +211,7 @@ MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, cons
   Subject subject{.instr = instr.expr, .key = std::move(key), .is_of_root = instr.expr.slot == root_slot_};
   subject.is_picked =
       subject.is_of_root && subject.key.expr.kind == Expr::kVariable && subject.key.expr.slot == picked_slot_;
+  subject.is_use = subject.is_picked;
   subject.is_value = subject.is_of_root && is_never_a_field(subject.key.expr, opcodes);
   if (opcodes.size() == 1 && subject.key.info != nullptr) {
     subject.width = subject.key.info->type.bits();
@@ -277,6 +282,7 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
       }
     }
     Subject subject = subject_at(instr, std::move(key), opcodes);
+    subject.is_use = results >= 0;
     subject.is_bare = has_prefix(*operand, "bare");
     check_operand(*operand, subject);
   }

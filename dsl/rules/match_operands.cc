@@ -73,7 +73,7 @@ Typed MatchChecker::read(const Subject& subject, const Node& operand, int modifi
                     : builtin("source", {subject.instr, subject.key.expr, number_expr(modifiers)});
   value = subject.is_optional ? builder_.hold(std::move(value))
                               : builder_.require_known(std::move(value), operand.source);
-  if (subject.is_of_root) root_operands_[value.expr.slot] = subject.is_picked;
+  note_origin(subject, value);
   return value;
 }
 

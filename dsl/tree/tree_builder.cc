@@ -1,7 +1,9 @@
 #include "dsl/tree/tree_builder.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace remir {
 namespace {
@@ -11,20 +13,33 @@ struct TrieNode {
   std::vector<uint32_t> rules;
 };
 
+bool is_of_operand_kind(const OperandKey& key) { return kind_of(key.facts[0]) == kind_of(kVirtualFact); }
+
+// Most opcodes have the attribute, so it comes last. Its edge hands on the operands of the one before.
+bool is_attribute(const OperandKey& key) { return key.facts[0] >= kAttributeFact; }
+
+// Looking at an operand's kind is cheaper than finding its value.
+Fact rank_of(const OperandKey& key) { return is_of_operand_kind(key) ? kConstantFact - 1 : key.facts[0]; }
+
 // Those to put on the rule's paths: in one order for all rules, the picked one last, and not too many paths.
 std::vector<OperandKey> keys_of(const Rule& rule) {
   constexpr size_t kMostPaths = 64;
-  std::set<std::pair<bool, std::vector<Fact>>> ordered;
-  for (const OperandKey& key : rule.keys) ordered.emplace(key.is_picked, key.facts);
+  std::set<std::tuple<bool, Fact, std::vector<Fact>>> ordered;
+  for (const OperandKey& key : rule.keys)
+    ordered.emplace(key.is_picked || is_attribute(key), rank_of(key), key.facts);
   std::vector<OperandKey> keys;
   size_t paths = 1;
-  for (const auto& [is_picked, facts] : ordered) {
+  for (const auto& [is_picked, rank, facts] : ordered) {
     if (paths * facts.size() > kMostPaths) continue;
     paths *= facts.size();
+    const bool follows_picked = !keys.empty() && keys.back().is_picked;
     keys.push_back({facts, is_picked});
+    if (is_attribute(keys.back())) keys.back().is_picked = follows_picked;
+    if (follows_picked && is_of_operand_kind(keys.back())) keys.back().facts[0] |= kOfTheSameOperand;
   }
   // Every instruction is asked the first key of an `any`, and few have a constant in a register.
-  if (rule.roots.empty() && keys.size() > 1 && keys.back().facts == std::vector{kConstantRegisterFact})
+  const auto in_register = std::ranges::find(keys, std::vector{kConstantRegisterFact}, &OperandKey::facts);
+  if (rule.roots.empty() && in_register != keys.end() && in_register != keys.begin())
     keys.insert(keys.begin(), {{kConstantRegisterFact}});
   return keys;
 }

@@ -24,7 +24,8 @@ class Chooser {
 
   std::string pattern(const std::string& name) {
     return one_of({"%" + name, "%" + name, "%shared", "%shared", number(), "const _", "const _",
-                   "either(%" + name + ")", fmt::format("({} {{ src0: %{}, .. }})", opcode(), name),
+                   "either(%" + name + ")", "(COPY %" + name + ")", "(V_MOV_B32_e32 %" + name + ")",
+                   fmt::format("({} {{ src0: %{}, .. }})", opcode(), name),
                    fmt::format("([{}, {}] {{ .. }})", opcode(), opcode())});
   }
 
@@ -38,9 +39,12 @@ class Chooser {
       std::string operands = picks ? "S: " + pattern("a") + ", .."
                                    : fmt::format("src0: {}, src1: {}", pattern("a"), pattern("b"));
       if (root == "any" && !picks) operands += one_of({"", ", clamp: 0", ", clamp: 1"});
-      const std::string asks = one_of({"", "", "", " && is_move(i)", " && !is_move(i)",
-                                       " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
-                                       fmt::format(" && opcode(i) in [{}, {}]", opcode(), opcode())});
+      std::string asks = one_of({"", "", "", "", " && is_move(i)", " && !is_move(i)", " && is_virtual(%r)",
+                                 " && known(e32(i))", " && encoding(i) == .vop3",
+                                 " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
+                                 fmt::format(" && opcode(i) in [{}, {}]", opcode(), opcode())});
+      if (operands.find("%a") != std::string::npos)
+        asks += one_of({"", "", " && is_virtual(%a)", " && is_frame_index(%a)", " && subreg(%a) != .none"});
       text += fmt::format(
           "rule r{0} priority {1} {2} {{\n match i: %r = {3} {{ {4} }}\n where per_lane(%r){6}\n emit %r = "
           "V_BFE_U32_e64 {0}, {5}, 0\n}}\n",
@@ -52,10 +56,14 @@ class Chooser {
   std::string body() {
     std::string text =
         "%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = V_MOV_B32_e32 " + number() + ", implicit $exec\n";
+    text += "%2:vgpr_32 = V_MOV_B32_e32 %stack.0, implicit $exec\n%pair:vreg_64 = COPY $vgpr2_vgpr3\n";
+    text += "%3:vgpr_32 = COPY " + one_of({"%0", "%pair.sub0"}) + "\n";
     std::string uses;
-    for (unsigned reg = 2; reg < 24; ++reg) {
+    for (unsigned reg = 4; reg < 28; ++reg) {
       const auto operand = [&] {
-        return random_() % 4 == 0 ? number() : fmt::format("%{}", random_() % reg);
+        const std::string earlier = fmt::format("%{}", random_() % reg);
+        return one_of({number(), number(), "%pair.sub1", "$vgpr4", fmt::format("%{}", random_() % 4), earlier,
+                       earlier, earlier});
       };
       const std::string first = operand();
       const std::string sources = fmt::format("{}, {}", first, random_() % 6 == 0 ? first : operand());

@@ -93,12 +93,12 @@ std::span<const MemOperand> Function::keep(std::span<const MemOperand> memory) {
 void Function::insert(Instr& instr, Block& block, Instr* before) {
   instr.line = nullptr;
   instr.in_bundle = instr.bundled_with_previous = before != nullptr && before->bundled_with_previous;
-  state_->journal.push_back({&instr});
+  state_->journal.emplace_back(&instr);
   attach(*state_, instr, block, before);
 }
 
 void Function::erase(Instr& instr) {
-  state_->journal.push_back({&instr, instr.block, instr.next, instr.line});
+  state_->journal.emplace_back(&instr, instr.block, instr.next, instr.line);
   detach(*state_, instr);
 }
 
@@ -109,7 +109,7 @@ void Function::replace(Instr& old, Instr& with) {
   with.line = old.line;
   with.in_bundle = old.in_bundle;
   with.bundled_with_previous = old.bundled_with_previous;
-  state_->journal.push_back({&with});
+  state_->journal.emplace_back(&with);
   attach(*state_, with, block, before);
 }
 
@@ -190,11 +190,16 @@ void Function::roll_back(Checkpoint to) {
 
 std::vector<Function::Change> Function::changes_since(Checkpoint from) const {
   std::vector<Change> changes;
+  list_changes_since(from, changes);
+  return changes;
+}
+
+void Function::list_changes_since(Checkpoint from, std::vector<Change>& changes) const {
+  changes.clear();
   changes.reserve(checkpoint() - from);
   for (const State::Undo& undo : std::span(state_->journal).subspan(from)) {
-    if (undo.instr != nullptr) changes.push_back({undo.instr, undo.erased_from == nullptr});
+    if (undo.instr != nullptr) changes.emplace_back(undo.instr, undo.erased_from == nullptr);
   }
-  return changes;
 }
 
 void Function::forget_changes() {

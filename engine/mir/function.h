@@ -95,6 +95,11 @@ class Function {
   std::vector<Instr*> defs(Reg reg) const;
   std::vector<Instr*> users(Reg reg) const;  // without debug instructions
   std::vector<Instr*> debug_users(Reg reg) const;
+  // `visit` must change no instruction.
+  template <class Visit>
+  void for_each_user(Reg reg, Visit visit) const {
+    core_[reg].users.for_each(visit);
+  }
   // False if no use of it has ever been marked `killed`, so there is no such flag to look for.
   bool may_be_killed(Reg reg) const { return core_[reg].may_be_killed; }
 
@@ -125,6 +130,7 @@ class Function {
   void roll_back(Checkpoint to);
   // Oldest first.
   std::vector<Change> changes_since(Checkpoint from) const;
+  void list_changes_since(Checkpoint from, std::vector<Change>& changes) const;
   bool is_changed() const { return checkpoint() != 0; }
   // Makes the function as it stands the one that `is_changed` and `roll_back` start from.
   void forget_changes();

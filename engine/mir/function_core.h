@@ -27,7 +27,7 @@ struct FunctionCore {
   NameTable names{arena};
   std::pmr::vector<VirtualRegister*> registers{&arena};
   std::vector<Block*> blocks;
-  std::vector<Undo> journal;
+  std::pmr::vector<Undo> journal{&arena};
 };
 
 }  // namespace remir

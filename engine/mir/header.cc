@@ -51,7 +51,7 @@ Header::Header(const SourceFile& file, std::string_view document) : file_(&file)
       root.fail(children.key,
                 fmt::format("a second '{}'; is a '---' missing between two functions?", children.key));
     }
-    entries_.push_back({children.key, children.text, children.value});
+    entries_.emplace_back(children.key, children.text, children.value);
   }
   ends_with_marker_ = children.position() != document.end();
 }

@@ -172,9 +172,7 @@ void InstrReader::read_memory(Instr& instr) {
   instr.memory = state_.arena.copy<MemOperand>(memory_);
 }
 
-void InstrReader::describe(Instr& instr) {
-  if (state_.subtarget.target == nullptr) return;
-  const OpcodeInfo* opcode = state_.subtarget.description().find_opcode(instr.opcode);
+void InstrReader::describe(Instr& instr, const OpcodeInfo* opcode) {
   if (opcode != nullptr && !operand_reader_.met_unknown_name && has_layout_of(instr, *opcode)) {
     instr.info = opcode;
     return;
@@ -193,6 +191,9 @@ Instr& InstrReader::read() {
   operand_reader_.met_unknown_name = operand_reader_.met_block = may_be_unsorted_ = false;
   read_results();
   read_opcode(instr);
+  // The tables are seldom in the cache, and reading the operands hides the wait.
+  const bool has_target = state_.subtarget.target != nullptr;
+  const OpcodeInfo* opcode = has_target ? state_.subtarget.description().find_opcode(instr.opcode) : nullptr;
   read_operands(instr);
   if (in_.take("::")) read_memory(instr);
   count_operands_read(count_);
@@ -209,7 +210,7 @@ Instr& InstrReader::read() {
   instr.is_from_source = true;
   instr.line = &instr;
   instr.is_debug = instr.opcode.starts_with("DBG_");
-  describe(instr);
+  if (has_target) describe(instr, opcode);
   return instr;
 }
 

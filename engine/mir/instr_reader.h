@@ -36,7 +36,7 @@ class InstrReader {
   void read_frame_directive();
   void read_annotation(Instr& instr);
   void read_memory(Instr& instr);
-  void describe(Instr& instr);
+  void describe(Instr& instr, const OpcodeInfo* opcode);
 
   Function& function_;
   Function::State& state_;

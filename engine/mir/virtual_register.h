@@ -28,9 +28,14 @@ class MentionList {
   bool ends_with(const Instr& instr) const { return size_ != 0 && first_->previous->instr == &instr; }
 
   void append(Mention& mention, Instr& instr) {
-    if (size_++ == 0) first_ = mention.previous = &mention;
-    mention = {&instr, this, first_->previous, first_};
-    mention.previous->next = first_->previous = &mention;
+    if (size_++ == 0) {
+      mention = {&instr, this, &mention, &mention};
+      first_ = &mention;
+      return;
+    }
+    Mention* const last = std::exchange(first_->previous, &mention);
+    mention = {&instr, this, last, first_};
+    last->next = &mention;
   }
   void remove(Mention& mention) {
     --size_;
@@ -38,10 +43,16 @@ class MentionList {
     mention.next->previous = mention.previous;
     if (first_ == &mention) first_ = mention.next;
   }
-  std::vector<Instr*> instrs() const {
-    std::vector<Instr*> instrs(size_);
+  // The list must not change meanwhile.
+  template <class Visit>
+  void for_each(Visit visit) const {
     const Mention* mention = first_;
-    for (Instr*& instr : instrs) instr = std::exchange(mention, mention->next)->instr;
+    for (uint32_t left = size_; left != 0; --left) visit(std::exchange(mention, mention->next)->instr);
+  }
+  std::vector<Instr*> instrs() const {
+    std::vector<Instr*> instrs;
+    instrs.reserve(size_);
+    for_each([&](Instr* instr) { instrs.push_back(instr); });
     return instrs;
   }
 

@@ -211,11 +211,13 @@ bool may_elide(Rewriter& rewriter, const Instr& copy) {
   if (result.reg == source.reg) return false;
   const RegisterKind& wanted = function.kind(result.reg);
   const RegisterKind& given = function.kind(source.reg);
-  return wanted.name == given.name && wanted.type.text == given.type.text && rewriter.is_ssa() &&
-         function.def_count(result.reg) == 1 && is_stable(rewriter, source.reg) &&
-         rewriter.bank_of(result.reg) == rewriter.bank_of(source.reg) &&
-         std::ranges::none_of(function.users(result.reg),
-                              [](const Instr* user) { return user->in_bundle || is_wide_phi(*user); });
+  bool may = wanted.name == given.name && wanted.type.text == given.type.text && rewriter.is_ssa() &&
+             function.def_count(result.reg) == 1 && is_stable(rewriter, source.reg) &&
+             rewriter.bank_of(result.reg) == rewriter.bank_of(source.reg);
+  if (may)
+    function.for_each_user(result.reg,
+                           [&](const Instr* user) { may &= !user->in_bundle && !is_wide_phi(*user); });
+  return may;
 }
 
 void apply_rewrite(Match& m) { Applier(m).apply(); }

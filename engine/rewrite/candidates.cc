@@ -20,8 +20,9 @@ size_t count_below(std::span<const Edge> edges, Fact fact) {
 // Cuts off the edges of the first kind.
 std::span<const Edge> take_kind(std::span<const Edge>& edges) {
   const unsigned kind = kind_of(edges.front().fact);
-  const size_t count =
-      kind_of(edges.back().fact) == kind ? edges.size() : count_below(edges, (kind + 1) << kFactKindShift);
+  size_t count = edges.size();
+  if (kind_of(edges.back().fact) != kind)
+    count = kind_of(edges[1].fact) != kind ? 1 : count_below(edges, (kind + 1) << kFactKindShift);
   return std::exchange(edges, edges.subspan(count)).first(count);
 }
 
@@ -67,8 +68,8 @@ void CandidateFinder::index_root() {
 inline void CandidateFinder::take_rules(uint32_t node, OperandMask operands) {
   for (const uint32_t rule :
        tree_->rules.subspan(tree_->nodes[node].first_rule, tree_->nodes[node].rule_count)) {
-    candidates_.push_back(
-        {rule & ~DecisionTree::kPicksByEdge, rule >= DecisionTree::kPicksByEdge ? operands : kAllOperands});
+    candidates_.emplace_back(rule & ~DecisionTree::kPicksByEdge,
+                             rule >= DecisionTree::kPicksByEdge ? operands : kAllOperands);
   }
 }
 
@@ -78,13 +79,14 @@ inline void CandidateFinder::follow(Edges edges, const OperandFact& finding, boo
   if (at != edges.size() && edges[at].fact == finding.fact) visit(edges[at].node, finding.operands);
 }
 
-[[gnu::always_inline]] inline void CandidateFinder::follow_kind(Edges edges, bool is_root) {
+[[gnu::always_inline]] inline void CandidateFinder::follow_kind(Edges edges, OperandMask previous,
+                                                                bool is_root) {
   const unsigned kind = kind_of(edges[0].fact);
   if (kind == kind_of(kOpcodeFact) || kind == kind_of(kAskedOpcodeFact)) {
     follow(edges, {kind << kFactKindShift | opcode_, kAllOperands}, is_root);
   } else if (Facts::is_asked(edges[0].fact)) {
     for (const Edge& edge : edges) {
-      if (const OperandMask operands = facts_.ask(edge.fact)) visit(edge.node, operands);
+      if (const OperandMask operands = facts_.ask(edge.fact, previous)) visit(edge.node, operands);
     }
   } else {
     for (const OperandFact& finding : facts_.list(kind)) follow(edges, finding, is_root);
@@ -93,12 +95,13 @@ inline void CandidateFinder::follow(Edges edges, const OperandFact& finding, boo
 
 void CandidateFinder::visit_root() {
   take_rules(0, kAllOperands);
-  for (const Edges edges : std::span(root_edges_).first(root_kind_count_)) follow_kind(edges, true);
+  for (const Edges edges : std::span(root_edges_).first(root_kind_count_))
+    follow_kind(edges, kAllOperands, true);
 }
 
 void CandidateFinder::visit(uint32_t node, OperandMask operands) {
   take_rules(node, operands);
-  for (Edges left = edges_of(node); !left.empty();) follow_kind(take_kind(left), false);
+  for (Edges left = edges_of(node); !left.empty();) follow_kind(take_kind(left), operands, false);
 }
 
 // Only the root has edges for opcodes.

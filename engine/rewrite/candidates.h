@@ -31,7 +31,7 @@ class CandidateFinder {
   void visit_all_for_opcode(uint32_t node);
   void take_rules(uint32_t node, OperandMask operands);
   // `edges` are of one kind.
-  void follow_kind(Edges edges, bool is_root);
+  void follow_kind(Edges edges, OperandMask previous, bool is_root);
   void follow(Edges edges, const OperandFact& finding, bool is_root);
 
   const DecisionTree* tree_ = nullptr;

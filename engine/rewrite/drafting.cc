@@ -171,9 +171,13 @@ void start_edit(Match& m, Draft& draft, size_t matched, const OpcodeInfo& opcode
   if (&opcode == old.info) {
     draft.instr = old;
     draft.operands.assign(old.operands.begin(), old.operands.end());
-    for (const Operand& operand : old.operands)
-      draft.slots.push_back(
-          {.reader = operand.is_def() ? nullptr : &old, .is_filled = true, .is_stated = true});
+    draft.slots.resize(old.operands.size());
+    Draft::Slot* slot = draft.slots.data();
+    for (const Operand& operand : old.operands) {
+      slot->reader = operand.is_def() ? nullptr : &old;
+      slot->is_filled = slot->is_stated = true;
+      ++slot;
+    }
     draft.sync();
     return;
   }

@@ -302,7 +302,7 @@ Value forward(Match& m, In result, In anything) {
   }
   const Bound to = *m.bound(result);
   // Converted as COPY's source is, by the width of the result.
-  Draft copy;
+  Draft& copy = *m.draft(m.new_draft());
   start_draft(m, copy, *m.rewriter.description.find_opcode("COPY"));
   copy.operands[0] = to.operand;
   const std::optional<Bound> from = to_operand(m, copy, 1, anything);

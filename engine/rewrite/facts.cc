@@ -1,5 +1,10 @@
 #include "engine/rewrite/facts.h"
 
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <optional>
+
 #include "engine/rewrite/merge.h"
 #include "engine/rewrite/operands.h"
 
@@ -10,16 +15,40 @@ bool is_field_at(std::span<const OperandInfo> infos, size_t index) {
   return index < infos.size() && is_field(infos[index]);
 }
 
+template <class Visit>
+void for_each_operand(const Instr& instr, OperandMask among, Visit visit) {
+  constexpr int kLastBit = std::numeric_limits<OperandMask>::digits - 1;
+  for (; among != 0 && std::countr_zero(among) < instr.explicit_count; among &= among - 1) {
+    int index = std::countr_zero(among);
+    do {
+      visit(index);
+    } while (index >= kLastBit && ++index < instr.explicit_count);
+  }
+}
+
+// A longer list is not worth a look for each of its users.
+constexpr int kMostOperandsSeen = 16;
+
+bool reads_virtual(const Instr& instr) {
+  return instr.info == nullptr || instr.explicit_count > kMostOperandsSeen ||
+         std::ranges::any_of(instr.explicit_operands().subspan(instr.info->results), &Operand::is_virtual);
+}
+
+bool has_frame_index(const Instr& instr) {
+  return instr.explicit_count > kMostOperandsSeen ||
+         std::ranges::count(instr.explicit_operands(), Operand::kFrameIndex, &Operand::kind) != 0;
+}
+
 }  // namespace
 
-inline void Facts::add(Fact fact, int operand) {
+inline void Facts::add(Fact fact, OperandMask operands) {
   std::vector<OperandFact>& found = findings_[kind_of(fact)];
   for (OperandFact& known : std::span(found).first(std::min(found.size(), kFewEntries))) {
     if (known.fact != fact) continue;
-    known.operands |= operand_bit(operand);
+    known.operands |= operands;
     return;
   }
-  found.push_back({fact, operand_bit(operand)});
+  found.emplace_back(fact, operands);
 }
 
 void Facts::survey_operands() {
@@ -42,7 +71,7 @@ void Facts::survey_operands() {
     // Whether the definition comes first is left to the rule.
     const Instr* def = operand.reg.is_virtual() ? rewriter_->function.only_def(operand.reg) : nullptr;
     if (def == nullptr) def = definition_of(*rewriter_, *instr_, operand.reg);
-    if (def != nullptr && def->info != nullptr) add(kProducerFact | def->info->id, index);
+    if (def != nullptr && def->info != nullptr) add(kProducerFact | def->info->id, operand_bit(index));
     if (!may_hold_constant(index, def)) continue;
     constant_registers_ |= operand_bit(index);
     ++constant_count_;
@@ -68,32 +97,71 @@ inline bool Facts::may_hold_constant(int index, const Instr* def) const {
   return constant_of(*rewriter_, *instr_, read_operand(*rewriter_, *instr_, index), 1).has_value();
 }
 
-std::optional<uint64_t> Facts::constant_at(int index) const {
+void Facts::add_constant(Fact kind, int index) {
   const Operand value = read_operand(*rewriter_, *instr_, index);
   const OperandInfo* info = operand_info(*instr_, index);
-  return constant_of(*rewriter_, *instr_, value,
-                     read_width(rewriter_->function, value, info == nullptr ? ValueType{} : info->type));
+  const unsigned bits = read_width(rewriter_->function, value, info == nullptr ? ValueType{} : info->type);
+  const std::optional<uint64_t> pattern = constant_of(*rewriter_, *instr_, value, bits);
+  if (!pattern) return;
+  add(kind | constant_fact(*pattern), operand_bit(index));
+  const uint64_t extended = static_cast<int64_t>(*pattern << (64 - bits)) >> (64 - bits);
+  if (extended != *pattern) add(kind | constant_fact(extended), operand_bit(index));
+}
+
+// Most fields hold 0.
+void Facts::find_fields() {
+  const std::span<const OperandInfo> infos = operand_infos(*instr_);
+  OperandMask zeros = 0;
+  for (int index = instr_->results, end = std::min<int>(infos.size(), instr_->explicit_count); index < end;
+       ++index) {
+    if (!is_field(infos[index]) && infos[index].owner < 0) continue;
+    const Operand& operand = instr_->operands[index];
+    if (operand.is_imm() && operand.value == 0) {
+      zeros |= operand_bit(index);
+    } else {
+      add_constant(kFieldFact, index);
+    }
+  }
+  if (zeros != 0) add(kFieldFact | constant_fact(0), zeros);
 }
 
 void Facts::find(unsigned kind) {
   known_kinds_ |= 1U << kind;
   findings_[kind].clear();
-  const OperandMask worth_trying = kind == kind_of(kConstantFact) ? ask(kAnyConstantFact) : kAllOperands;
-  const std::span<const OperandInfo> infos = operand_infos(*instr_);
-  for (int index = instr_->results; worth_trying != 0 && index < instr_->explicit_count; ++index) {
-    const Operand& operand = instr_->operands[index];
-    if (kind == kind_of(kNameFact)) {
+  if (kind == kind_of(kFieldFact)) {
+    find_fields();
+  } else if (kind == kind_of(kConstantFact)) {
+    for_each_operand(*instr_, ask(kAnyConstantFact), [&](int index) { add_constant(kConstantFact, index); });
+  } else {
+    for (int index = instr_->results; index < instr_->explicit_count; ++index) {
+      const Operand& operand = instr_->operands[index];
       if (operand.kind >= Operand::kIntrinsic && operand.kind <= Operand::kFloatPredicate)
-        add(kNameFact | name_fact(rewriter_->function.text(operand.name)), index);
-    } else if (kind == kind_of(kFieldFact) ? is_field_at(infos, index)
-                                           : (worth_trying & operand_bit(index)) != 0) {
-      // Most fields hold 0.
-      const bool is_zero = operand.is_imm() && operand.value == 0;
-      if (const std::optional<uint64_t> constant = is_zero ? 0 : constant_at(index))
-        add(kind << kFactKindShift | constant_fact(*constant), index);
+        add(kNameFact | name_fact(rewriter_->function.text(operand.name)), operand_bit(index));
     }
   }
   if (findings_[kind].size() > kFewEntries) merge_by(findings_[kind], &OperandFact::fact);
+}
+
+OperandMask Facts::operands_with(Fact fact, OperandMask among) const {
+  const auto holds = [&](int index) {
+    const Operand& operand = instr_->operands[index];
+    if (fact == kPartFact) return operand.subreg != 0;
+    if (fact == kVirtualResultFact) return index < instr_->results && operand.is_virtual();
+    if (index < instr_->info->results || !operand.is_reg()) return false;
+    if (fact == kVirtualFact) return operand.is_virtual();
+    // The search for any other producer is left to the rule.
+    const Instr* def = operand.is_virtual() ? rewriter_->function.only_def(operand.reg) : nullptr;
+    return def == nullptr || (fact == kFromVirtualFact ? reads_virtual(*def) : has_frame_index(*def));
+  };
+  OperandMask found = 0;
+  for_each_operand(*instr_, among, [&](int index) { found |= holds(index) ? operand_bit(index) : 0; });
+  return found;
+}
+
+bool Facts::has_attribute(uint32_t attribute) const {
+  return std::ranges::any_of(instr_->info->attributes, [&](const Attribute& each) {
+    return attribute_fact(each.name.view()) == attribute;
+  });
 }
 
 bool Facts::may_repeat_a_value() const {

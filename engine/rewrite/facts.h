@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,8 +28,12 @@ class Facts {
     return kind_of(fact) == kind_of(kAnyConstantFact) || fact == kUnreadFact || fact == kRepeatedFact ||
            fact >= kPropertyFact;
   }
-  // For those: 0 if it is false.
-  OperandMask ask(Fact fact) {
+  // For those: 0 if it is false. `previous` is the answer for the edge before.
+  OperandMask ask(Fact fact, OperandMask previous = kAllOperands) {
+    if (fact >= kAttributeFact) return has_attribute(fact - kAttributeFact) ? previous : 0;
+    if (fact >= kVirtualFact)
+      return operands_with(fact & ~kOfTheSameOperand,
+                           (fact & kOfTheSameOperand) != 0 ? previous : kAllOperands);
     if (fact >= kPropertyFact) return instr_->is(fact - kPropertyFact) ? kAllOperands : 0;
     if (fact == kUnreadFact) return is_unread() ? kAllOperands : 0;
     if (fact == kRepeatedFact) return may_repeat_a_value() ? kAllOperands : 0;
@@ -59,11 +62,14 @@ class Facts {
   }
   void survey_operands();
   void find(unsigned kind);
-  void add(Fact fact, int operand);
+  void find_fields();
+  void add(Fact fact, OperandMask operands);
+  void add_constant(Fact kind, int index);
+  OperandMask operands_with(Fact fact, OperandMask among) const;
+  bool has_attribute(uint32_t attribute) const;
   bool is_unread() const;
   bool may_repeat_a_value() const;
   bool may_hold_constant(int index, const Instr* def) const;
-  std::optional<uint64_t> constant_at(int index) const;
 
   Rewriter* rewriter_ = nullptr;
   const Instr* instr_ = nullptr;

@@ -142,7 +142,8 @@ class Fixpoint {
     }
     guard_.count(*rule, *instr);
     needs_whole_sweep_ |= rewriter_.has_changed_class;
-    add_neighbours(function_.changes_since(before));
+    function_.list_changes_since(before, changes_);
+    add_neighbours(changes_);
   }
 
   void add(Instr* instr) {
@@ -162,10 +163,10 @@ class Fixpoint {
       return;
     }
     neighbours_left_ -= function_.user_count(reg);
-    for (Instr* user : function_.users(reg)) {
+    function_.for_each_user(reg, [&](Instr* user) {
       add(user);
       if (hands_on_constants(*user)) add_users(user->operands[0].reg);
-    }
+    });
   }
 
   // `lost` is an operand of an erased instruction. A register loses its last user only once.
@@ -202,7 +203,8 @@ class Fixpoint {
   bool needs_whole_sweep_ = false;
   bool is_upward_ = false;
   std::vector<Instr*> work_;
-  std::vector<Reg> put_off_;  // whose users are yet to be tried
+  std::vector<Function::Change> changes_;  // kept for its storage
+  std::vector<Reg> put_off_;               // whose users are yet to be tried
   std::vector<Instr*> unsettled_;
   std::vector<UserCount> counts_, unsettled_counts_;  // beside a partial `sweep_`, and `unsettled_`
   const Instr* ahead_ = nullptr;                      // from here on, the sweep is yet to come

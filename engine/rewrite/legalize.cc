@@ -21,7 +21,7 @@ bool try_commuted(Match& m, Draft& draft) {
   if (info.commutes[0] < 0 || draft.instr.results != info.results) return false;
   const OpcodeInfo& other = m.rewriter.description.opcodes[info.commuted];
   if (other.operands.size() != info.operands.size()) return false;
-  Draft turned = draft;
+  Draft& turned = *m.draft(m.new_draft()) = draft;
   turned.instr.info = &other;
   turned.instr.opcode = other.name.view();
   turned.sync();
@@ -34,7 +34,7 @@ bool try_commuted(Match& m, Draft& draft) {
     turned.slots[to].is_new = true;
   }
   if (check(m, turned)) return false;
-  draft = std::move(turned);
+  std::swap(draft, turned);
   draft.sync();
   return true;
 }

@@ -18,6 +18,10 @@ bool is_unwritten_since(const Rewriter& rewriter, const Instr& at, const Instr* 
   if (reached != stop) return false;
   std::vector<Resource> written;
   for (const Instr* before = at.previous; before != stop; before = before->previous) {
+    // Most of these walks pass nothing but the copies of a function's arguments.
+    if (before->operands.size() == 2 && before->is(kMove) && before->opcode == "COPY" &&
+        before->operands[0].is_virtual())
+      continue;
     written.clear();
     list_effects(rewriter.function, *before, Access::kWrite, written);
     for (const Resource resource : written) {

@@ -45,11 +45,21 @@ inline constexpr Fact kRepeatedFact = 7U << 24;  // it may read one value twice
 inline constexpr Fact kAskedOpcodeFact = 8U << 24;
 inline constexpr Fact kPropertyFact = 9U << 24;  // it has one of these OpcodeFlags
 
-inline constexpr size_t kFactKinds = 10;
+inline constexpr Fact kVirtualFact = 10U << 24;                // it reads a virtual register
+inline constexpr Fact kPartFact = kVirtualFact | 1;            // an operand has a subregister
+inline constexpr Fact kVirtualResultFact = kVirtualFact | 2;   // it writes a virtual register
+inline constexpr Fact kFromVirtualFact = kVirtualFact | 3;     // an operand's producer reads one
+inline constexpr Fact kFromFrameIndexFact = kVirtualFact | 4;  // an operand's producer has a frame index
+// Added to one of those five: only the operands of which the previous edge's fact is true count.
+inline constexpr Fact kOfTheSameOperand = 8;
+
+inline constexpr Fact kAttributeFact = 11U << 24;  // its opcode has an attribute with this attribute_fact
+
+inline constexpr size_t kFactKinds = 12;
 inline constexpr unsigned kFactKindShift = 24;
 constexpr unsigned kind_of(Fact fact) { return fact >> kFactKindShift; }
 
-// `pattern` is of the operand's width.
+// `pattern` is of the operand's width, or has its sign extended.
 constexpr uint32_t constant_fact(uint64_t pattern) {
   return (pattern ^ pattern >> 24 ^ pattern >> 48) & 0xffffff;
 }
@@ -58,6 +68,10 @@ constexpr uint32_t name_fact(std::string_view name) {
   uint32_t hash = 0;
   for (const char c : name) hash = hash * 31 + c;
   return hash & 0xffffff;
+}
+
+constexpr uint32_t attribute_fact(std::string_view name) {
+  return name.empty() ? 0 : (name.size() & 0xff) << 16 | (name.front() & 0xff) << 8 | (name.back() & 0xff);
 }
 
 // A trie over facts. The rules of every node that an instruction's facts reach may match it; no others

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <utility>
 
 #include "engine/base/text_builder.h"
@@ -353,6 +354,8 @@ Value operand_type(Match& m, In value) {
     const ValueType type = bound.type;
     if (type.kind == ValueType::kLaneMask) return Value::word("lane_mask");
     if (type.bits() == 0) return Value::word("none");
+    if (type.elements <= 1 && type.element_bits == 32)
+      return Value::word(std::array{"b32", "i32", "f32"}[type.kind]);
     TextBuilder name;
     if (type.elements > 1) name << 'v' << unsigned{type.elements};
     return m.word((name << "bif"[type.kind] << type.element_bits).view());

@@ -22,11 +22,14 @@ _OFF = Label("//tools/profile:off")
 # A static function goes by its file's name alone, which is the same when another workspace builds it.
 _NAMING = ["-mllvm", "-static-func-full-module-prefix=false"]
 
+# The loops are over a few operands, and what is hot barely fits the instruction cache.
+_COMPACT = ["-fno-unroll-loops", "-fno-vectorize", "-fsplit-machine-functions", "-mllvm", "-enable-ext-tsp-block-placement"]
+
 _OPTIONS = select({
     _COLLECT: ["-fprofile-generate"] + _NAMING,
     _OFF: [],
     # A function that has changed since is compiled as if there were no profile.
-    "//conditions:default": ["-fprofile-use=$(execpath %s)" % _COUNTS, "-Wno-backend-plugin"] + _NAMING,
+    "//conditions:default": ["-fprofile-use=$(execpath %s)" % _COUNTS, "-Wno-backend-plugin"] + _NAMING + _COMPACT,
 })
 
 def compiled_with(copts):
