@@ -40,9 +40,9 @@ class PassPrinter {
 
   std::string fact_text(Fact fact) const {
     static constexpr std::array<std::string_view, kFactKinds> kKinds{
-        "kOpcodeFact",      "kProducerFact", "kConstantFact", "kNameFact",
-        "kAnyConstantFact", "kUnreadFact",   "kFieldFact",    "kRepeatedFact",
-        "kAskedOpcodeFact", "kPropertyFact", "kVirtualFact",  "kAttributeFact"};
+        "kOpcodeFact",  "kProducerFact",  "kConstantFact",       "kNameFact",        "kAnyConstantFact",
+        "kUnreadFact",  "kFieldFact",     "kRepeatedFact",       "kAskedOpcodeFact", "kPropertyFact",
+        "kVirtualFact", "kAttributeFact", "kFittingConstantFact"};
     const uint32_t which = fact & 0xffffff;
     const std::string opcode =
         fact < kConstantFact || kind_of(fact) == kind_of(kAskedOpcodeFact)

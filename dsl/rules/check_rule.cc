@@ -63,6 +63,7 @@ void check_member(RuleBuilder& builder, const Node& node,
     builder.perform(builtin("refuse", {joined_expr(std::move(parts))}).expr);
     rule.refuses = true;
   });
+  checker.add_key_of_emit();
   if (builder.errors.empty()) builder.report_unused(builder.variables);
 }
 

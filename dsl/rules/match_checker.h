@@ -18,6 +18,8 @@ class MatchChecker {
 
   void check_lines(const Node& match);
   void check_clause(const Node& clause, bool is_own);
+  // Once the emit is checked.
+  void add_key_of_emit();
 
  private:
   // What an operand pattern is matched against: an operand of an instruction, or else a value.

@@ -13,6 +13,10 @@ bool is_primitive(const Expr& expr, std::string_view name) {
   return expr.kind == Expr::kPrimitive && expr.primitive->name == name;
 }
 
+bool is_call(const Expr& expr, std::string_view builtin) {
+  return expr.kind == Expr::kHostCall && expr.name == builtin;
+}
+
 bool is_word(const Expr& expr) {
   return expr.kind == Expr::kConstant && expr.constant.kind() == Value::kWord;
 }
@@ -68,7 +72,7 @@ void MatchChecker::add_any_constant_key(const Subject& subject) {
 }
 
 bool MatchChecker::asks_of_root(const Expr& expr, std::string_view builtin) const {
-  return expr.kind == Expr::kHostCall && expr.name == builtin && expr.arguments[0].kind == Expr::kVariable &&
+  return is_call(expr, builtin) && expr.arguments[0].kind == Expr::kVariable &&
          expr.arguments[0].slot == root_slot_;
 }
 
@@ -99,8 +103,7 @@ void MatchChecker::add_constant_key(const Subject& subject, const Value& constan
     return;
   }
   if (!pattern.is_defined()) return;
-  const bool is_modifier =
-      subject.key.expr.kind == Expr::kHostCall && subject.key.expr.name == "owned_operand";
+  const bool is_modifier = is_call(subject.key.expr, "owned_operand");
   OperandKey key{.is_picked = subject.is_picked};
   if (!is_modifier) key.facts.push_back(kConstantFact | constant_fact(pattern.low()));
   if (!subject.is_value) key.facts.push_back(kFieldFact | constant_fact(pattern.low()));
@@ -141,8 +144,7 @@ void MatchChecker::add_operand_kind_key(const Expr& condition) {
 
 // `known(attribute(i))`, or `attribute(i) == X`.
 void MatchChecker::add_attribute_key(const Expr& condition) {
-  const bool needs_value =
-      is_primitive(condition, "eq") || (condition.kind == Expr::kHostCall && condition.name == "known");
+  const bool needs_value = is_primitive(condition, "eq") || is_call(condition, "known");
   if (needs_value && asks_of_root(condition.arguments[0], "opcode_attribute") &&
       is_word(condition.arguments[0].arguments[1]))
     add_key({{kAttributeFact | attribute_fact(condition.arguments[0].arguments[1].constant.as_word())}});
@@ -156,8 +158,7 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
   if (asks_of_root(condition, "is_dead")) add_key({{kUnreadFact}});
   if (asks_of_root(condition, "has_property"))
     add_key({{kPropertyFact | static_cast<Fact>(condition.arguments[1].constant.low())}});
-  const bool wants_register =
-      condition.kind == Expr::kHostCall && (condition.name == "is_reg" || condition.name == "is_virtual");
+  const bool wants_register = is_call(condition, "is_reg") || is_call(condition, "is_virtual");
   if (wants_register && condition.arguments[0].kind == Expr::kVariable &&
       condition.arguments[0].slot == picked_constant_) {
     std::erase_if(builder_.rule.keys, [&](const OperandKey& key) {
@@ -181,6 +182,23 @@ void MatchChecker::add_keys_of_condition(const Expr& condition) {
       constant.constant.kind() == Value::kInt) {
     add_constant_key(found->second, constant.constant);
   }
+}
+
+// `i with { S: k }` alone, where `k` is the constant in `S`.
+void MatchChecker::add_key_of_emit() {
+  const std::vector<Statement>& emit = builder_.rule.emit;
+  if (emit.size() != 3 || !asks_of_root(emit[0].expr, "edit") || !is_call(emit[1].expr, "set") ||
+      !is_call(emit[2].expr, "place"))
+    return;
+  const Expr& opcode = emit[0].expr.arguments[1];
+  const Expr& key = emit[1].expr.arguments[1];
+  const Expr& value = emit[1].expr.arguments[2];
+  if (opcode.kind != Expr::kConstant || opcode.constant.is_defined() || key.kind != Expr::kVariable ||
+      key.slot != picked_slot_ || value.kind != Expr::kVariable)
+    return;
+  const auto constant = root_constants_.find(value.slot);
+  if (constant != root_constants_.end() && constant->second.is_picked && !constant->second.is_optional)
+    add_key({{kFittingConstantFact}});
 }
 
 }  // namespace remir

@@ -15,8 +15,8 @@ struct TrieNode {
 
 bool is_of_operand_kind(const OperandKey& key) { return kind_of(key.facts[0]) == kind_of(kVirtualFact); }
 
-// Most opcodes have the attribute, so it comes last. Its edge hands on the operands of the one before.
-bool is_attribute(const OperandKey& key) { return key.facts[0] >= kAttributeFact; }
+// These come last: they stop little by themselves.
+bool hands_on_operands(const OperandKey& key) { return key.facts[0] >= kAttributeFact; }
 
 // Looking at an operand's kind is cheaper than finding its value.
 Fact rank_of(const OperandKey& key) { return is_of_operand_kind(key) ? kConstantFact - 1 : key.facts[0]; }
@@ -26,7 +26,7 @@ std::vector<OperandKey> keys_of(const Rule& rule) {
   constexpr size_t kMostPaths = 64;
   std::set<std::tuple<bool, Fact, std::vector<Fact>>> ordered;
   for (const OperandKey& key : rule.keys)
-    ordered.emplace(key.is_picked || is_attribute(key), rank_of(key), key.facts);
+    ordered.emplace(key.is_picked || hands_on_operands(key), rank_of(key), key.facts);
   std::vector<OperandKey> keys;
   size_t paths = 1;
   for (const auto& [is_picked, rank, facts] : ordered) {
@@ -34,7 +34,7 @@ std::vector<OperandKey> keys_of(const Rule& rule) {
     paths *= facts.size();
     const bool follows_picked = !keys.empty() && keys.back().is_picked;
     keys.push_back({facts, is_picked});
-    if (is_attribute(keys.back())) keys.back().is_picked = follows_picked;
+    if (hands_on_operands(keys.back())) keys.back().is_picked = follows_picked;
     if (follows_picked && is_of_operand_kind(keys.back())) keys.back().facts[0] |= kOfTheSameOperand;
   }
   // Every instruction is asked the first key of an `any`, and few have a constant in a register.

@@ -20,7 +20,7 @@ class Chooser {
   std::string opcode() {
     return one_of({"V_AND_B32_e64", "V_OR_B32_e64", "V_LSHLREV_B32_e64", "V_MIN_U32_e64"});
   }
-  std::string number() { return one_of({"0", "1", "-1", "64"}); }
+  std::string number() { return one_of({"0", "1", "-1", "64", "1000"}); }
 
   std::string pattern(const std::string& name) {
     return one_of({"%" + name, "%" + name, "%shared", "%shared", number(), "const _", "const _",
@@ -50,7 +50,11 @@ class Chooser {
           "V_BFE_U32_e64 {0}, {5}, 0\n}}\n",
           index, random_() % 2, picks ? "for S in sources" : "", root, operands, picks ? "S" : "0", asks);
     }
-    return text + "pass all {\n bottom_up random\n}\n";
+    text += fmt::format(
+        "rule fold priority {} for S in sources {{\n match i: any {{ S: bare const k as %c, .. }}\n"
+        " where {}\n emit i with {{ S: k }}\n}}\n",
+        random_() % 3, one_of({"is_reg(%c)", "known(%c)"}));
+    return text + "pass all {\n bottom_up random " + one_of({"", "with commute", "with repair"}) + "\n}\n";
   }
 
   std::string body() {

@@ -16,6 +16,7 @@ namespace remir {
 namespace {
 
 constexpr size_t kPage = 4096;
+constexpr off_t kMostMappedAtOnce = 64 << 20;
 
 [[noreturn]] void cannot_read(const std::string& path) {
   throw InputError(fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
@@ -41,7 +42,9 @@ std::unique_ptr<SourceFile> SourceFile::open(const std::string& path) {
     if (bytes == MAP_FAILED) cannot_read(path);
     file->text_ = {static_cast<const char*>(bytes), static_cast<size_t>(status.st_size)};
     file->mapped_ = true;
-    if (mmap(bytes, status.st_size, PROT_READ, MAP_PRIVATE | MAP_FIXED, input.number, 0) == MAP_FAILED) {
+    const int when = status.st_size <= kMostMappedAtOnce ? MAP_POPULATE : 0;
+    if (mmap(bytes, status.st_size, PROT_READ, MAP_PRIVATE | MAP_FIXED | when, input.number, 0) ==
+        MAP_FAILED) {
       cannot_read(path);
     }
     return file;

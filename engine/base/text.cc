@@ -17,12 +17,13 @@ template <class Predicate>
 const char* find_line(const char* at, const char* end, Predicate wanted) {
   constexpr ptrdiff_t kStride = 64;
   for (; end - at > kStride; at += kStride) {
-    uint64_t hits = 0;
-#pragma clang loop unroll(full)
-    for (size_t i = 0; i < kStride; i += sizeof(Letters)) {
-      hits |= uint64_t{where((load_letters(at + i) == '\n') & wanted(load_letters(at + i + 1)))} << i;
-    }
-    if (hits != 0) return at + 1 + std::countr_zero(hits);
+    const auto hits_at = [&](size_t i) {
+      return (load_letters(at + i) == '\n') & wanted(load_letters(at + i + 1));
+    };
+    if (where(hits_at(0) | hits_at(16) | hits_at(32) | hits_at(48)) == 0) continue;
+    const uint64_t hits = where(hits_at(0)) | where(hits_at(16)) << 16 | uint64_t{where(hits_at(32))} << 32 |
+                          uint64_t{where(hits_at(48))} << 48;
+    return at + 1 + std::countr_zero(hits);
   }
   for (; end - at > 1; ++at) {
     if (*at == '\n' && wanted(at[1])) return at + 1;

@@ -22,6 +22,7 @@ bool TargetHooks::is_pinned(const Function&, const Instr&) const { return false;
 bool TargetHooks::writes_conditionally(const Instr&) const { return false; }
 bool TargetHooks::discards_result(const Instr&) const { return false; }
 void TargetHooks::hidden_effects(const Function&, const Instr&, std::vector<Reg>&, std::vector<Reg>&) const {}
+bool TargetHooks::may_take_constant(const Subtarget&, const OpcodeInfo&, int, int64_t) const { return true; }
 unsigned TargetHooks::pointer_bits(const Subtarget&, unsigned) const { return 64; }
 ClassId TargetHooks::class_for(const Function&, const RegisterKind&) const { return kNoClass; }
 const OpcodeInfo* TargetHooks::move_into(const Subtarget&, ClassId) const { return nullptr; }

@@ -35,6 +35,10 @@ class TargetHooks {
   // Limits that span operands or depend on the CPU. The engine has checked what the tables say: the
   // opcode's CPUs, operand kinds, classes, ties, ranges and settable flags. `instr` may be in no block.
   virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const;
+  // False only if that check refuses this immediate in that source, whatever the other operands are. It
+  // spares the attempt.
+  virtual bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
+                                 int64_t value) const;
 
   // A source as one value, for a machine that spreads it over operands: a constant comes back as an
   // immediate, and a register that stands for a bank of constants carries its selector in `value`. It is

@@ -26,7 +26,12 @@ std::span<const Edge> take_kind(std::span<const Edge>& edges) {
   return std::exchange(edges, edges.subspan(count)).first(count);
 }
 
-size_t filter_bit(Fact fact) { return (fact + kind_of(fact) * 397) % 2048; }
+constexpr uint8_t kNoEdge = 0;
+constexpr uint8_t kManyEdges = 255;
+
+size_t slot_of(Fact fact) { return fact + kind_of(fact) * 397; }
+
+bool is_of_opcode(unsigned kind) { return kind == kind_of(kOpcodeFact) || kind == kind_of(kAskedOpcodeFact); }
 
 }  // namespace
 
@@ -55,14 +60,21 @@ CandidateFinder::Edges CandidateFinder::edges_of(uint32_t node) const {
 }
 
 void CandidateFinder::index_root() {
-  root_kind_count_ = 0;
-  for (Edges left = edges_of(0); !left.empty();) root_edges_[root_kind_count_++] = take_kind(left);
-  // This is done for each function, and a filter of many facts stops little.
-  constexpr size_t kMostFiltered = 128;
-  root_facts_.set();
-  if (edges_of(0).size() > kMostFiltered) return;
-  root_facts_.reset();
-  for (const Edge& edge : edges_of(0)) root_facts_[filter_bit(edge.fact)] = true;
+  root_edges_ = {};
+  other_kind_count_ = 0;
+  for (Edges left = edges_of(0); !left.empty();) {
+    const unsigned kind = kind_of(left[0].fact);
+    root_edges_[kind] = take_kind(left);
+    if (!is_of_opcode(kind) && kind != kind_of(kProducerFact))
+      other_root_edges_[other_kind_count_++] = root_edges_[kind];
+  }
+  // This is done for each function, so a large root is searched instead.
+  const bool is_large = edges_of(0).size() >= kManyEdges;
+  root_slots_.fill(is_large ? kManyEdges : kNoEdge);
+  for (size_t at = 0; !is_large && at < edges_of(0).size(); ++at) {
+    uint8_t& slot = root_slots_[slot_of(edges_of(0)[at].fact) % root_slots_.size()];
+    slot = slot == kNoEdge ? at + 1 : kManyEdges;
+  }
 }
 
 inline void CandidateFinder::take_rules(uint32_t node, OperandMask operands) {
@@ -73,35 +85,45 @@ inline void CandidateFinder::take_rules(uint32_t node, OperandMask operands) {
   }
 }
 
-inline void CandidateFinder::follow(Edges edges, const OperandFact& finding, bool is_root) {
-  if (is_root && !root_facts_[filter_bit(finding.fact)]) return;
-  const size_t at = count_below(edges, finding.fact);
-  if (at != edges.size() && edges[at].fact == finding.fact) visit(edges[at].node, finding.operands);
+inline void CandidateFinder::follow(Edges edges, Fact fact, OperandMask operands) {
+  const size_t at = count_below(edges, fact);
+  if (at != edges.size() && edges[at].fact == fact) visit(edges[at].node, operands);
 }
 
-[[gnu::always_inline]] inline void CandidateFinder::follow_kind(Edges edges, OperandMask previous,
-                                                                bool is_root) {
+[[gnu::always_inline]] inline void CandidateFinder::follow_from_root(Fact fact, OperandMask operands) {
+  const uint8_t slot = root_slots_[slot_of(fact) % root_slots_.size()];
+  if (slot == kNoEdge) return;
+  if (slot == kManyEdges) return follow(root_edges_[kind_of(fact)], fact, operands);
+  if (const Edge& edge = edges_of(0)[slot - 1]; edge.fact == fact) visit(edge.node, operands);
+}
+
+[[gnu::always_inline]] inline void CandidateFinder::follow_kind(Edges edges, OperandMask previous) {
   const unsigned kind = kind_of(edges[0].fact);
-  if (kind == kind_of(kOpcodeFact) || kind == kind_of(kAskedOpcodeFact)) {
-    follow(edges, {kind << kFactKindShift | opcode_, kAllOperands}, is_root);
-  } else if (Facts::is_asked(edges[0].fact)) {
+  if (Facts::is_asked(edges[0].fact)) {
     for (const Edge& edge : edges) {
       if (const OperandMask operands = facts_.ask(edge.fact, previous)) visit(edge.node, operands);
     }
+  } else if (is_of_opcode(kind)) {
+    follow(edges, kind << kFactKindShift | opcode_, kAllOperands);
   } else {
-    for (const OperandFact& finding : facts_.list(kind)) follow(edges, finding, is_root);
+    for (const auto [fact, operands] : facts_.list(kind)) follow(edges, fact, operands);
   }
 }
 
 void CandidateFinder::visit_root() {
   take_rules(0, kAllOperands);
-  for (const Edges edges : std::span(root_edges_).first(root_kind_count_))
-    follow_kind(edges, kAllOperands, true);
+  follow_from_root(kOpcodeFact | opcode_, kAllOperands);
+  follow_from_root(kAskedOpcodeFact | opcode_, kAllOperands);
+  if (!root_edges_[kind_of(kProducerFact)].empty()) {
+    for (const auto [fact, operands] : facts_.list(kind_of(kProducerFact))) follow_from_root(fact, operands);
+  }
+  for (const Edges edges : std::span(other_root_edges_).first(other_kind_count_))
+    follow_kind(edges, kAllOperands);
 }
 
 void CandidateFinder::visit(uint32_t node, OperandMask operands) {
   take_rules(node, operands);
-  for (Edges left = edges_of(node); !left.empty();) follow_kind(take_kind(left), operands, false);
+  for (Edges left = edges_of(node); !left.empty();) follow_kind(take_kind(left), operands);
 }
 
 // Only the root has edges for opcodes.

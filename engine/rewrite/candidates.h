@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <bitset>
+#include <cstdint>
 #include <vector>
 
 #include "engine/rewrite/facts.h"
@@ -30,15 +30,17 @@ class CandidateFinder {
   void visit(uint32_t node, OperandMask operands);
   void visit_all_for_opcode(uint32_t node);
   void take_rules(uint32_t node, OperandMask operands);
+  void follow_from_root(Fact fact, OperandMask operands);
+  void follow(Edges edges, Fact fact, OperandMask operands);
   // `edges` are of one kind.
-  void follow_kind(Edges edges, OperandMask previous, bool is_root);
-  void follow(Edges edges, const OperandFact& finding, bool is_root);
+  void follow_kind(Edges edges, OperandMask previous);
 
   const DecisionTree* tree_ = nullptr;
-  // Every instruction meets the tree's root: its edges, cut by kind, and a filter of their facts.
+  // Every instruction meets the tree's root. These are its edges by kind, and by a hash of their facts.
   std::array<Edges, kFactKinds> root_edges_;
-  size_t root_kind_count_ = 0;
-  std::bitset<2048> root_facts_;
+  std::array<Edges, kFactKinds> other_root_edges_;  // but for opcodes and producers
+  size_t other_kind_count_ = 0;
+  std::array<uint8_t, 1024> root_slots_{};  // an edge's number plus one, kNoEdge or kManyEdges
   OpcodeId opcode_ = 0;
   Facts facts_;
   std::vector<Candidate> candidates_;

@@ -26,6 +26,13 @@ void for_each_operand(const Instr& instr, OperandMask among, Visit visit) {
   }
 }
 
+template <class Test>
+OperandMask operands_where(const Instr& instr, OperandMask among, Test holds) {
+  OperandMask found = 0;
+  for_each_operand(instr, among, [&](int index) { found |= holds(index) ? operand_bit(index) : 0; });
+  return found;
+}
+
 // A longer list is not worth a look for each of its users.
 constexpr int kMostOperandsSeen = 16;
 
@@ -104,7 +111,7 @@ void Facts::add_constant(Fact kind, int index) {
   const std::optional<uint64_t> pattern = constant_of(*rewriter_, *instr_, value, bits);
   if (!pattern) return;
   add(kind | constant_fact(*pattern), operand_bit(index));
-  const uint64_t extended = static_cast<int64_t>(*pattern << (64 - bits)) >> (64 - bits);
+  const uint64_t extended = Value::bits(bits, *pattern).as_signed();
   if (extended != *pattern) add(kind | constant_fact(extended), operand_bit(index));
 }
 
@@ -153,9 +160,23 @@ OperandMask Facts::operands_with(Fact fact, OperandMask among) const {
     const Instr* def = operand.is_virtual() ? rewriter_->function.only_def(operand.reg) : nullptr;
     return def == nullptr || (fact == kFromVirtualFact ? reads_virtual(*def) : has_frame_index(*def));
   };
-  OperandMask found = 0;
-  for_each_operand(*instr_, among, [&](int index) { found |= holds(index) ? operand_bit(index) : 0; });
-  return found;
+  return operands_where(*instr_, among, holds);
+}
+
+OperandMask Facts::with_fitting_constant(OperandMask among) const {
+  if (rewriter_->step->options.repairs) return among;
+  const auto may_fit = [&](int index) {
+    const OperandInfo* info = operand_info(*instr_, index);
+    // A narrower source may be read at another width.
+    if (info == nullptr || info->kind != OperandKind::kSource || info->type.bits() < 32) return true;
+    const unsigned bits = info->type.bits();
+    const std::optional<uint64_t> pattern =
+        constant_of(*rewriter_, *instr_, read_operand(*rewriter_, *instr_, index), bits);
+    return pattern &&
+           rewriter_->hooks.may_take_constant(rewriter_->function.subtarget(), *instr_->info, index,
+                                              static_cast<int64_t>(Value::bits(bits, *pattern).as_signed()));
+  };
+  return operands_where(*instr_, among, may_fit);
 }
 
 bool Facts::has_attribute(uint32_t attribute) const {

@@ -30,6 +30,7 @@ class Facts {
   }
   // For those: 0 if it is false. `previous` is the answer for the edge before.
   OperandMask ask(Fact fact, OperandMask previous = kAllOperands) {
+    if (fact == kFittingConstantFact) return with_fitting_constant(previous);
     if (fact >= kAttributeFact) return has_attribute(fact - kAttributeFact) ? previous : 0;
     if (fact >= kVirtualFact)
       return operands_with(fact & ~kOfTheSameOperand,
@@ -66,6 +67,7 @@ class Facts {
   void add(Fact fact, OperandMask operands);
   void add_constant(Fact kind, int index);
   OperandMask operands_with(Fact fact, OperandMask among) const;
+  OperandMask with_fitting_constant(OperandMask among) const;
   bool has_attribute(uint32_t attribute) const;
   bool is_unread() const;
   bool may_repeat_a_value() const;

@@ -16,9 +16,13 @@ std::optional<Illegal> check(Match& m, const Draft& draft) {
   return illegal;
 }
 
-bool try_commuted(Match& m, Draft& draft) {
+bool try_commuted(Match& m, Draft& draft, const Illegal& illegal) {
   const OpcodeInfo& info = *draft.instr.info;
-  if (info.commutes[0] < 0 || draft.instr.results != info.results) return false;
+  // The order of the sources does not bear on how many constants there is room for, or on a tie.
+  if (info.commutes[0] < 0 || draft.instr.results != info.results || illegal.label == "literal" ||
+      illegal.label == "constant_bus" ||
+      (illegal.label == "tie" && commuted_index(info, illegal.operand) == illegal.operand))
+    return false;
   const OpcodeInfo& other = m.rewriter.description.opcodes[info.commuted];
   if (other.operands.size() != info.operands.size()) return false;
   Draft& turned = *m.draft(m.new_draft()) = draft;
@@ -82,10 +86,7 @@ bool legalize_draft(Match& m, size_t& at) {
   const StepOptions options = m.rewriter.step->options;
   for (size_t repairs = 0;; ++repairs) {
     const std::optional<Illegal> illegal = check(m, draft);
-    // The order of the sources does not bear on how many constants there is room for.
-    if (!illegal || (options.commutes && illegal->label != "literal" && illegal->label != "constant_bus" &&
-                     try_commuted(m, draft)))
-      return true;
+    if (!illegal || (options.commutes && try_commuted(m, draft, *illegal))) return true;
     if (is_left_to_readers(m, draft, *illegal)) return true;
     if (options.repairs && repairs <= draft.operands.size() && repair(m, at, *illegal)) continue;
     const std::string label = m.is_explaining ? "legal." + std::string(illegal->label) : std::string();

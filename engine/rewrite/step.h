@@ -53,9 +53,12 @@ inline constexpr Fact kFromFrameIndexFact = kVirtualFact | 4;  // an operand's p
 // Added to one of those five: only the operands of which the previous edge's fact is true count.
 inline constexpr Fact kOfTheSameOperand = 8;
 
+// These two hand on the operands of the previous edge, or some of them.
 inline constexpr Fact kAttributeFact = 11U << 24;  // its opcode has an attribute with this attribute_fact
+inline constexpr Fact kFittingConstantFact =
+    12U << 24;  // an operand's constant may be able to stand in its place
 
-inline constexpr size_t kFactKinds = 12;
+inline constexpr size_t kFactKinds = 13;
 inline constexpr unsigned kFactKindShift = 24;
 constexpr unsigned kind_of(Fact fact) { return fact >> kFactKindShift; }
 

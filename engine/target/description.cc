@@ -1,6 +1,7 @@
 #include "engine/target/description.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "engine/target/name_hash.h"
@@ -35,8 +36,12 @@ int OpcodeInfo::operand_index(std::string_view operand_name) const {
 }
 
 const OpcodeInfo* Description::find_opcode(std::string_view opcode_name) const {
+  // The index is too large to stay in the cache, and a file has few opcodes.
+  thread_local std::array<OpcodeId, 1024> recent;
+  OpcodeId& guess = recent[name_hash(opcode_name) % recent.size()];
+  if (guess < opcodes.size() && same_text(opcodes[guess].name.view(), opcode_name)) return &opcodes[guess];
   const auto id = look_up<OpcodeId>(opcode_index, opcodes, opcode_name);
-  return id ? &opcodes[*id] : nullptr;
+  return id ? &opcodes[guess = *id] : nullptr;
 }
 
 std::optional<PhysRegId> Description::find_register(std::string_view register_name) const {

@@ -10,6 +10,8 @@ namespace remir::gcn {
 class Hooks final : public TargetHooks {
  public:
   std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override;
+  bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
+                         int64_t value) const override;
   bool is_pinned(const Function& function, const Instr& instr) const override;
   bool writes_conditionally(const Instr& instr) const override;
 

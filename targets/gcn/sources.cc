@@ -8,6 +8,7 @@
 
 #include "targets/gcn/attributes.h"
 #include "targets/gcn/constants.h"
+#include "targets/gcn/hooks.h"
 #include "targets/gcn/registers.h"
 
 namespace remir::gcn {
@@ -17,6 +18,11 @@ constexpr int64_t kReadsHighHalf = 4;
 constexpr int64_t kMixReadsF16 = 8;
 constexpr ValueType kF16 = {.kind = ValueType::kFloat, .element_bits = 16};
 constexpr ValueType kI16 = {.kind = ValueType::kInt, .element_bits = 16};
+
+bool takes_literal(const Traits& traits, const SourceLimits& limits) {
+  return traits.constants == Traits::kVop3Literal ? limits.has_vop3_literal
+                                                  : traits.constants != Traits::kInline;
+}
 
 class SourceCheck {
  public:
@@ -126,10 +132,7 @@ class SourceCheck {
         return std::nullopt;
       }
     }
-    const bool takes_literal = traits_.constants == Traits::kVop3Literal
-                                   ? limits_.has_vop3_literal
-                                   : traits_.constants != Traits::kInline;
-    if (mixes || !takes_literal)
+    if (mixes || !takes_literal(traits_, limits_))
       return refuse("literal", index, "is no inline constant, and there is no room for a literal");
     if (operand.is_imm() ? !fits_literal(operand.value, type, traits_.constants == Traits::kUnsignedLiteral)
                          : type.bits() != 32) {
@@ -203,6 +206,15 @@ class SourceCheck {
 
 std::optional<Illegal> check_sources(const Function& function, const Instr& instr) {
   return SourceCheck(function, instr).run();
+}
+
+bool Hooks::may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
+                              int64_t value) const {
+  if (!opcode.is(kNamedOperands) || opcode.is(kGeneric)) return true;
+  const Traits traits = traits_of(opcode);
+  const SourceLimits limits = source_limits_of(subtarget);
+  return traits.mixes_precision || takes_literal(traits, limits) ||
+         is_inline_constant(value, opcode.operands[index].type, limits.has_inv2pi);
 }
 
 }  // namespace remir::gcn

@@ -23,7 +23,8 @@ _OFF = Label("//tools/profile:off")
 _NAMING = ["-mllvm", "-static-func-full-module-prefix=false"]
 
 # The loops are over a few operands, and what is hot barely fits the instruction cache.
-_COMPACT = ["-fno-unroll-loops", "-fno-vectorize", "-fsplit-machine-functions", "-mllvm", "-enable-ext-tsp-block-placement"]
+_LAYOUT = ["-enable-ext-tsp-block-placement", "-enable-split-machine-functions", "-hot-callsite-threshold=400", "-tail-dup-placement=false"]
+_COMPACT = ["-fno-unroll-loops", "-fno-vectorize", "-falign-loops=1"] + [word for each in _LAYOUT for word in ["-mllvm", each]]
 
 _OPTIONS = select({
     _COLLECT: ["-fprofile-generate"] + _NAMING,
