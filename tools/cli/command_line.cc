@@ -71,9 +71,11 @@ Exit dispatch(std::vector<std::string> arguments) {
   std::vector<std::string_view> names;
   Command* chosen = nullptr;
   for (const auto& command : commands) {
-    add_command(program, *command);
     names.push_back(command->usage().name);
     if (!arguments.empty() && arguments.front() == names.back()) chosen = command.get();
+  }
+  for (const auto& command : commands) {
+    if (chosen == nullptr || chosen == command.get()) add_command(program, *command);
   }
   program.footer("'remir COMMAND --help' shows a command's options and an example.");
   if (arguments.empty()) {

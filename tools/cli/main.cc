@@ -28,14 +28,16 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, kKept);
 }
 
-// A small job ends within the heap's first pages. A larger one then takes one fault for 2 MB, not 512.
+// The heap then takes one fault for 2 MB, not 512.
 void ask_for_huge_pages() {
   constexpr size_t kHugePage = 2 << 20;
   constexpr size_t kPages = 6;
   auto* const room = static_cast<char*>(std::malloc((kPages + 1) * kHugePage));
   if (room == nullptr) return;
-  madvise(room + (-reinterpret_cast<uintptr_t>(room) % kHugePage), kPages * kHugePage, MADV_HUGEPAGE);
-  std::free(room);
+  const size_t gap = -reinterpret_cast<uintptr_t>(room) % kHugePage;
+  madvise(room + gap, kPages * kHugePage, MADV_HUGEPAGE);
+  // What lies before the first huge page stays allocated, and so untouched.
+  [[maybe_unused]] static void* volatile kept = std::realloc(room, gap + 1);
 }
 
 }  // namespace
