@@ -266,15 +266,7 @@ Term TermGraph::evaluate(const Expr& expr, std::span<Term> slots, const HostCall
 }
 
 Term TermGraph::substitute(Term term, std::unordered_map<Term, Term>& done) {
-  for (std::vector<Term> open = {term}; !open.empty() && !done.contains(term);) {
-    const Term each = open.back();
-    const auto waiting =
-        std::ranges::find_if(each->arguments, [&](Term argument) { return !done.contains(argument); });
-    if (waiting != each->arguments.end()) {
-      open.push_back(*waiting);
-      continue;
-    }
-    open.pop_back();
+  visit_new_terms(term, done, [&](Term each) {
     std::vector<Term> arguments = each->arguments;
     for (Term& argument : arguments) argument = done.at(argument);
     Term& result = done[each];
@@ -289,7 +281,7 @@ Term TermGraph::substitute(Term term, std::unordered_map<Term, Term>& done) {
     } else {
       result = apply(*each->primitive, std::move(arguments));
     }
-  }
+  });
   return done.at(term);
 }
 

@@ -133,6 +133,22 @@ inline bool is_one_of(std::string_view name, std::initializer_list<std::string_v
   return std::ranges::find(names, name) != names.end();
 }
 
+// Depth first, arguments first, over the terms that `done` lacks. `visit` adds its term to `done`.
+template <class Done, class Visit>
+void visit_new_terms(Term root, const Done& done, Visit visit) {
+  for (std::vector<Term> open = {root}; !done.contains(root);) {
+    const Term term = open.back();
+    const auto waiting =
+        std::ranges::find_if(term->arguments, [&](Term argument) { return !done.contains(argument); });
+    if (waiting != term->arguments.end()) {
+      open.push_back(*waiting);
+    } else {
+      open.pop_back();
+      visit(term);
+    }
+  }
+}
+
 // Each term below `roots` once, arguments first.
 std::vector<Term> terms_below(std::span<const Term> roots);
 

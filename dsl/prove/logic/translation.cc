@@ -35,22 +35,14 @@ unsigned last_width(Term term) { return to_width(term->arguments.back()->constan
 
 // Depth first, so that the script does not depend on the order in which the terms were made.
 void Translation::require(Term condition) {
-  for (std::vector<Term> open = {condition}; !open.empty();) {
-    const Term term = open.back();
-    const auto waiting =
-        std::ranges::find_if(term->arguments, [&](Term argument) { return !done_.contains(argument); });
-    if (waiting != term->arguments.end()) {
-      open.push_back(*waiting);
-      continue;
-    }
-    open.pop_back();
+  visit_new_terms(condition, done_, [&](Term term) {
     defined_ = Script::truth(!term->is_undefined());
     if (term->kind == TermNode::kPrimitive || term->kind == TermNode::kFunction) {
       for (const Term argument : term->arguments) only_if(done_.at(argument).defined);
     }
     const Smt value = translate(term);
     done_[term] = {value, defined_};
-  }
+  });
   if (condition->shape.kind != Value::kBool) throw Undecided("a condition is not a truth value");
   s_.require(s_.all({done_.at(condition).defined, name_of(condition)}));
 }
