@@ -19,10 +19,9 @@ template <class Visit>
 void for_each_operand(const Instr& instr, OperandMask among, Visit visit) {
   constexpr int kLastBit = std::numeric_limits<OperandMask>::digits - 1;
   for (; among != 0 && std::countr_zero(among) < instr.explicit_count; among &= among - 1) {
-    int index = std::countr_zero(among);
-    do {
+    const int bit = std::countr_zero(among);
+    for (int index = bit, end = bit == kLastBit ? instr.explicit_count : bit + 1; index < end; ++index)
       visit(index);
-    } while (index >= kLastBit && ++index < instr.explicit_count);
   }
 }
 
