@@ -17,6 +17,8 @@ struct Verification {
   std::string detail;       // lines that give the difference, and the rule at fault
   std::string rule;
   uint64_t inputs = 0;
+  uint64_t changed_instructions = 0;    // erased ones too
+  uint64_t unreached_instructions = 0;  // those of them that no input reached
 };
 
 // check_equivalence with the target's own meanings. A target that has none is undecided.
