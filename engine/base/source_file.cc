@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "engine/base/diagnostic.h"
+#include "engine/base/files_read.h"
 
 namespace remir {
 namespace {
@@ -36,6 +37,7 @@ std::unique_ptr<SourceFile> SourceFile::open(const std::string& path) {
   if (input.number < 0 || fstat(input.number, &status) != 0) cannot_read(path);
 
   auto file = std::make_unique<SourceFile>(is_stdin ? "<stdin>" : path, "");
+  add_file_read(status, file->path());
   if (!is_stdin && S_ISREG(status.st_mode) && status.st_size > 0) {
     // The file is mapped over zeros, so the padding is there even if it fills its last page.
     void* bytes = mmap(nullptr, status.st_size + kPadding, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -68,7 +68,10 @@ class TestCommand : public Command {
   Exit run() override {
     if (updates_ && std::ranges::count(paths_, "-") != 0)
       throw InputError("--update needs a file to write, not -");
-    for (const InputFile& file : find_input_files(paths_, ".rules")) {
+    const std::vector<InputFile> files = find_input_files(paths_, ".rules");
+    // Before --update changes anything. The write itself also knows the imports.
+    if (!junit_path_.empty()) guard_output(junit_path_, Content::kProduct);
+    for (const InputFile& file : files) {
       try {
         run_file(file.path);
       } catch (const InputError& error) {
@@ -79,15 +82,10 @@ class TestCommand : public Command {
       }
     }
     if (wants_coverage_) check_coverage();
+    const bool ran_any = passed_ + failed_ != 0;
+    if (!ran_any && bad_files_ == 0) fail_for_want_of_tests();
     if (!junit_path_.empty()) write_file(junit_path_, junit_report(cases_));
-    if (passed_ + failed_ == 0) {
-      if (bad_files_ != 0) return exit_;
-      throw InputError(
-          filter_.empty()
-              ? "found no test; a test is `test \"name\" { given { … } expect { … } }` in a .rules file"
-              : fmt::format("found no test with '{}' in its name", filter_));
-    }
-    print_summary();
+    if (ran_any) print_summary();
     return exit_;
   }
 
@@ -97,6 +95,17 @@ class TestCommand : public Command {
     TestResult result;
     std::chrono::duration<double> time;
   };
+
+  void fail_for_want_of_tests() {
+    const Diagnostic error(
+        Severity::kError,
+        filter_.empty()
+            ? "found no test; a test is `test \"name\" { given { … } expect { … } }` in a .rules file"
+            : fmt::format("found no test with '{}' in its name", filter_));
+    report(error);
+    cases_.push_back({paths_.front(), "any test runs", "no test", error.render(), true});
+    exit_ = Exit::kBadInput;
+  }
 
   const Program& load(const std::string& path) {
     return files_.add(load_rules(SourceFile::open(path), {.targets = all_targets()}));
@@ -135,7 +144,7 @@ class TestCommand : public Command {
     if (edits.empty()) return false;
     std::string text;
     apply_edits(file.text(), edits, text);
-    write_file(file.path(), text);
+    write_file(file.path(), text, Content::kEdit);
     updated_ += edits.size();
     return true;
   }

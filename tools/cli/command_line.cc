@@ -12,6 +12,7 @@
 
 #include "engine/base/diagnostic.h"
 #include "tools/cli/console.h"
+#include "tools/cli/json.h"
 
 namespace remir {
 namespace {
@@ -60,6 +61,27 @@ void accept_llc_spelling(std::string& argument) {
   if (name == "-mtriple" || name == "-mcpu" || name == "-mattr") argument.insert(0, "-");
 }
 
+bool wants_json(Command& command) {
+  return std::ranges::any_of(command.flags(), [](const Flag& flag) {
+    return flag.names == "--json" && *std::get<bool*>(flag.variable);
+  });
+}
+
+// A program that reads the JSON must learn of an error that ends the command before its report.
+Exit run(Command& command) {
+  try {
+    return command.run();
+  } catch (const InputError& error) {
+    if (!wants_json(command)) throw;
+    report(error.diagnostics());
+    Json diagnostics = Json::array();
+    for (const Diagnostic& each : error.diagnostics()) diagnostics.push_back(each);
+    print_result(
+        Json::object({{"exit", static_cast<int>(Exit::kBadInput)}, {"diagnostics", diagnostics}}).dump());
+    return Exit::kBadInput;
+  }
+}
+
 Exit dispatch(std::vector<std::string> arguments) {
   // Never destroyed: the process ends with the command, and freeing a large rule file takes a while.
   static auto& kept = *new std::deque<std::vector<std::unique_ptr<Command>>>;
@@ -102,7 +124,7 @@ Exit dispatch(std::vector<std::string> arguments) {
     throw InputError(fmt::format("{}; see 'remir{} --help'", error.what(), command));
   }
   if (chosen == nullptr) throw InputError("the command comes first; see 'remir --help'");
-  return chosen->run();
+  return run(*chosen);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -23,13 +24,6 @@ namespace fs = std::filesystem;
   throw InputError(fmt::format("cannot write {}: {}", name, std::generic_category().message(errno)));
 }
 
-// Unlike `canonical`, it also follows a link whose file does not exist yet.
-fs::path follow_links(fs::path path) {
-  std::error_code ignored;
-  while (fs::is_symlink(path, ignored)) path = path.parent_path() / fs::read_symlink(path);
-  return path;
-}
-
 // Calls `create` with hidden names beside `destination` until one is free. Empty if it fails otherwise.
 template <class Create>
 std::string create_beside(const fs::path& destination, Create create) {
@@ -43,10 +37,12 @@ std::string create_beside(const fs::path& destination, Create create) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  if (path_ == "-") {
-    path_ = "the standard output";
-    descriptor_ = dup(STDOUT_FILENO);
+OutputFile::OutputFile(std::string path, Content content) : path_(std::move(path)) {
+  guard_output(path_, content);
+  // Opening it anew would start at the beginning of a log that the shell appends to.
+  if (const std::optional<int> open_already = descriptor_named(path_)) {
+    if (path_ == "-") path_ = "the standard output";
+    descriptor_ = dup(*open_already);
     if (descriptor_ < 0) cannot_write(path_);
     return;
   }
@@ -58,6 +54,9 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     if (descriptor_ < 0) cannot_write(path_);
     return;
   }
+  // Renaming needs no permission on the file, and root needs none at all.
+  if (exists && ((status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || access(path_.c_str(), W_OK) != 0))
+    throw InputError(fmt::format("cannot write {}: it is read-only", path_));
   destination_ = follow_links(path_);
   open_scratch();
   if (!exists) return;
@@ -98,8 +97,8 @@ void OutputFile::commit() {
   scratch_.clear();
 }
 
-void write_file(const std::string& path, std::string_view text) {
-  OutputFile file(path);
+void write_file(const std::string& path, std::string_view text, Content content) {
+  OutputFile file(path, content);
   file.write(text);
   file.commit();
 }

@@ -3,13 +3,16 @@
 #include <string>
 #include <string_view>
 
+#include "tools/cli/output_guard.h"
+
 namespace remir {
 
 // A file that appears whole or not at all. An existing one keeps its permissions, and a symbolic link is
-// followed. "-", a pipe and a device are written directly. Every method throws InputError.
+// followed. "-", an open descriptor, a pipe and a device are written directly. Every method throws
+// InputError; the constructor does for a read-only file, and for what `guard_output` refuses.
 class OutputFile {
  public:
-  explicit OutputFile(std::string path);
+  explicit OutputFile(std::string path, Content content = Content::kProduct);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   // Without `commit`, the path is left as it was.
@@ -28,7 +31,7 @@ class OutputFile {
 };
 
 // Writes a whole OutputFile.
-void write_file(const std::string& path, std::string_view text);
+void write_file(const std::string& path, std::string_view text, Content content = Content::kProduct);
 // `name` is for the message of the InputError.
 void write_fully(int descriptor, std::string_view text, std::string_view name);
 

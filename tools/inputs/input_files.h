@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "engine/base/diagnostic.h"
 
 namespace remir {
 
@@ -13,9 +16,12 @@ struct InputFile {
 };
 
 // Each argument that is no folder, and for a folder the files below it that end in `extension`, sorted.
-// A file that is reached under several names is listed once, unless `keep_aliases`. Throws InputError if a
-// folder cannot be read.
+// No output may then overwrite them. A file that is reached under several names is listed once, unless
+// `keep_aliases`. `warn` is told what was passed over. Throws InputError if a folder cannot be read.
 std::vector<InputFile> find_input_files(std::span<const std::string> arguments, std::string_view extension,
-                                        bool keep_aliases = false);
+                                        bool keep_aliases,
+                                        const std::function<void(const Diagnostic&)>& warn);
+// Each file once, with the warnings on stderr.
+std::vector<InputFile> find_input_files(std::span<const std::string> arguments, std::string_view extension);
 
 }  // namespace remir

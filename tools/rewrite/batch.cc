@@ -43,9 +43,10 @@ struct OpenFile {
 class Batch {
  public:
   explicit Batch(const RewriteOptions& options)
-      : options_(options), inputs_(options.plan()), is_batch_(options.is_batch()), tally_(options) {}
+      : options_(options), is_batch_(options.is_batch()), tally_(options) {}
 
   Exit run() {
+    inputs_ = options_.plan([this](const Diagnostic& warning) { tally_.note(warning); });
     // What is left of a limit depends on all earlier functions.
     run_ordered_tasks(is_limited() ? 1 : options_.jobs, [this] { return next_task(); });
     return tally_.conclude();
@@ -119,10 +120,8 @@ class Batch {
       if (record.is_skipped() && !is_batch_) throw InputError(*file.source, {}, record.why_skipped);
       if (options_.emits_code() && record.is_skipped()) return;
       file.output->commit();
-      for (const std::string& name : file.output->left_out()) {
-        tally_.note({Severity::kNote, *file.source, {}, "the code leaves out '" + name + "'"});
-      }
       record.diff = file.output->diff(!options_.json && has_colour(Stream::kResults));
+      for (const Diagnostic& remark : file.output->remarks()) tally_.note(remark);
     });
     if (!file.errors.empty()) tally_.fail(file.errors, record);
     tally_.add(record);
@@ -130,7 +129,7 @@ class Batch {
   }
 
   const RewriteOptions& options_;
-  const std::vector<InputFile> inputs_;
+  std::vector<InputFile> inputs_;
   const bool is_batch_;
 
   // Of `next_task`.

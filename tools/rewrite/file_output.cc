@@ -1,5 +1,7 @@
 #include "tools/rewrite/file_output.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -11,14 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kBufferSize = 64 * 1024;
-
-// `git apply` takes no link, no `.` or `..`, and no leading slash.
-std::string path_in_diff(const std::string& path) {
-  std::error_code error;
-  const fs::path relative = fs::relative(path, error);
-  if (path == "-" || relative.empty()) return "stdin";
-  return *relative.begin() == ".." ? fs::weakly_canonical(path, error).relative_path() : relative;
-}
 
 }  // namespace
 
@@ -51,7 +45,7 @@ void FileOutput::write(std::string_view text) {
     std::error_code reported_by_open;
     if (!options_.out_dir.empty())
       fs::create_directories(fs::path(destination_).parent_path(), reported_by_open);
-    file_.emplace(destination_);
+    file_.emplace(destination_, options_.content());
   }
   if (buffer_.size() + text.size() > kBufferSize) {
     file_->write(buffer_);
@@ -72,6 +66,10 @@ void FileOutput::write_code() {
                             : options_.emit == "bin" ? CodeFormat::kBinary
                                                      : CodeFormat::kObject;
   write(encode(module_, functions, format));
+  for (const std::string& name : left_out_) {
+    remarks_.emplace_back(Severity::kNote, module_.file(), std::string_view(),
+                          fmt::format("the code leaves out '{}'", name));
+  }
 }
 
 void FileOutput::commit() {
@@ -85,13 +83,20 @@ void FileOutput::commit() {
   file_->commit();
 }
 
-std::span<const std::string> FileOutput::left_out() const {
-  return std::span(left_out_).first(file_ ? left_out_.size() : 0);
-}
-
-std::string FileOutput::diff(bool colour) const {
+std::string FileOutput::diff(bool colour) {
   if (edits_.empty()) return "";
-  return diff_header(path_in_diff(input_.path), colour) + diff_hunks(module_.file().text(), edits_, colour);
+  // `git apply` takes no link, no `.` or `..`, and no leading slash.
+  std::error_code ignored;
+  fs::path path = fs::relative(input_.path, ignored);
+  if (input_.path == "-" || path.empty()) {
+    path = "stdin";
+  } else if (*path.begin() == "..") {
+    path = fs::weakly_canonical(input_.path, ignored).relative_path();
+    remarks_.emplace_back(Severity::kWarning, module_.file(), std::string_view(),
+                          "this file is outside the current folder, where 'git apply' does not reach; its "
+                          "diff applies with 'git -C / apply'");
+  }
+  return diff_header(path.native(), colour) + diff_hunks(module_.file().text(), edits_, colour);
 }
 
 }  // namespace remir

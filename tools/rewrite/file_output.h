@@ -21,9 +21,9 @@ class FileOutput {
   void add(FunctionResult& result);
   // Until then, the destination stays as it was.
   void commit();
-  std::string diff(bool colour) const;
-  // The functions that a pass failed on, if code was written without them.
-  std::span<const std::string> left_out() const;
+  std::string diff(bool colour);
+  // What the code lacks, and what keeps the diff from applying.
+  std::span<const Diagnostic> remarks() const { return remarks_; }
 
  private:
   void write(std::string_view text);
@@ -39,6 +39,7 @@ class FileOutput {
   std::vector<LineEdit> edits_;
   std::vector<std::unique_ptr<Function>> functions_;
   std::vector<std::string> left_out_;
+  std::vector<Diagnostic> remarks_;
   bool is_whole_read_ = true;
 };
 

@@ -8,7 +8,6 @@
 #include "engine/mir/opaque.h"
 #include "engine/mir/printer.h"
 #include "tools/inputs/pass_selection.h"
-#include "tools/verify/verify.h"
 
 namespace remir {
 namespace {
@@ -25,8 +24,12 @@ void transform(Function& function, const RewriteOptions& options, uint64_t budge
     result.opaque.emplace_back(instr->opcode, opaque_warning(function, *instr));
   }
   PassRun run{.rewrites_left = budget};
+  result.rewritten_as = function.subtarget().target;
   run_passes(function, options, run);
-  std::ranges::move(run.warnings, std::back_inserter(result.diagnostics));
+  // The pass went on, but the function is not what it was asked to make of it.
+  result.taken_back = run.warnings.size();
+  for (Diagnostic& each : run.warnings)
+    result.diagnostics.emplace_back(std::move(each)).severity = Severity::kError;
   result.fired = std::move(run.fired);
   result.last_rule = run.last_rule;
   result.rewrites = budget - run.rewrites_left;
@@ -41,20 +44,31 @@ void discard_changes(FunctionResult& result) {
 
 void verify(const Module& module, size_t index, const Function& function, const RewriteOptions& options,
             FunctionResult& result) {
-  const Verification verdict = verify_rewrite(module, index, function, [&](Function& copy, PassRun& run) {
+  const auto run_again = [&](Function& copy, PassRun& run) {
     run.rewrites_left = std::min(run.rewrites_left, result.rewrites);
     run_passes(copy, options, run);
-  });
-  if (verdict.exit == Exit::kDone) result.inputs_run = verdict.inputs;
-  if (verdict.exit == Exit::kUndecided) result.why_undecided = verdict.cause;
-  if (verdict.exit != Exit::kCheckFailed) return;
+  };
+  const Verification& verdict =
+      result.verification.emplace(verify_rewrite(module, index, function, run_again));
+  if (verdict.exit == Exit::kDone) return;
 
-  std::string message = fmt::format("'{}' behaves differently once rewritten, so it is kept as it was:\n{}",
-                                    result.name, indented(verdict.detail));
+  const bool differs = verdict.exit == Exit::kCheckFailed;
+  std::string message =
+      differs ? fmt::format("'{}' behaves differently once rewritten, so it is kept as it was:\n{}",
+                            result.name, indented(verdict.detail))
+              : fmt::format("'{}' is undecided, so it is kept as it was: {}", result.name, verdict.cause);
   if (message.ends_with('\n')) message.pop_back();
-  result.diagnostics.emplace_back(Severity::kError, module.file(), std::string_view(), std::move(message));
-  result.exit = Exit::kCheckFailed;
+  result.diagnostics.emplace_back(differs ? Severity::kError : Severity::kWarning, module.file(),
+                                  std::string_view(), std::move(message));
+  result.exit = verdict.exit;
   discard_changes(result);
+}
+
+// One that the passes were to compile has no code as it was.
+std::unique_ptr<Function> original_if_allocated(const Module& module, size_t index) {
+  std::vector<Diagnostic> repeated_warnings;
+  std::unique_ptr<Function> function = module.parse_function(index, repeated_warnings);
+  return function->register_count() == 0 ? std::move(function) : nullptr;
 }
 
 void rewrite(const Module& module, size_t index, const RewriteOptions& options, uint64_t budget,
@@ -68,7 +82,10 @@ void rewrite(const Module& module, size_t index, const RewriteOptions& options, 
     if (result.why_skipped.empty()) transform(*function, options, budget, result);
   }
   if (options.verify && function->is_changed()) verify(module, index, *function, options, result);
-  if (result.exit != Exit::kDone) return;
+  if (result.exit != Exit::kDone) {
+    if (options.emits_code()) result.model = original_if_allocated(module, index);
+    return;
+  }
 
   if (options.emits_code()) {
     result.is_changed = function->is_changed();

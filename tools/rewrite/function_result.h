@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,26 +12,27 @@
 #include "tools/cli/command.h"
 #include "tools/cli/diff.h"
 #include "tools/rewrite/options.h"
+#include "tools/verify/verify.h"
 
 namespace remir {
 
-// What came of one function. If it failed, it holds no change.
+// What came of one function. Unless its exit is kDone, it holds no change.
 struct FunctionResult {
   std::string_view source;
   bool is_read = false;
   std::string name;
   Exit exit = Exit::kDone;
-  std::string why_skipped;  // empty unless the passes are not for its target or CPU
+  std::string why_skipped;               // empty unless the passes are not for its target or CPU
+  const Target* rewritten_as = nullptr;  // null unless passes ran on it
   std::vector<Diagnostic> diagnostics;
   std::vector<std::pair<std::string, Diagnostic>> opaque;  // opcodes that no rule could look into
 
   std::map<std::string_view, uint64_t> fired;
   std::string_view last_rule;
   uint64_t rewrites = 0;
+  uint64_t taken_back = 0;  // sets of a `spread` step; the other rewrites stand
 
-  // Of --verify: the inputs that it ran, or why it could not decide.
-  uint64_t inputs_run = 0;
-  std::string why_undecided;
+  std::optional<Verification> verification;
 
   bool is_changed = false;
   std::string text;                 // if it changed, and MIR is wanted

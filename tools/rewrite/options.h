@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "engine/mir/module.h"
 #include "engine/rewrite/pass.h"
 #include "tools/cli/command.h"
+#include "tools/cli/output_guard.h"
 #include "tools/inputs/input_files.h"
 
 namespace remir {
@@ -45,8 +47,12 @@ struct RewriteOptions {
   bool is_batch() const;
   // The file that receives the result for `input`; "-" for stdout; empty if it is not written.
   std::string destination(const InputFile& input) const;
-  // The files to work on. Throws InputError if the options contradict each other.
-  std::vector<InputFile> plan() const;
+  Content content() const {
+    return in_place ? Content::kEdit : emits_code() ? Content::kProduct : Content::kMir;
+  }
+  // The files to work on; `warn` is told what was passed over. Throws InputError if the options contradict
+  // each other, or a result would destroy a file.
+  std::vector<InputFile> plan(const std::function<void(const Diagnostic&)>& warn) const;
 };
 
 }  // namespace remir

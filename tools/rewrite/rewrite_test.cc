@@ -54,8 +54,8 @@ TEST_CASE_FIXTURE(Folder, "the result goes to stdout or -o, from a file or stdin
   CHECK(contains(outcome.err, "1  fold_clamp"));
   CHECK(contains(outcome.err, "1 rewrite in 1 of 1 function"));
   CHECK(fold("- <a.mir").out == dump(1, 1));
-  CHECK(fold("a.mir -o a.mir").out.empty());
-  CHECK(read("a.mir") == dump(1, 1));
+  CHECK(fold("a.mir -o b.mir").out.empty());
+  CHECK(read("b.mir") == dump(1, 1));
   CHECK(run(R"(d=$DATA/testdata/shade.gfx900.mir; remir rewrite --passes none --reprint "$d" | cmp - "$d")")
             .exit == 0);
 }
@@ -173,6 +173,107 @@ rule drop_clamp {
   CHECK(contains(wrong.err, "drop_clamp"));
 }
 
+TEST_CASE_FIXTURE(Folder, "--verify keeps a function that it cannot decide as it was, and exits 3") {
+  // No input gets through the loop.
+  const auto endless = [](std::string text) {
+    const size_t end = text.find("    S_ENDPGM");
+    return text.insert(end, "  bb.1:\n    S_NOP 0, implicit %2\n    S_BRANCH %bb.1\n  bb.2:\n");
+  };
+  write("b.mir", dump(1) + endless(foldable("g")));
+  CHECK(fold("b.mir").out == dump(1, 1) + endless(folded("g")));
+  const Outcome outcome = fold("b.mir --verify --in-place --json");
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.exit == 3);
+  CHECK(read("b.mir") == dump(1, 1) + endless(foldable("g")));
+  CHECK(contains(outcome.err, "'g' is undecided, so it is kept as it was"));
+  for (const char* part : {R"("exit": 3)", R"("status": "undecided")", R"("undecided_functions": 1)",
+                           R"("changed_functions": 1)", R"("unreached_instructions": 0)"})
+    CHECK(contains(outcome.out, part));
+  CHECK(fold("b.mir --verify --check").exit == 3);
+  CHECK(fold("a.mir b.mir --verify --check").exit == 1);
+}
+
+TEST_CASE_FIXTURE(Folder, "a run that skips all of its work exits 2, and the JSON says so") {
+  write("d/new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1100\n" + foldable("f"));
+  write("d/no_function.mir", "--- |\n  declare void @f()\n...\n");
+  write("mixed.mir", std::string(kGfx900) + R"(--- |
+  define void @f() "target-cpu"="gfx1100" { ret void }
+  define void @g() { ret void }
+...
+)" + foldable("f") + foldable("g"));
+  run("mkdir empty");
+  const std::pair<const char*, const char*> cases[] = {
+      {"d", "every file was skipped"},
+      {"d/new.mir", "gfx1100"},
+      {". --mtriple r600 --mcpu cypress", "every file was skipped"},
+      {"a.mir d --mcpu gfx9000", "gfx9000"},
+      {"mixed.mir --function f", "'f' of mixed.mir is skipped"},
+      {"a.mir --function absent", "no function 'absent'"},
+      {"empty", "no .mir file"},
+      {"a.mir --passes absent", "no pass 'absent'"},
+  };
+  for (const auto& [arguments, message] : cases) {
+    const Outcome outcome = fold(fmt::format("{} --check --json", arguments));
+    INFO(std::string(arguments), ": ", outcome.out);
+    CHECK(outcome.exit == 2);
+    CHECK(contains(outcome.out, R"("exit": 2)"));
+    CHECK(contains(outcome.out, message));
+  }
+  CHECK(fold("mixed.mir --function g").exit == 0);
+  CHECK(contains(fold("a.mir --passes r600-select").err, "r600-select is for r600, and ran on nothing"));
+}
+
+TEST_CASE_FIXTURE(Folder, "a set that is taken back exits 2, and the other sets stand") {
+  write("b.mir", std::string(kGfx900) + document("f", R"(    %1:sreg_32 = COPY %0
+    S_SETREG_B32 %1, 6, implicit-def $mode, implicit $mode
+    %3:sreg_32 = COPY %0
+    %2:sreg_32 = S_NOT_B32 %3, implicit-def dead $scc
+)"));
+  write("lanes.rules", R"(target gcn
+rule widen {
+  match %d = COPY %x
+  where scalar: bank(%d) == .sgpr && bank(%x) == .vgpr
+  emit  %d:vgpr_32 = V_MOV_B32_e32 %x
+}
+rule invert {
+  match %d = S_NOT_B32 %x
+  where per_lane: bank(%x) == .vgpr
+  emit  %d:vgpr_32 = V_NOT_B32_e32 %x
+}
+pass lanes { spread widen, invert }
+)");
+  const Outcome outcome = run("remir rewrite --rules lanes.rules b.mir -o out.mir --json");
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.exit == 2);
+  CHECK(contains(outcome.err, "error: the rewrite at line 9 was taken back"));
+  CHECK(contains(outcome.out, R"("taken_back": 1)"));
+  CHECK(contains(outcome.out, R"("status": "failed")"));
+  CHECK(contains(read("out.mir"), "V_NOT_B32"));
+}
+
+TEST_CASE_FIXTURE(Folder, "what a search passes over is said") {
+  write("d/a.mir", dump(1, 1));
+  write("elsewhere/b.mir", dump(1));
+  run("ln -s ../elsewhere d/link; mkfifo d/pipe.mir; mkdir empty");
+  const Outcome outcome = fold("d empty --check --json");
+  CHECK(outcome.exit == 0);
+  for (const char* part :
+       {"d/link is a link to a folder", "d/pipe.mir is no regular", "empty holds no .mir"}) {
+    CHECK(contains(outcome.err, part));
+    CHECK(contains(outcome.out, part));
+  }
+  CHECK(fold("d/link --check").out == "d/link/b.mir\n");
+  CHECK(contains(run("remir match COPY d").err, "d/link is a link"));
+}
+
+TEST_CASE_FIXTURE(Folder, "the diff of a file outside the current folder says how it applies") {
+  const Outcome outcome =
+      run("mkdir d; cd d; remir rewrite --passes gcn-fold-clamp --diff ../a.mir | git -C / apply");
+  CHECK(outcome.exit == 0);
+  CHECK(contains(outcome.err, "outside the current folder"));
+  CHECK(read("a.mir") == dump(1, 1));
+}
+
 TEST_CASE_FIXTURE(Folder, "git applies --diff, and --check says whether anything would change") {
   write("d/with space.mir", dump(3));
   write("d/no_end.mir", dump(1).substr(0, dump(1).size() - 5));
@@ -256,7 +357,7 @@ rule back {
   CHECK(contains(partial.out, "blend"));
   CHECK(!contains(partial.out, "diffuse"));
 
-  const Outcome batch = run("remir encode . --emit obj --out-dir out");
+  const Outcome batch = run("remir encode a.mir final.mir --emit obj --out-dir out");
   CHECK(batch.exit == 2);
   CHECK(contains(batch.err, "a.mir:8:"));
   CHECK(run("ls -A out; head -c 4 out/final.o").out == "final.o\n\177ELF");

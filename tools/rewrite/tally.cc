@@ -7,17 +7,19 @@
 #include <utility>
 
 #include "tools/cli/console.h"
+#include "tools/inputs/pass_selection.h"
 
 namespace remir {
 namespace {
 
-constexpr std::array<std::string_view, 4> kStatuses{"changed", "unchanged", "skipped", "failed"};
+constexpr std::array<std::string_view, 5> kStatuses{"changed", "unchanged", "skipped", "failed", "undecided"};
 
 }  // namespace
 
 std::string_view FileRecord::status() const {
   if (has_failed) return "failed";
   if (is_skipped()) return "skipped";
+  if (undecided > 0) return "undecided";
   return changed > 0 ? "changed" : "unchanged";
 }
 
@@ -27,29 +29,57 @@ Tally::Tally(const RewriteOptions& options)
 }
 
 void Tally::note(const Diagnostic& diagnostic) {
-  if (diagnostic.severity == Severity::kWarning && !warned_.insert(diagnostic.message).second) return;
   report(diagnostic);
   if (options_.json) json_diagnostics_.push_back(diagnostic);
 }
 
-void Tally::add(const FunctionResult& result, FileRecord& record) {
-  for (const Diagnostic& diagnostic : result.diagnostics) note(diagnostic);
-  for (const auto& [opcode, warning] : result.opaque) {
-    if (warned_.insert(opcode).second) note(warning);
+void Tally::warn_once(const std::string& key, const Diagnostic& warning) {
+  if (warned_.insert(key).second) note(warning);
+}
+
+void Tally::refuse(std::string message) {
+  note({Severity::kError, std::move(message)});
+  exit_ = Exit::kBadInput;
+}
+
+void Tally::add(const Verification& verification) {
+  if (verification.exit == Exit::kCheckFailed) {
+    ++found_different_;
+  } else if (verification.exit == Exit::kUndecided) {
+    ++found_undecided_;
+    ++undecided_by_cause_[verification.cause];
+  } else {
+    ++found_same_;
+    inputs_run_ += verification.inputs;
+    changed_instructions_ += verification.changed_instructions;
+    unreached_instructions_ += verification.unreached_instructions;
   }
-  exit_ = worse(exit_, result.exit);
-  record.has_failed |= result.exit != Exit::kDone;
+}
+
+void Tally::add(const FunctionResult& result, FileRecord& record) {
+  const bool is_undecided = result.exit == Exit::kUndecided;
+  for (const Diagnostic& each : result.diagnostics) {
+    // The last one says that it is undecided, and another file may have a function of the same name.
+    const bool is_verdict = is_undecided && &each == &result.diagnostics.back();
+    each.severity == Severity::kWarning && !is_verdict ? warn_once(each.message, each) : note(each);
+  }
+  for (const auto& [opcode, warning] : result.opaque) warn_once(opcode, warning);
+  exit_ = worse(exit_, result.taken_back > 0 ? Exit::kBadInput : result.exit);
+  record.has_failed |= result.taken_back > 0 || (result.exit != Exit::kDone && !is_undecided);
   ++record.functions;
   record.changed += result.is_changed ? 1 : 0;
+  record.undecided += is_undecided ? 1 : 0;
   record.rewrites += result.rewrites;
+  record.taken_back += result.taken_back;
   if (!result.why_skipped.empty() && record.skipped++ == 0) record.why_skipped = result.why_skipped;
-
-  found_same_ += result.inputs_run > 0 ? 1 : 0;
-  found_different_ += result.exit == Exit::kCheckFailed ? 1 : 0;
-  inputs_run_ += result.inputs_run;
-  if (!result.why_undecided.empty()) ++undecided_by_cause_[result.why_undecided];
+  if (!result.why_skipped.empty() && !options_.functions.empty())
+    refuse(
+        fmt::format("--function: '{}' of {} is skipped: {}", result.name, record.path, result.why_skipped));
+  if (result.rewritten_as != nullptr) rewritten_targets_.insert(result.rewritten_as);
+  if (result.verification) add(*result.verification);
 
   unseen_functions_.erase(result.name);
+  taken_back_ += result.taken_back;
   rewrites_ += result.rewrites;
   for (const auto& [rule, count] : result.fired) fired_[rule] += count;
   if (result.rewrites > 0 && rewrites_ == options_.max_rewrites) {
@@ -65,6 +95,7 @@ void Tally::fail(std::span<const Diagnostic> errors, FileRecord& record) {
 
 void Tally::add(const FileRecord& record) {
   ++files_by_status_[record.status()];
+  if (first_why_skipped_.empty() && !record.has_failed) first_why_skipped_ = record.why_skipped;
   if (record.is_skipped()) {
     ++files_by_why_skipped_[record.why_skipped];
   } else {
@@ -81,6 +112,8 @@ void Tally::add(const FileRecord& record) {
                               {"changed_functions", record.changed},
                               {"skipped_functions", record.skipped},
                               {"rewrites", record.rewrites}});
+    if (record.taken_back > 0) file.set("taken_back", record.taken_back);
+    if (options_.verify) file.set("undecided_functions", record.undecided);
     if (!record.why_skipped.empty()) file.set("why_skipped", record.why_skipped);
     if (options_.diff) file.set("diff", record.diff);
     json_files_.push_back(file);
@@ -95,9 +128,11 @@ void Tally::print_summary() const {
   std::string text = fmt::format("remir: {} in {} of {}", count_of(rewrites_, "rewrite"), changed_functions_,
                                  count_of(functions_, "function"));
   if (skipped_functions_ > 0) text += fmt::format(" ({} skipped for their CPU)", skipped_functions_);
+  if (taken_back_ > 0) text += fmt::format(", {} taken back", count_of(taken_back_, "set"));
   if (options_.is_batch()) {
     text += "; files:";
     for (const std::string_view status : kStatuses) {
+      if (status == "undecided" && !options_.verify) continue;
       text += fmt::format(" {} {},", files_by_status_.at(status), status);
     }
     text.pop_back();
@@ -118,44 +153,66 @@ void Tally::print_stats() const {
 }
 
 void Tally::print_verification() const {
-  uint64_t undecided = 0;
-  std::string causes;
-  for (const auto& [cause, count] : undecided_by_cause_) {
-    undecided += count;
-    causes += fmt::format("remir: {} undecided: {}\n", count, cause);
+  std::string text = fmt::format("remir: verified: {} the same on {}, {} different, {} undecided\n",
+                                 count_of(found_same_, "function"), count_of(inputs_run_, "input"),
+                                 found_different_, found_undecided_);
+  if (changed_instructions_ > 0) {
+    text += fmt::format("remir: {} of {} ran; {} reached by no input\n",
+                        changed_instructions_ - unreached_instructions_,
+                        count_of(changed_instructions_, "changed instruction"), unreached_instructions_);
   }
-  print_message(fmt::format("remir: verified: {} the same on {}, {} different, {} undecided\n{}",
-                            count_of(found_same_, "function"), count_of(inputs_run_, "input"),
-                            found_different_, undecided, causes));
+  for (const auto& [cause, count] : undecided_by_cause_)
+    text += fmt::format("remir: {} undecided: {}\n", count, cause);
+  print_message(text);
 }
 
 void Tally::print_json() const {
-  Json totals = Json::object(
-      {{"functions", functions_}, {"changed_functions", changed_functions_}, {"rewrites", rewrites_}});
+  Json totals = Json::object({{"functions", functions_},
+                              {"changed_functions", changed_functions_},
+                              {"rewrites", rewrites_},
+                              {"taken_back", taken_back_}});
   for (const std::string_view status : kStatuses) {
     totals.set(fmt::format("{}_files", status), files_by_status_.at(status));
   }
   Json rules = Json::object();
   for (const auto& [rule, count] : fired_) rules.set(rule, count);
-  Json report = Json::object(
-      {{"totals", totals}, {"rules", rules}, {"files", json_files_}, {"diagnostics", json_diagnostics_}});
+  Json report = Json::object({{"exit", static_cast<int>(exit_)},
+                              {"totals", totals},
+                              {"rules", rules},
+                              {"files", json_files_},
+                              {"diagnostics", json_diagnostics_}});
   if (options_.verify) {
     Json undecided = Json::object();
     for (const auto& [cause, count] : undecided_by_cause_) undecided.set(cause, count);
     report.set("verified", Json::object({{"same", found_same_},
                                          {"inputs", inputs_run_},
                                          {"different", found_different_},
-                                         {"undecided", undecided}}));
+                                         {"undecided", undecided},
+                                         {"changed_instructions", changed_instructions_},
+                                         {"unreached_instructions", unreached_instructions_}}));
   }
   print_result(report.dump());
 }
 
+void Tally::check_work_was_done() {
+  for (const std::string& name : unseen_functions_)
+    refuse(fmt::format("--function: found no function '{}'", name));
+  if (rewritten_targets_.empty()) {
+    if (!first_why_skipped_.empty())
+      refuse(fmt::format("nothing was done, since every file was skipped: {}", first_why_skipped_));
+    return;
+  }
+  // One list of passes may serve the dumps of several targets, so this is no error.
+  for (const Pass* pass : options_.passes) {
+    if (std::ranges::none_of(rewritten_targets_, [&](const Target* each) { return is_for(*pass, *each); }))
+      note({Severity::kWarning,
+            fmt::format("{} is for {}, and ran on nothing", pass->name(), pass->target())});
+  }
+}
+
 Exit Tally::conclude() {
   clear_progress();
-  for (const std::string& name : unseen_functions_) {
-    note({Severity::kError, fmt::format("--function: found no function '{}'", name)});
-    exit_ = Exit::kBadInput;
-  }
+  check_work_was_done();
   if (options_.stats) print_stats();
   if (options_.is_batch() || options_.stats || (!options_.passes.empty() && functions_ > 0)) print_summary();
   if (options_.verify) print_verification();

@@ -18,7 +18,9 @@ struct FileRecord {
   uint64_t functions = 0;
   uint64_t changed = 0;
   uint64_t skipped = 0;
+  uint64_t undecided = 0;
   uint64_t rewrites = 0;
+  uint64_t taken_back = 0;
   std::string why_skipped;  // of its first skipped function
   bool has_failed = false;  // in whole or in part
   std::string diff;
@@ -40,6 +42,10 @@ class Tally {
   Exit conclude();
 
  private:
+  void warn_once(const std::string& key, const Diagnostic& warning);
+  void refuse(std::string message);
+  void add(const Verification& verification);
+  void check_work_was_done();
   void print_summary() const;
   void print_stats() const;
   void print_verification() const;
@@ -51,12 +57,19 @@ class Tally {
   uint64_t changed_functions_ = 0;
   uint64_t skipped_functions_ = 0;  // of files that were not skipped whole
   uint64_t rewrites_ = 0;
+  uint64_t taken_back_ = 0;
+  std::set<const Target*> rewritten_targets_;
+  std::string first_why_skipped_;
   std::map<std::string_view, uint64_t> files_by_status_;
   std::map<std::string, uint64_t> files_by_why_skipped_;
   std::map<std::string_view, uint64_t> fired_;
   uint64_t found_same_ = 0;
   uint64_t found_different_ = 0;
+  uint64_t found_undecided_ = 0;
   uint64_t inputs_run_ = 0;
+  // Of the functions that were found the same.
+  uint64_t changed_instructions_ = 0;
+  uint64_t unreached_instructions_ = 0;
   std::map<std::string, uint64_t> undecided_by_cause_;
   std::string last_rewrite_;
   std::set<std::string> unseen_functions_;

@@ -3,9 +3,10 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
 #include <stdexcept>
 
-#include "engine/base/source_file.h"
 #include "tools/cli/output_file.h"
 
 namespace remir {
@@ -27,11 +28,14 @@ Sandbox::~Sandbox() {
 
 void Sandbox::write(std::string_view name, std::string_view text) const {
   fs::create_directories(path(name).parent_path());
-  write_file(path(name), text);
+  write_file(path(name), text, Content::kEdit);
 }
 
+// Not through SourceFile, which would guard the file against the test's own writes.
 std::string Sandbox::read(std::string_view name) const {
-  return std::string(SourceFile::open(path(name))->text());
+  std::ifstream file(path(name), std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path(name).native());
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 Outcome Sandbox::run(std::string_view script) const {
