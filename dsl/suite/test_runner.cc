@@ -9,6 +9,8 @@
 
 #include "dsl/interpret/interpreter.h"
 #include "dsl/suite/expectation.h"
+#include "dsl/suite/expected_keys.h"
+#include "dsl/suite/known_names.h"
 #include "dsl/suite/miss.h"
 #include "engine/base/text.h"
 #include "engine/mir/opaque.h"
@@ -63,20 +65,14 @@ std::vector<const Pass*> passes_of(RuleFiles& files, const Program& program, con
 }
 
 SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<const Target* const> targets) {
-  static const std::vector<std::string_view> kModeKeys{"ieee",
-                                                       "dx10-clamp",
-                                                       "fp32-input-denormals",
-                                                       "fp32-output-denormals",
-                                                       "fp64-fp16-input-denormals",
-                                                       "fp64-fp16-output-denormals"};
   SnippetOptions options{.target = {.targets = targets, .features = test.features}};
   // Rules for `generic` hold on any machine.
   const Target& target = own.description.architectures.empty() ? *targets[0] : own;
   if (test.given.find("target triple") == std::string_view::npos)
     options.target.triple = target.description.architectures[0].view();
   for (const auto& [key, value] : test.mode) {
-    if (std::ranges::count(kModeKeys, key) == 0) {
-      const std::string hint = did_you_mean(key, kModeKeys);
+    if (const std::vector<std::string_view> known = mode_keys(); std::ranges::count(known, key) == 0) {
+      const std::string hint = did_you_mean(key, known);
       throw InputError(*test.file, key,
                        fmt::format("a mode has no '{}'{}", key,
                                    hint.empty() ? "; its keys are those of machineFunctionInfo.mode" : hint));
@@ -106,6 +102,8 @@ class Trial {
     } else if (is_changed()) {
       fail_as_unwanted();
     }
+    if (result_.verdict == TestResult::kPassed && test_.outcome != RuleTest::kFailsWith && !is_changed())
+      require_no_slip_in_opcodes(given_.function());
     result_.fired = std::move(run_.fired);
     return std::move(result_);
   }
@@ -117,6 +115,7 @@ class Trial {
       throw InputError(*test_.file, test_.source.substr(0, 4),
                        "the test's triple, CPU and features name no supported machine");
     }
+    require_known_names(given_);
     warn_of(given_);
     before_ = given_.body();
     renumbered_before_ = canonical_body(function);
@@ -131,7 +130,6 @@ class Trial {
     }
   }
 
-  // A misspelt opcode would make a test of no change pass for the wrong reason.
   void warn_of(const Snippet& snippet) {
     std::ranges::copy(snippet.warnings(), std::back_inserter(result_.diagnostics));
     for (const Instr* instr : snippet.function().opaque_instrs())
@@ -182,15 +180,17 @@ class Trial {
     std::optional<Snippet> expected;
     try {
       expected.emplace(*test_.file, test_.expected, options_);
+      require_known_names(*expected);
     } catch (const InputError& error) {
       result_.verdict = TestResult::kBadTest;
+      if (result_.better_expectation) result_.update = {body_edit(test_, nullptr, given_)};
       std::ranges::copy(error.diagnostics(), std::back_inserter(result_.diagnostics));
       return;
     }
-    TestResult::Texts headers;
-    if (is_document)
-      headers = {listed_header(test_.expected, expected->function()),
-                 listed_header(test_.expected, given_.function())};
+    KeyComparison keys =
+        is_document ? compare_keys(*expected, given_, line_ending_of(test_)) : KeyComparison();
+    const TestResult::Texts headers{keys.expected + listed_headings(test_, expected->function()),
+                                    keys.actual + listed_headings(test_, given_.function())};
     TestResult::Texts renumbered{headers.expected + canonical_body(expected->function()),
                                  headers.actual + canonical_body(given_.function())};
     if (renumbered.expected == renumbered.actual) return;
@@ -199,6 +199,8 @@ class Trial {
       fail(TestResult::kMissedMatch,
            recorder_.furthest.empty() ? "no instruction has the opcode of a rule's root" : "no rule fired");
     } else {
+      result_.update = std::move(keys.edits);
+      result_.update.push_back(body_edit(test_, &*expected, given_));
       fail(canonical_body(expected->function()) == renumbered_before_ && is_changed()
                ? TestResult::kUnwantedMatch
                : TestResult::kWrongResult,
@@ -270,6 +272,7 @@ TestResult merged(std::vector<TestResult> results) {
     failed->notes.push_back(
         fmt::format("{} gives another result, so it needs a test of its own", differing->cpu));
     failed->better_expectation.reset();
+    failed->update.clear();
   }
   return std::move(*failed);
 }

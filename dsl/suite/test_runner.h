@@ -9,6 +9,7 @@
 
 #include "dsl/interpret/rule_files.h"
 #include "dsl/suite/coverage.h"
+#include "engine/base/text.h"
 
 namespace remir {
 
@@ -34,6 +35,8 @@ struct TestResult {
   std::vector<Diagnostic> diagnostics;
   // The MIR that would make a failed `expect` pass, if the rules change something and all CPUs agree.
   std::optional<std::string> better_expectation;
+  // If there is one: the edits to the test's file that put it there, keeping comments and listed keys.
+  std::vector<TextEdit> update;
   std::map<std::string_view, uint64_t> fired;  // by rule
   Coverage coverage;
 };

@@ -85,7 +85,7 @@ TEST_CASE("test tells its kinds of failure apart") {
        {test_of(8, "unchanged", "\"t\" run gcn-fold-clamp"), 0, "1 passed"},
        {test_of(8, "unchanged", "\"t\" run gcn-fold-clmp"), 2, "did you mean 'gcn-fold-clamp'?"},
        {test_of(6, "unchanged", "\"t\" with mode { iee: false }"), 2, "did you mean 'ieee'?"},
-       {"test \"t\" { given { %0:vgpr_32 = V_MUL_LO_U32 $vgpr0, 8 } unchanged }\n", 0, "warning"},
+       {"test \"t\" { given { %0:vgpr_32 = OF_A_LATER_LLVM $vgpr0, 8 } unchanged }\n", 0, "warning"},
        {"test \"t\" { given { %0:vgpr_32 = = } unchanged }\n", 2, "a.rules:8:"},
        {"", 2, "found no test"}});
 }

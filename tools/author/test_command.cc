@@ -46,6 +46,12 @@ std::string detail_of(const TestResult& result, bool colour) {
   return text + diff_of(result, colour);
 }
 
+// A test may fail by a key that the result lacks, which --update leaves.
+bool has_update(const TestResult& result) {
+  return std::ranges::any_of(result.update,
+                             [](const TextEdit& edit) { return edit.old != edit.replacement; });
+}
+
 class TestCommand : public Command {
  public:
   Usage usage() const override {
@@ -135,9 +141,11 @@ class TestCommand : public Command {
 
   bool update(const SourceFile& file, std::span<const Run> runs) {
     std::vector<TextEdit> edits;
+    size_t tests = 0;
     for (const auto& [test, result, time] : runs) {
-      if (result.verdict == TestResult::kPassed || !result.better_expectation) continue;
-      edits.push_back(expectation_edit(*test, *result.better_expectation));
+      if (!has_update(result)) continue;
+      std::ranges::copy(result.update, std::back_inserter(edits));
+      ++tests;
       print_heading(Colour::kYellow, "updated", *test, "");
       print_result(with_margin(diff_of(result, has_colour(Stream::kResults)), "  "));
     }
@@ -145,7 +153,7 @@ class TestCommand : public Command {
     std::string text;
     apply_edits(file.text(), edits, text);
     write_file(file.path(), text, Content::kEdit);
-    updated_ += edits.size();
+    updated_ += tests;
     return true;
   }
 
@@ -174,7 +182,7 @@ class TestCommand : public Command {
     exit_ = worse(exit_, entry.is_error ? Exit::kBadInput : Exit::kCheckFailed);
     print_heading(Colour::kRed, "FAILED, " + entry.failure, *test, result.cpu);
     print_result(with_margin(detail_of(result, has_colour(Stream::kResults)), "  "));
-    can_update_ |= result.better_expectation.has_value();
+    can_update_ |= has_update(result);
   }
 
   void check_coverage() {
