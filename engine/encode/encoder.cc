@@ -28,7 +28,8 @@ const Encoder& encoder_for(const Subtarget& subtarget, const SourceFile& file, s
 
 EncoderRegistration::EncoderRegistration(const Encoder& encoder) { encoders().push_back(&encoder); }
 
-std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format) {
+std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format,
+                   std::vector<Diagnostic>& warnings) {
   const Encoder* chosen = functions.empty() ? &encoder_for(module.subtarget(), module.file(), {}) : nullptr;
   for (const Function* function : functions) {
     const Encoder& encoder = encoder_for(function->subtarget(), function->file(), function->name());
@@ -36,7 +37,7 @@ std::string encode(const Module& module, std::span<const Function* const> functi
       throw InputError(function->file(), function->name(), "functions of two targets cannot share an output");
     chosen = &encoder;
   }
-  return chosen->encode(module, functions, format);
+  return chosen->encode(module, functions, format, warnings);
 }
 
 }  // namespace remir

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/mir/module.h"
 
@@ -23,7 +24,7 @@ class Encoder {
   virtual std::string_view target() const = 0;
   // Every function is of that target and has a supported CPU. Throws InputError.
   virtual std::string encode(const Module& module, std::span<const Function* const> functions,
-                             CodeFormat format) const = 0;
+                             CodeFormat format, std::vector<Diagnostic>& warnings) const = 0;
 };
 
 // A global of this type makes the encoder known to `encode`.
@@ -33,6 +34,8 @@ struct EncoderRegistration {
 
 // The whole output for these functions of `module`, laid out in this order. Throws InputError, with the
 // line, for a target or CPU that has no encoder and for an instruction that has no encoding.
-std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format);
+// What the output lacks in order to run is appended to `warnings`.
+std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format,
+                   std::vector<Diagnostic>& warnings);
 
 }  // namespace remir

@@ -26,6 +26,19 @@ void move_implicit_operands_last(Instr& instr) {
   count_operands(instr);
 }
 
+// llc holds some unsigned fields sign-extended, and so prints an offset of 40000 as -25536.
+void undo_sign_extension(Instr& instr) {
+  const Table<OperandInfo>& fields = instr.info->operands;
+  for (size_t index = 0; index < fields.size(); ++index) {
+    Operand& operand = instr.operands[index];
+    if (operand.value >= 0 || !operand.is_imm() || fields[index].kind != OperandKind::kImmediate) continue;
+    const Attribute* extended = find_attribute(instr.info->attributes, "sign_extended");
+    if (extended != nullptr && extended->word == fields[index].name.view() &&
+        operand.value >= -1 - fields[index].max / 2)
+      operand.value += fields[index].max + 1;
+  }
+}
+
 }  // namespace
 
 uint32_t instr_flag_named(std::string_view word) { return flags_named(kInstrFlagWords, word); }
@@ -175,7 +188,7 @@ void InstrReader::read_memory(Instr& instr) {
 void InstrReader::describe(Instr& instr, const OpcodeInfo* opcode) {
   if (opcode != nullptr && !operand_reader_.met_unknown_name && has_layout_of(instr, *opcode)) {
     instr.info = opcode;
-    return;
+    return undo_sign_extension(instr);
   }
   const NameId id = function_.intern(instr.opcode);
   if (id >= is_listed_as_opaque_.size()) is_listed_as_opaque_.resize(2 * id);

@@ -66,11 +66,11 @@ IrAttributes read_attributes(std::string_view rest) {
   return attributes;
 }
 
-std::string escaped_for_ir(std::string_view name) {
+std::string escaped_for_ir(std::string_view name, const char* backslash = "\\\\") {
   std::string text;
   for (const char letter : name) {
     const bool is_plain = std::isprint(letter & 0xff) != 0 && letter != '"';
-    text += letter == '\\' ? "\\\\"
+    text += letter == '\\' ? backslash
             : is_plain     ? std::string(1, letter)
                            : fmt::format("\\{:02X}", letter & 0xff);
   }
@@ -135,12 +135,15 @@ unsigned IrIndex::pointer_bits(unsigned address_space) const {
 
 void IrIndex::index_definitions() const {
   std::string_view* previous = nullptr;
+  size_t unnamed = 0;
   for_each_line(ir_, [&](std::string_view line) {
     const char* start = line.data();
     if (starts_definition(line)) {
       take_until(line, '@');
       if (previous != nullptr) *previous = {previous->begin(), start};
-      previous = &(definitions_[take_name(line)] = {start, ir_.end()});
+      const bool is_unnamed = !line.empty() && is_digit(line[0]);
+      unnamed += is_unnamed ? 1 : 0;
+      previous = &(definitions_[is_unnamed ? "" : take_name(line)] = {start, ir_.end()});
     } else if (line.starts_with("attributes ")) {
       take_until(line, '#');
       const std::string_view number = take_name(line);
@@ -151,13 +154,17 @@ void IrIndex::index_definitions() const {
     }
     return true;
   });
+  // MIR gives a function such as `@1` the empty name, so only a single one can be told.
+  if (unnamed > 1) definitions_.erase("");
 }
 
 IrFunction IrIndex::function(std::string_view name) const {
   if (ir_.empty()) return {};
   std::call_once(indexed_, [this] { index_definitions(); });
-  auto found = definitions_.find(name);
+  // `a\09b` is another name than the one that IR spells so.
+  auto found = name.find('\\') == std::string_view::npos ? definitions_.find(name) : definitions_.end();
   if (found == definitions_.end()) found = definitions_.find(escaped_for_ir(name));
+  if (found == definitions_.end()) found = definitions_.find(escaped_for_ir(name, "\\5C"));
   if (found == definitions_.end()) return {};
 
   std::string_view rest = found->second.substr(std::string_view("define").size());

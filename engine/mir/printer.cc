@@ -92,7 +92,7 @@ class InstrPrinter {
     out_ << (instr_.opcode.empty() && instr_.info != nullptr ? instr_.info->name.view() : instr_.opcode);
     for (size_t i = instr_.results; i < instr_.operands.size(); ++i) {
       separate();
-      instr_.operands[i].is_reg() ? print_register(i) : print_other(instr_.operands[i]);
+      instr_.operands[i].is_reg() ? print_register(i) : print_other(as_written(i));
     }
     if (!instr_.annotations.empty()) separate() << instr_.annotations;
     if (!instr_.debug_number.empty()) separate() << "debug-instr-number " << instr_.debug_number;
@@ -105,6 +105,20 @@ class InstrPrinter {
 
  private:
   TextBuilder& separate() { return std::exchange(has_operand_, true) ? out_ << ", " : out_ << ' '; }
+
+  // An unsigned field that the instruction's line has sign-extended keeps that spelling.
+  Operand as_written(size_t index) const {
+    Operand operand = instr_.operands[index];
+    if (operand.value <= INT16_MAX || !operand.is_imm() || !numbers_.empty() || instr_.info == nullptr)
+      return operand;
+    const Attribute* extended = find_attribute(instr_.info->attributes, "sign_extended");
+    if (extended == nullptr || instr_.info->operand_index(extended->word.view()) != static_cast<int>(index))
+      return operand;
+    const int64_t negative = operand.value - instr_.info->operands[index].max - 1;
+    if (negative < 0 && instr_.source.find(" " + std::to_string(negative) + ",") != std::string_view::npos)
+      operand.value = negative;
+    return operand;
+  }
 
   void print_other(const Operand& operand) {
     if (operand.is_imm() && operand.target_flags == 0 && operand.value == 0) {

@@ -1,5 +1,6 @@
 #include "engine/mir/yaml.h"
 
+#include <array>
 #include <bit>
 
 #include "engine/base/diagnostic.h"
@@ -52,6 +53,25 @@ std::string_view key_before(const char* start, const char* after_colon) {
   return key.size() >= 2 && is_quote(key[0]) ? key.substr(1, key.size() - 2) : key;
 }
 
+// `rest` follows a backslash, or the first of two single quotes. Returns how many of its letters are taken.
+size_t append_escaped(std::string_view rest, std::string& out) {
+  constexpr std::string_view kLetters = "0abtnvfreN_LP";
+  constexpr std::array<uint32_t, kLetters.size()> kCodes{0,  7,  8,    9,    10,     11,    12,
+                                                         13, 27, 0x85, 0xa0, 0x2028, 0x2029};
+  const size_t digits = rest[0] == 'x' ? 2 : rest[0] == 'u' ? 4 : rest[0] == 'U' ? 8 : 0;
+  std::optional<uint32_t> code = parse_number<uint32_t>(rest.substr(1, digits), 16);
+  if (const size_t named = kLetters.find(rest[0]); named != std::string_view::npos) code = kCodes[named];
+  if (!code || *code > 0x10ffff) {
+    out += rest[0];
+    return 1;
+  }
+  // As UTF-8.
+  const int more = *code < 0x80 ? 0 : *code < 0x800 ? 1 : *code < 0x10000 ? 2 : 3;
+  out += static_cast<char>((more == 0 ? 0 : 0xff80 >> more) | *code >> (6 * more));
+  for (int left = more - 1; left >= 0; --left) out += static_cast<char>(0x80 | (*code >> (6 * left) & 0x3f));
+  return 1 + digits;
+}
+
 }  // namespace
 
 const char* skip_yaml_space(const char* at, const char* end) {
@@ -88,12 +108,11 @@ std::string_view unquote(std::string_view scalar, std::string& storage) {
   if (inside.find(escape) == std::string_view::npos) return inside;
   storage.clear();
   for (size_t i = 0; i < inside.size(); ++i) {
-    const bool is_escaped = inside[i] == escape && i + 1 < inside.size();
-    if (is_escaped) ++i;
-    const auto byte =
-        is_escaped && inside[i] == 'x' ? parse_number<uint8_t>(inside.substr(i + 1, 2), 16) : std::nullopt;
-    storage += byte ? static_cast<char>(*byte) : inside[i];
-    if (byte) i += 2;
+    if (inside[i] != escape || i + 1 == inside.size()) {
+      storage += inside[i];
+    } else {
+      i += append_escaped(inside.substr(i + 1), storage);
+    }
   }
   return storage;
 }

@@ -12,24 +12,23 @@
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/MCObjectFileInfo.h>
+#include <llvm/MC/MCSectionELF.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include <algorithm>
 #include <bit>
-#include <unordered_set>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "targets/mc/ir_symbols.h"
+#include "targets/mc/globals.h"
 #include "targets/mc/listing.h"
 
 namespace remir::mc {
 namespace {
 
 constexpr uint64_t kMaxAlignment = 1U << 20;
-constexpr uint64_t kGlobalAddressSpace = 1;
-constexpr uint64_t kConstantAddressSpace = 4;
 
 std::string printed(const llvm::MCSymbol& symbol, const llvm::MCAsmInfo& asm_info) {
   std::string text;
@@ -42,7 +41,7 @@ std::string printed(const llvm::MCSymbol& symbol, const llvm::MCAsmInfo& asm_inf
 
 struct CodeWriter::State {
   State(Machine& machine, const Module& module, CodeFormat format)
-      : machine(machine), context(machine.context()), module(module), format(format), ir(module.ir()) {}
+      : machine(machine), context(machine.context()), module(module), format(format) {}
 
   bool lists() const { return format == CodeFormat::kAssembly; }
   llvm::MCSection* text_section() const { return context.getObjectFileInfo()->getTextSection(); }
@@ -51,56 +50,6 @@ struct CodeWriter::State {
     llvm::MCSymbol* symbol = context.createTempSymbol();
     streamer->emitLabel(symbol);
     return symbol;
-  }
-
-  void define(llvm::MCSymbol* symbol, const IrSymbol& from_ir) {
-    if (from_ir.binding == IrSymbol::Binding::kGlobal)
-      streamer->emitSymbolAttribute(symbol, llvm::MCSA_Global);
-    declare(symbol, from_ir);
-    streamer->emitSymbolAttribute(
-        symbol, from_ir.is_function ? llvm::MCSA_ELF_TypeFunction : llvm::MCSA_ELF_TypeObject);
-    streamer->emitLabel(symbol);
-  }
-
-  void declare(llvm::MCSymbol* symbol, const IrSymbol& from_ir) const {
-    using Visibility = IrSymbol::Visibility;
-    if (from_ir.binding == IrSymbol::Binding::kWeak) streamer->emitSymbolAttribute(symbol, llvm::MCSA_Weak);
-    if (from_ir.visibility == Visibility::kHidden) streamer->emitSymbolAttribute(symbol, llvm::MCSA_Hidden);
-    if (from_ir.visibility == Visibility::kProtected)
-      streamer->emitSymbolAttribute(symbol, llvm::MCSA_Protected);
-  }
-
-  // Defines the variables whose data is plain. The others stay undefined.
-  void write_variables() {
-    for (const IrSymbol& from_ir : ir.in_order()) {
-      if (from_ir.is_function && !referenced.contains(from_ir.name)) continue;
-      llvm::MCSymbol* symbol = context.getOrCreateSymbol(from_ir.name);
-      if (symbol->isDefined()) continue;
-      const bool is_in_memory =
-          from_ir.address_space <= kGlobalAddressSpace || from_ir.address_space == kConstantAddressSpace;
-      const auto data =
-          is_in_memory && from_ir.alignment <= kMaxAlignment ? plain_data(from_ir) : std::nullopt;
-      if (!data) {
-        if (referenced.contains(from_ir.name)) declare(symbol, from_ir);
-        continue;
-      }
-      const llvm::MCObjectFileInfo& sections = *context.getObjectFileInfo();
-      // R600 fetches constants from its code.
-      llvm::MCSection* constants =
-          machine.triple().isAMDGCN() ? sections.getReadOnlySection() : text_section();
-      streamer->switchSection(from_ir.is_constant ? constants : sections.getDataSection());
-      const uint64_t natural = std::min<uint64_t>(std::bit_ceil(data->size()), 16);
-      const llvm::Align alignment(from_ir.alignment > 1 ? from_ir.alignment : natural);
-      if (streamer->getCurrentSectionOnly() == text_section()) {
-        streamer->emitCodeAlignment(alignment, &machine.subtarget());
-      } else {
-        streamer->emitValueToAlignment(alignment);
-      }
-      define(symbol, from_ir);
-      streamer->emitBytes(*data);
-      streamer->emitELFSize(symbol,
-                            llvm::MCConstantExpr::create(static_cast<int64_t>(data->size()), context));
-    }
   }
 
   llvm::MCSymbol* block_symbol(const Block& block) {
@@ -120,14 +69,13 @@ struct CodeWriter::State {
   llvm::MCContext& context;
   const Module& module;
   CodeFormat format;
-  IrSymbols ir;
   llvm::SmallVector<char, 0> object;
   llvm::raw_svector_ostream object_stream{object};
   std::unique_ptr<llvm::MCELFStreamer> streamer;
+  std::optional<Globals> globals;
   std::unique_ptr<llvm::MCInstPrinter> printer;
   Listing listing;
   std::vector<Diagnostic> errors;
-  std::unordered_set<std::string> referenced;
 
   size_t function_count = 0;
   const Function* function = nullptr;
@@ -154,6 +102,7 @@ CodeWriter::CodeWriter(Machine& machine, const Module& module, CodeFormat format
       state.context, std::move(backend), std::move(writer),
       std::unique_ptr<llvm::MCCodeEmitter>(target.createMCCodeEmitter(machine.instrs(), state.context)));
   state.streamer->switchSection(state.text_section());
+  state.globals.emplace(machine, *state.streamer, module);
   state.subtarget = &machine.subtarget();
   if (state.lists()) {
     state.printer.reset(target.createMCInstPrinter(machine.triple(), 0, machine.asm_info(), machine.instrs(),
@@ -166,20 +115,13 @@ CodeWriter::~CodeWriter() = default;
 void CodeWriter::begin_function(const Function& function, const llvm::MCSubtargetInfo& subtarget,
                                 uint64_t alignment) {
   State& state = *state_;
-  const IrSymbol assumed{.name = std::string(function.name()), .is_function = true};
-  const IrSymbol* found = state.ir.find(assumed.name);
-  const IrSymbol& from_ir = found != nullptr ? *found : assumed;
+  const IrSymbol from_ir = state.globals->of_function(function);
   ++state.function_count;
   state.function = &function;
   state.subtarget = &subtarget;
   state.block_symbols.assign(function.blocks().size(), nullptr);
-  state.function_symbol = state.context.getOrCreateSymbol(
-      assumed.name.empty() ? fmt::format("__unnamed_{}", state.function_count) : assumed.name);
-  if (state.function_symbol->isDefined())
-    throw InputError(function.file(), function.source().substr(0, 1),
-                     fmt::format("'{}' is defined twice", assumed.name));
   align(std::max(alignment, from_ir.alignment));
-  state.define(state.function_symbol, from_ir);
+  state.function_symbol = state.globals->define(from_ir, function.source().substr(0, 1));
   if (state.lists()) state.listing.add_plain(printed(*state.function_symbol, state.machine.asm_info()) + ":");
 }
 
@@ -268,14 +210,15 @@ const llvm::MCExpr* CodeWriter::block_reference(const Block& block, std::string_
 const llvm::MCExpr* CodeWriter::symbol_reference(std::string_view written, uint16_t specifier,
                                                  std::string_view where) {
   State& state = *state_;
-  const std::string& name = *state.referenced.insert(symbol_name(written)).first;
-  return llvm::MCSymbolRefExpr::create(state.context.getOrCreateSymbol(name), specifier, state.context,
+  return llvm::MCSymbolRefExpr::create(state.globals->symbol(global_name(written)), specifier, state.context,
                                        state.location(where));
 }
 
-std::string CodeWriter::finish(ElfHeader header) {
+std::string CodeWriter::finish(ElfHeader header, std::vector<Diagnostic>& warnings) {
   State& state = *state_;
-  state.write_variables();
+  // R600 has constants in `.text`.
+  if (state.format == CodeFormat::kObject || !state.machine.triple().isAMDGCN()) state.globals->write_data();
+  state.globals->declare_the_rest();
   state.streamer->getWriter().setELFHeaderEFlags(header.flags);
   state.streamer->getWriter().setOverrideABIVersion(header.abi_version);
   state.streamer->finish();
@@ -286,7 +229,18 @@ std::string CodeWriter::finish(ElfHeader header) {
   std::string section;
   llvm::raw_string_ostream out(section);
   assembler.writeSectionData(out, state.text_section());
-  if (!state.lists()) return section;
+  if (!state.lists()) {
+    const size_t open = state.streamer->getWriter()
+                            .Relocations[static_cast<llvm::MCSectionELF*>(state.text_section())]
+                            .size();
+    if (open != 0) {
+      warnings.emplace_back(
+          Severity::kWarning, state.module.file(), std::string_view(),
+          fmt::format("the bytes leave {} relocation{} open; --emit obj keeps {} for a linker", open,
+                      open == 1 ? "" : "s", open == 1 ? "it" : "them"));
+    }
+    return section;
+  }
   return state.listing.render(
       section, [&](const llvm::MCSymbol& symbol) { return assembler.getSymbolOffset(symbol); });
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/encode/encoder.h"
 #include "targets/mc/machine.h"
@@ -50,9 +51,9 @@ class CodeWriter {
   const llvm::MCExpr* block_reference(const Block& block, std::string_view where);
   const llvm::MCExpr* symbol_reference(std::string_view written, uint16_t specifier, std::string_view where);
 
-  // The output, with the IR's variables that hold plain data.
+  // The output, with the IR's variables and aliases. `warnings` gets the relocations that bare bytes lose.
   // Throws InputError for what the assembler refuses, such as a branch out of range.
-  std::string finish(ElfHeader header);
+  std::string finish(ElfHeader header, std::vector<Diagnostic>& warnings);
 
  private:
   struct State;

@@ -1,50 +1,101 @@
 #!/usr/bin/env python3
-"""Compare remir's encoding of each NAME.final.mir in a folder with llc's NAME.final.text and NAME.final.o."""
+"""Compare remir's encoding of each NAME.final.mir in a folder with llc's NAME.final.o."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+CLAUSE = re.compile(rb"^( +CF_ALU\w* (?:\d+, ){7})(\d+)", re.M)
+CLAUSE_COUNTS = 128
+
 
 def output(*command: str | Path) -> bytes:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(command, check=True, capture_output=True).stdout
 
 
-def rows(flag: str, elf: Path) -> list[list[str]]:
-    return [line.split() for line in output("llvm-readelf-22", flag, elf).decode().splitlines()]
+def table(flag: str, elf: Path) -> str:
+    return output("llvm-readelf-22", "--wide", flag, elf).decode(errors="replace")
 
 
-def functions(elf: Path) -> list[list[str]]:
-    """Value, size, type, binding, visibility and name."""
-    return sorted(row[1:6] + row[7:] for row in rows("--symbols", elf) if row[3:4] == ["FUNC"])
+class Object:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        image = path.read_bytes()
+        rows = re.findall(r"\[ *(\d+)\] (\S+) +(\w+) +\w{8,16} (\w+) (\w+)", table("--sections", path))
+        self.sections = {number: name for number, name, *_ in rows}
+        self.bytes = {number: b"" if kind == "NOBITS" else image[int(start, 16):][:int(size, 16)]
+                      for number, _, kind, start, size in rows}
+        # Value, size, type, binding, visibility, section and name.
+        self.symbols = [row[1:] for row in map(str.split, table("--symbols", path).splitlines())
+                        if len(row) > 7 and row[0][:-1].isdigit() and not row[7].endswith(".kd")]
+        self.relocations: dict[str, list[tuple[int, str, str]]] = {}
+        for name, rest in re.findall(r"section '\.rela?(\S+)'(.*?)(?:\n\n|\Z)", table("--relocations", path), re.S):
+            entries = (row for row in map(str.split, rest.splitlines()) if len(row) > 4 and row[2].startswith("R_"))
+            # A place in a section differs, since llc also has descriptors and mergeable sections.
+            self.relocations.setdefault(name, []).extend(
+                (int(row[0], 16), row[2], "" if row[4].startswith(".") else " ".join(row[4:])) for row in entries)
+
+    def text(self) -> bytes:
+        return b"".join(self.bytes[number] for number, name in self.sections.items() if name == ".text")
+
+    def functions(self) -> list[list[str]]:
+        return sorted(row[:5] + row[6:] for row in self.symbols if row[2] == "FUNC")
+
+    def variables(self) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for value, size, kind, binding, visibility, number, *name in self.symbols:
+            start, end = int(value, 16), int(value, 16) + int(size, 0)
+            section = self.sections.get(number, number)
+            inside = [(at - start, *rest) for at, *rest in self.relocations.get(section, []) if start <= at < end]
+            if kind == "OBJECT":
+                found[" ".join(name)] = (size, binding, visibility, re.sub(r"\.(cst|str)[\d.]+$", "", section),
+                                         self.bytes[number][start:end] if number in self.bytes else value, inside)
+        return found
+
+    def undefined(self) -> set[str]:
+        return {" ".join(row[3:]) for row in self.symbols if row[5] == "UND"}
+
+    def text_relocations(self) -> list[tuple[int, str, str]]:
+        return sorted(self.relocations.get(".text", []))
+
+    def header(self) -> list[str]:
+        return re.findall(r"(?:Magic|Flags):.*", table("--file-header", self.path))
+
+    def links(self, library: Path) -> bool:
+        return subprocess.run(["ld.lld-22", "-shared", self.path, "-o", library], capture_output=True).returncode == 0
 
 
-def text_relocations(elf: Path) -> list[tuple[str, str]]:
-    found = []
-    in_text = False
-    for row in rows("--relocations", elf):
-        if row[:2] == ["Relocation", "section"]:
-            in_text = row[2].endswith(".text'")
-        elif in_text and len(row) > 2 and row[2].startswith("R_"):
-            found.append((row[0], row[2]))
-    return sorted(found)
-
-
-def header(elf: Path) -> list[list[str]]:
-    return [row for row in rows("--file-header", elf) if row[:1] in (["Magic:"], ["Flags:"])]
+def without_long_clauses(remir: Path, dump: Path, scratch: Path, found: list[str]) -> Path:
+    """llc drops the high bits of an R600 clause's count. remir must refuse each function with such a clause."""
+    text = dump.read_bytes()
+    long = sum(any(int(count) >= CLAUSE_COUNTS for _, count in CLAUSE.findall(function))
+               for function in text.split(b"\n---\n"))
+    if not long:
+        return dump
+    refused = subprocess.run([remir, "encode", dump], capture_output=True).stderr.count(b"as COUNT of CF_ALU")
+    print(f"{dump.name}: {refused} of {long} functions with a clause that is too long are refused")
+    found += ["refusals"] if refused != long else []
+    cut = scratch / dump.name
+    cut.write_bytes(CLAUSE.sub(lambda clause: clause[1] + b"%d" % (int(clause[2]) % CLAUSE_COUNTS), text))
+    return cut
 
 
 def faults(remir: Path, dump: Path, scratch: Path) -> list[str]:
-    ours, theirs = scratch / "ours.o", dump.with_suffix(".o")
-    found = []
-    if output(remir, "encode", dump, "--emit", "bin") != dump.with_suffix(".text").read_bytes():
+    found: list[str] = []
+    source = without_long_clauses(remir, dump, scratch, found)
+    output(remir, "encode", source, "--emit", "obj", "-o", scratch / "ours.o")
+    ours, theirs = Object(scratch / "ours.o"), Object(dump.with_suffix(".o"))
+    parts = (Object.text, Object.functions, Object.variables, Object.text_relocations, Object.header)
+    found += [part.__name__ for part in parts if part(ours) != part(theirs)]
+    if output(remir, "encode", source, "--emit", "bin") != theirs.text():
         found.append("bytes")
-    output(remir, "encode", dump, "--emit", "obj", "-o", ours)
-    found += [part.__name__ for part in (functions, text_relocations, header) if part(ours) != part(theirs)]
-    if "HSA" in str(rows("--file-header", ours)):
-        output("ld.lld-22", "-shared", ours, "-o", scratch / "ours.so")
+    if not ours.undefined() <= theirs.undefined():
+        found.append("undefined symbols")
+    if "HSA" in table("--file-header", ours.path) and not ours.links(scratch / "a.so") and theirs.links(scratch / "a.so"):
+        found.append("linking")
     return found
 
 
@@ -57,9 +108,13 @@ def main() -> int:
     failed = not dumps
     with tempfile.TemporaryDirectory() as scratch:
         for dump in dumps:
-            found = faults(args.remir, dump, Path(scratch))
-            print(f"{dump.name}: {'differs in ' + ', '.join(found) if found else 'same'}")
-            failed |= bool(found)
+            try:
+                found = faults(args.remir, dump, Path(scratch))
+                verdict = "differs in " + ", ".join(found) if found else "same"
+            except subprocess.CalledProcessError as error:
+                verdict = "refused: " + error.stderr.decode(errors="replace").partition("\n")[0]
+            print(f"{dump.name}: {verdict}")
+            failed |= verdict != "same"
     return int(failed)
 
 

@@ -65,7 +65,7 @@ void FileOutput::write_code() {
   const CodeFormat format = options_.emit == "asm"   ? CodeFormat::kAssembly
                             : options_.emit == "bin" ? CodeFormat::kBinary
                                                      : CodeFormat::kObject;
-  write(encode(module_, functions, format));
+  write(encode(module_, functions, format, remarks_));
   for (const std::string& name : left_out_) {
     remarks_.emplace_back(Severity::kNote, module_.file(), std::string_view(),
                           fmt::format("the code leaves out '{}'", name));

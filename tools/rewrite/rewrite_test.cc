@@ -251,6 +251,16 @@ pass lanes { spread widen, invert }
   CHECK(contains(read("out.mir"), "V_NOT_B32"));
 }
 
+TEST_CASE_FIXTURE(Folder, "an offset that llc prints negative is the unsigned one, and keeps its spelling") {
+  write("b.mir",
+        std::string(kGfx900) + document("f", R"(    DS_WRITE_B32_gfx9 %0, %0, -25536, 0, implicit $exec
+    %2:vgpr_32 = DS_READ_B32_gfx9 %0, 40000, 0, implicit $exec
+)"));
+  CHECK(contains(run("remir match -c 'any { offset: 40000, .. }' b.mir").out, "b.mir:2"));
+  CHECK(run("remir rewrite --passes none --reprint b.mir").out == read("b.mir"));
+  CHECK(run("sed s/-25536/40000/ b.mir >c.mir; remir equiv b.mir c.mir").exit == 0);
+}
+
 TEST_CASE_FIXTURE(Folder, "what a search passes over is said") {
   write("d/a.mir", dump(1, 1));
   write("elsewhere/b.mir", dump(1));

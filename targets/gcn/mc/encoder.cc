@@ -78,6 +78,20 @@ mc::ElfHeader elf_header(const Module& module, const Cpu& cpu, std::string_view 
   return header;
 }
 
+void warn_of_entry_points(const Module& module, std::span<const Function* const> functions,
+                          std::vector<Diagnostic>& warnings) {
+  std::string names;
+  for (const Function* function : functions) {
+    if (function->calling_convention().ends_with("_kernel") ||
+        function->field("machineFunctionInfo.isEntryFunction") == "true")
+      names += fmt::format("{}'{}'", names.empty() ? "" : ", ", function->name());
+  }
+  if (names.empty()) return;
+  warnings.emplace_back(
+      Severity::kWarning, module.file(), std::string_view(),
+      fmt::format("the object has no kernel descriptor or metadata, so a runtime cannot launch {}", names));
+}
+
 // One output. Its functions may each be for another CPU.
 class Program {
  public:
@@ -106,7 +120,7 @@ class Program {
     writer_.end_function();
   }
 
-  std::string finish() {
+  std::string finish(std::vector<Diagnostic>& warnings) {
     if (!errors_.empty()) throw InputError(std::move(errors_));
     const Cpu& cpu = backend_for(subtarget_, {}).cpu;
     const llvm::Triple::OSType system = machine_.triple().getOS();
@@ -115,7 +129,7 @@ class Program {
     constexpr uint64_t kCacheLine = 64;
     if (cpu.generation == 10 && (system == llvm::Triple::AMDHSA || system == llvm::Triple::AMDPAL))
       writer_.fill(kCodeEnd, kCacheLine, 3 * kCacheLine / sizeof kCodeEnd);
-    return writer_.finish(elf_header(module_, cpu, subtarget_.features));
+    return writer_.finish(elf_header(module_, cpu, subtarget_.features), warnings);
   }
 
  private:
@@ -148,13 +162,15 @@ class GcnEncoder final : public Encoder {
  public:
   std::string_view target() const override { return "gcn"; }
 
-  std::string encode(const Module& module, std::span<const Function* const> functions,
-                     CodeFormat format) const override {
+  std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format,
+                     std::vector<Diagnostic>& warnings) const override {
     const Function* first = functions.empty() ? nullptr : functions.front();
     Program program(module, first != nullptr ? first->subtarget() : module.subtarget(),
                     first != nullptr ? first->name() : "", format);
     for (const Function* function : functions) program.add(*function);
-    return program.finish();
+    std::string output = program.finish(warnings);
+    if (format == CodeFormat::kObject) warn_of_entry_points(module, functions, warnings);
+    return output;
   }
 };
 

@@ -25,7 +25,7 @@ std::string encode_file(std::string text, std::string cpu, CodeFormat format,
   functions.reserve(module.function_count());
   for (size_t index = 0; index < module.function_count(); ++index)
     functions.push_back(owned.emplace_back(module.parse_function(index, warnings)).get());
-  return encode(module, functions, format);
+  return encode(module, functions, format, warnings);
 }
 
 std::string document(std::string_view body) {
@@ -97,6 +97,10 @@ TEST_CASE("each format is encoded for its CPU") {
       {"gfx900", "EXP_DONE 12, $vgpr0, $vgpr1, $vgpr2, $vgpr3, -1, 0, 15, implicit $exec",
        "c40018cf 03020100"},
       {"gfx900", "$sgpr3 = S_LOAD_DWORD_SGPR $sgpr0_sgpr1, $sgpr10, 0", "c00000c0 0000000a"},
+      {"gfx900", "DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, -25536, 0, implicit $exec", "d81a9c40 00000100"},
+      {"gfx900", "$sgpr0_sgpr1 = S_MOV_B64 4294966296", "be8001ff fffffc18"},
+      {"gfx900", "$sgpr0_sgpr1 = S_MOV_B64 -16", "be8001d0"},
+      {"gfx900", "$sgpr0_sgpr1 = S_ASHR_I64 -1000, 1, implicit-def $scc", "908081ff fffffc18"},
       {"gfx900", "S_WAITCNT_soft -16257", "bf8cc07f"},
       {"gfx900", "SI_TCRETURN $sgpr4_sgpr5, 0, 0, csr_amdgpu", "be801d04"},
       {"gfx900", "$vgpr0 = IMPLICIT_DEF\n    WAVE_BARRIER\n    INLINEASM &\"; note\", 1", ""},
@@ -147,7 +151,11 @@ TEST_CASE("what has no encoding is an error with its line") {
       {"gfx1030", "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 2048, 0, implicit $exec",
        "outside -2048 to 2047"},
       {"gfx900", "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 4, implicit $exec", "cpol is 4"},
-      {"gfx900", "$vgpr0 = DS_READ_B32_gfx9 $vgpr0, -4, 0, implicit $exec", "outside 0 to 65535"},
+      {"gfx900", "$vgpr0 = DS_READ_B32_gfx9 $vgpr0, -32769, 0, implicit $exec", "outside 0 to 65535"},
+      {"gfx900", "$sgpr0_sgpr1 = S_MOV_B64 -1000", "zero-extended to 4294966296"},
+      {"gfx900", "$sgpr0_sgpr1 = S_ASHR_I64 4294966296, 1, implicit-def $scc", "sign-extended to -1000"},
+      {"gfx900", "V_CMP_LT_U64_e32 -17, $vgpr0_vgpr1, implicit-def $vcc, implicit $exec", "zero-extended"},
+      {"gfx1030", "$sgpr0 = V_CMP_LT_I64_e64 2147483648, $vgpr0_vgpr1, implicit $exec", "sign-extended"},
       {"fiji", "$vgpr0 = V_MOV_B32_sdwa 0, $sgpr0, 0, 6, 0, 4, implicit $exec", "in SDWA"},
   };
   for (const Case& one : cases) {

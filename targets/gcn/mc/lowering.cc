@@ -56,7 +56,7 @@ std::string_view look_up(std::span<const NamePair> pairs, std::string_view key) 
 // Inline assembly that holds only comments, as a barrier to the compiler does.
 bool is_empty_assembly(const Function& function, const Instr& instr) {
   if (instr.operands.empty()) return false;
-  const std::string text = mc::symbol_name(function.text(instr.operands.front().name));
+  const std::string text = mc::global_name(function.text(instr.operands.front().name));
   bool in_comment = false;
   for (const char letter : text) {
     in_comment = letter == ';' || (in_comment && letter != '\n');

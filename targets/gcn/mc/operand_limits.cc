@@ -228,6 +228,14 @@ std::optional<std::string> OperandLimits::check_source(const Place& place,
         type == kFloat64 ? static_cast<uint32_t>(value) == 0 : Range::of_either(32).holds(value);
     if ((is_wide || fits) && is_inline(type, value, cpu_.generation)) return std::nullopt;
     if (!fits) return fmt::format("{} is {}, which a 32-bit literal cannot hold", place.title(), value);
+    // The hardware widens a literal by the operand's sign, which only the opcode's name tells.
+    const bool is_signed = place.opcode.name.view().find("_I64") != std::string_view::npos;
+    const int64_t widened =
+        is_signed ? int64_t{static_cast<int32_t>(value)} : int64_t{static_cast<uint32_t>(value)};
+    if (type == kInt64 && widened != value) {
+      return fmt::format("{} is {}, but its 32-bit literal is {}-extended to {}", place.title(), value,
+                         is_signed ? "sign" : "zero", widened);
+    }
     bits = static_cast<uint32_t>(type == kFloat64 ? value >> 32 : value);
   }
   const bool takes_literal =

@@ -6,6 +6,8 @@
 #include <llvm/MC/MCInstrInfo.h>
 
 #include <bit>
+#include <utility>
+#include <vector>
 
 #include "engine/mir/printer.h"
 #include "targets/mc/code_writer.h"
@@ -18,6 +20,7 @@ namespace remir::r600 {
 namespace {
 
 constexpr uint64_t kFunctionAlignment = 256;
+constexpr size_t kMostErrors = 20;
 
 // Turns the instructions of one scheduled function into MC's.
 class FunctionEncoder {
@@ -84,6 +87,13 @@ class FunctionEncoder {
       return instr.opcode == "LITERALS" ? llvm::MCOperand::createExpr(address_of(instr, value))
                                         : llvm::MCOperand::createImm(0);
     }
+    if (value.is_imm() && value.value > info.max && info.name == "COUNT") {
+      refuse(
+          instr,
+          fmt::format("{} cannot be encoded as COUNT of {}: this clause of '{}' is {} long, and the field "
+                      "counts up to {}",
+                      value.value, instr.opcode, function_.name(), uint64_t{1} + value.value, info.max + 1));
+    }
     refuse(instr, fmt::format("{} cannot be encoded as {} of {}", print_operand(function_, value),
                               info.name.empty() ? fmt::format("operand {}", index) : info.name.view(),
                               instr.opcode));
@@ -129,21 +139,30 @@ class R600Encoder final : public Encoder {
  public:
   std::string_view target() const override { return "r600"; }
 
-  std::string encode(const Module& module, std::span<const Function* const> functions,
-                     CodeFormat format) const override {
+  std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format,
+                     std::vector<Diagnostic>& warnings) const override {
     const std::string_view cpu = cpu_of(functions.empty() ? module.subtarget() : functions[0]->subtarget());
     mc::Machine machine("r600--", cpu);
     mc::CodeWriter writer(machine, module, format);
-    auto local_bytes = local_memory_by_function(format == CodeFormat::kObject ? module.ir() : "");
+    auto local_bytes =
+        local_memory_by_function(module.file(), format == CodeFormat::kObject ? module.ir() : "");
+    std::vector<Diagnostic> errors;
     for (const Function* function : functions) {
       writer.begin_function(*function, machine.subtarget(cpu_of(function->subtarget()), ""),
                             kFunctionAlignment);
-      FunctionEncoder(*function, machine, writer).run();
+      try {
+        FunctionEncoder(*function, machine, writer).run();
+      } catch (const InputError& error) {
+        errors.insert(errors.end(), error.diagnostics().begin(), error.diagnostics().end());
+        if (errors.size() >= kMostErrors) break;
+        continue;
+      }
       writer.end_function();
       writer.append_to_section(".AMDGPU.config",
                                program_resources(*function, local_bytes[std::string(function->name())]));
     }
-    return writer.finish({.flags = mc::elf_processor(cpu)});
+    if (!errors.empty()) throw InputError(std::move(errors));
+    return writer.finish({.flags = mc::elf_processor(cpu)}, warnings);
   }
 
  private:

@@ -41,6 +41,7 @@ TEST_CASE("what has no encoding is refused with its line") {
   refuses("s/t0_x, 0, 2$/t0_x, 65536, 2/", "65536 cannot be encoded as offset");
   refuses("s/t0_x, 0, 2$/t0_y, 0, 2/", "$t0_y cannot be encoded as src_gpr");
   refuses("s/CF_END_EG/CF_END_CM/", "cypress has no CF_END_CM");
+  refuses(R"(s/\(CF_ALU .*\), [0-9]*, 1$/\1, 128, 1/)", "is 129 long, and the field counts up to 128");
   refuses("s/PAD/RETURN/", "RETURN has no encoding");
   refuses("/PAD/d", "this clause starts at word 5, not 6");
   refuses("/CF_\\|RAT_\\|PAD\\|_CLAUSE/d", "run r600-compile");

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "targets/mc/ir_symbols.h"
+#include "targets/mc/ir_data.h"
 #include "targets/r600/frame.h"
 #include "targets/r600/layout.h"
 #include "targets/r600/registers.h"
@@ -71,22 +71,25 @@ std::string_view global_at(std::string_view ir, size_t at) {
 
 }  // namespace
 
-std::unordered_map<std::string, uint64_t> local_memory_by_function(std::string_view ir) {
+std::unordered_map<std::string, uint64_t> local_memory_by_function(const SourceFile& file,
+                                                                   std::string_view ir) {
   const mc::IrSymbols symbols(ir);
+  mc::IrTypes types(file, symbols, true);
   std::unordered_map<std::string, uint64_t> bytes;
   std::unordered_set<const mc::IrSymbol*> counted;
   uint64_t* total = nullptr;
   for (size_t at = ir.find('@'); at != std::string_view::npos; at = ir.find('@', at + 1)) {
-    const mc::IrSymbol* symbol = symbols.find(mc::symbol_name(global_at(ir, at)));
+    const mc::IrSymbol* symbol = symbols.find(mc::global_name(global_at(ir, at)));
     if (symbol == nullptr) continue;
     if (symbol->is_function && symbol->is_defined) {
       // There are no calls, so a defined function is named only where it starts.
-      total = &bytes[symbol->name];
+      total = &bytes[mc::is_unnamed(symbol->key) ? "" : symbol->name];
       counted.clear();
     } else if (total != nullptr && symbol->address_space == kLocalAddressSpace &&
                counted.insert(symbol).second) {
-      const uint64_t alignment = std::max<uint64_t>(symbol->alignment, 1);
-      *total = (*total + alignment - 1) / alignment * alignment + mc::plain_data(*symbol).value_or("").size();
+      const mc::IrData data = mc::read_variable_data(*symbol, types);
+      const uint64_t alignment = data.given_alignment != 0 ? data.given_alignment : data.type->alignment;
+      *total = (*total + alignment - 1) / alignment * alignment + data.type->size;
     }
   }
   return bytes;
