@@ -216,8 +216,8 @@ const llvm::MCExpr* CodeWriter::symbol_reference(std::string_view written, uint1
 
 std::string CodeWriter::finish(ElfHeader header, std::vector<Diagnostic>& warnings) {
   State& state = *state_;
-  // R600 has constants in `.text`.
-  if (state.format == CodeFormat::kObject || !state.machine.triple().isAMDGCN()) state.globals->write_data();
+  // In any format: `.text` may hold a variable's offset, and on R600 the constants themselves.
+  state.globals->write_data();
   state.globals->declare_the_rest();
   state.streamer->getWriter().setELFHeaderEFlags(header.flags);
   state.streamer->getWriter().setOverrideABIVersion(header.abi_version);

@@ -10,6 +10,9 @@
 #include <llvm/MC/MCSymbolELF.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
 
 namespace remir::mc {
 namespace {
@@ -42,17 +45,21 @@ Globals::Globals(Machine& machine, llvm::MCStreamer& streamer, const Module& mod
 
 IrSymbol Globals::of_function(const Function& function) const {
   const std::string name(function.name());
-  if (const IrSymbol* found = ir_.find(name); found != nullptr && found->is_function) return *found;
-  IrSymbol result{.key = name, .is_function = true};
-  if (!name.empty()) return result;
-  for (const IrSymbol& each : ir_.in_order()) {
+  const IrSymbol* found = ir_.find(name);
+  for (const IrSymbol& each : std::span(ir_.in_order()).first(name.empty() ? ir_.in_order().size() : 0)) {
     if (!each.is_function || !each.is_defined || !is_unnamed(each.key)) continue;
-    if (!result.key.empty()) {
+    if (std::exchange(found, &each) != nullptr) {
       throw InputError(function.file(), function.source().substr(0, 1),
                        "MIR does not say which of the IR's unnamed functions this is; give them names");
     }
-    result = each;
   }
+  IrSymbol result =
+      found != nullptr && found->is_function ? *found : IrSymbol{.key = name, .is_function = true};
+  // So that a descriptor can name its code without the loader.
+  if (machine_.triple().getOS() == llvm::Triple::AMDHSA &&
+      function.calling_convention().ends_with("_kernel") &&
+      result.visibility == IrSymbol::Visibility::kDefault)
+    result.visibility = IrSymbol::Visibility::kProtected;
   return result;
 }
 
@@ -169,12 +176,11 @@ void Globals::write_variable(const IrSymbol& variable) {
   streamer_.emitELFSize(label, llvm::MCConstantExpr::create(static_cast<int64_t>(size), machine_.context()));
 }
 
-// The loader places it. For amdhsa and amdpal the compiler has, and on R600 there is no such symbol.
+// The loader places it. For amdhsa and amdpal the compiler has.
 void Globals::write_local_memory(const IrSymbol& variable) {
   constexpr uint64_t kUsualAlignment = 4;
   const llvm::Triple& triple = machine_.triple();
-  if (!triple.isAMDGCN() || triple.getOS() == llvm::Triple::AMDHSA || triple.getOS() == llvm::Triple::AMDPAL)
-    return;
+  if (triple.getOS() == llvm::Triple::AMDHSA || triple.getOS() == llvm::Triple::AMDPAL) return;
   const std::string_view where = variable.value.substr(0, 1);
   const IrData data = read_variable_data(variable, types_);
   if (!data.bytes.empty()) types_.fail(where, "local memory cannot have an initializer");
@@ -195,17 +201,23 @@ void Globals::write_alias(const IrSymbol& alias) {
 }
 
 void Globals::write_data() {
+  std::vector<const IrSymbol*> local_memory;
   for (const IrSymbol& global : ir_.in_order()) {
-    // Those of `llvm.` are lists for the compiler.
-    if (global.is_function || global.name.starts_with("llvm.")) continue;
+    // Lists such as `llvm.used` are for the compiler.
+    if (global.is_function || global.binding == Binding::kAppending) continue;
     if (global.kind == Kind::kIndirectFunction) types_.fail(global.value, "an ifunc is not supported");
     if (global.kind == Kind::kAlias) {
       write_alias(global);
-    } else if (global.address_space == kLocalAddressSpace) {
-      write_local_memory(global);
+    } else if (global.address_space == kLocalAddressSpace && machine_.triple().isAMDGCN()) {
+      local_memory.push_back(&global);
     } else if (global.is_defined) {
       write_variable(global);
     }
+  }
+  // An internal one that nothing names has its place already, and the loader would give it a second.
+  for (const IrSymbol* variable : local_memory) {
+    const bool is_internal = variable->binding == Binding::kLocal || variable->binding == Binding::kPrivate;
+    if (!is_internal || symbols_.contains(variable->key)) write_local_memory(*variable);
   }
 }
 

@@ -57,6 +57,9 @@ TEST_CASE_FIXTURE(Object, "a constant has its bytes, whatever its type") {
       {"{ ptr addrspace(3), ptr addrspace(5) } { ptr addrspace(3) null, "
        "ptr addrspace(5) addrspacecast (ptr null to ptr addrspace(5)) }",
        "00000000ffffffff"},
+      {"i32 ptrtoint (ptr addrspace(3) @h to i32)\n  @h = addrspace(3) global i32 poison, !absolute_symbol "
+       "!0\n  !0 = !{i32 8, i32 9}",
+       "08000000"},
       {"ptr inttoptr (i32 -1 to ptr)", "ffffffff00000000"},
   };
   for (const auto& [constant, bytes] : cases) {
@@ -93,6 +96,8 @@ TEST_CASE_FIXTURE(Object, "local memory is left to a loader that places it") {
   CHECK(encode("@g = internal addrspace(3) global [3 x %pair] poison, align 16", "amdgcn-mesa-mesa3d").exit ==
         0);
   CHECK(contains(tables(), "0000000000000010 48 OBJECT GLOBAL DEFAULT PRC[0xff00] g"));
+  CHECK(encode("@placed = internal addrspace(3) global i32 poison", "amdgcn-mesa-mesa3d").exit == 0);
+  CHECK(!contains(tables(), "placed"));
 }
 
 TEST_CASE_FIXTURE(Object, "a global that cannot be written is an error with its line") {

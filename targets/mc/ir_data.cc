@@ -192,7 +192,12 @@ class ConstantReader {
 
   IrAddress read_address(int depth) {
     types_.check_depth(cursor_, depth);
-    if (cursor_.take("@")) return {.plus = global_name(cursor_.word())};
+    if (cursor_.take("@")) {
+      std::string name = global_name(cursor_.word());
+      const IrSymbol* global = types_.symbols().find(name);
+      if (global != nullptr && global->fixed_address) return {.offset = *global->fixed_address};
+      return {.plus = std::move(name)};
+    }
     const std::string_view word = cursor_.word();
     if (is_blank_constant(word)) return {};
     if (const auto number = integer_bits(word, 64)) return {.offset = number->getSExtValue()};

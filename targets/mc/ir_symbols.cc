@@ -16,6 +16,7 @@ void note_keyword(std::string_view word, IrSymbol& symbol) {
   using Binding = IrSymbol::Binding;
   if (word == "internal") symbol.binding = Binding::kLocal;
   if (word == "private") symbol.binding = Binding::kPrivate;
+  if (word == "appending") symbol.binding = Binding::kAppending;
   if (word == "common") symbol.binding = Binding::kCommon;
   if (word.starts_with("weak") || word.starts_with("linkonce") || word == "extern_weak")
     symbol.binding = Binding::kWeak;
@@ -63,10 +64,29 @@ IrSymbol read_variable(std::string_view name, IrCursor cursor) {
   return symbol;
 }
 
+using Metadata = std::unordered_map<std::string_view, std::string_view>;
+
+// `!absolute_symbol !3`, with `!3 = !{i32 8, i32 9}`: a range of one address.
+std::optional<int64_t> fixed_address_of(const IrSymbol& variable, const Metadata& metadata) {
+  constexpr std::string_view kKey = "!absolute_symbol";
+  const std::string_view line = IrCursor(variable.value).rest_of_line();
+  const size_t at = line.rfind(kKey);
+  if (at == std::string_view::npos) return std::nullopt;
+  const auto node = metadata.find(IrCursor(line.substr(at + kKey.size())).word());
+  if (node == metadata.end()) return std::nullopt;
+  IrCursor range(node->second);
+  const auto bound = [&](std::string_view before) {
+    return range.take(before) && !range.word().empty() ? parse_number<uint32_t>(range.word()) : std::nullopt;
+  };
+  const std::optional<int64_t> first = bound("!{");
+  return first && bound(",") == *first + 1 ? first : std::nullopt;
+}
+
 }  // namespace
 
 IrSymbols::IrSymbols(std::string_view ir) {
   const char* end = ir.end();
+  Metadata metadata;
   while (!ir.empty()) {
     const std::string_view line = trim(take_until(ir, '\n'));
     if (line.starts_with('@') || line.starts_with('%')) {
@@ -79,6 +99,10 @@ IrSymbols::IrSymbols(std::string_view ir) {
       } else if (cursor.word() == "type") {
         types_.emplace(global_name(name), cursor.rest());
       }
+    } else if (line.starts_with('!')) {
+      std::string_view value = line;
+      const std::string_view number = trim(take_until(value, '='));
+      if (trim(value).starts_with("!{i")) metadata.emplace(number, value);
     } else if (line.starts_with("target triple")) {
       has_r600_triple_ = line.find("\"r600") != std::string_view::npos;
     } else if (IrCursor cursor(line); cursor.take("define ") || cursor.take("declare ")) {
@@ -87,6 +111,7 @@ IrSymbols::IrSymbols(std::string_view ir) {
   }
   for (IrSymbol& symbol : symbols_) {
     symbol.table = this;
+    symbol.fixed_address = fixed_address_of(symbol, metadata);
     symbol.name = symbol.key.substr(is_unnamed(symbol.key) ? 1 : 0);
     by_name_.emplace(symbol.key, &symbol - symbols_.data());
   }

@@ -14,7 +14,7 @@ class IrSymbols;
 // What the IR block says about a function, a global variable or an alias.
 struct IrSymbol {
   enum class Kind : uint8_t { kVariable, kAlias, kIndirectFunction };
-  enum class Binding : uint8_t { kGlobal, kLocal, kPrivate, kWeak, kCommon };
+  enum class Binding : uint8_t { kGlobal, kLocal, kPrivate, kWeak, kCommon, kAppending };
   enum class Visibility : uint8_t { kDefault, kHidden, kProtected };
 
   const IrSymbols* table = nullptr;
@@ -28,7 +28,8 @@ struct IrSymbol {
   bool is_constant = false;
   uint64_t alignment = 1;  // of a function
   uint64_t address_space = 0;
-  std::string_view value;  // of any but a function: from its type to the end of the IR
+  std::optional<int64_t> fixed_address;  // of local memory that the compiler has placed
+  std::string_view value;                // of any but a function: from its type to the end of the IR
 };
 
 // The globals and the named types of an IR block.

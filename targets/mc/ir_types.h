@@ -40,6 +40,7 @@ class IrTypes {
   IrTypes(const SourceFile& file, const IrSymbols& symbols, bool is_r600)
       : file_(file), symbols_(symbols), is_r600_(is_r600) {}
 
+  const IrSymbols& symbols() const { return symbols_; }
   const IrType& read(IrCursor& cursor, int depth = 0);
   void expect(IrCursor& cursor, std::string_view piece) const;
   void check_depth(IrCursor& cursor, int depth) const;

@@ -50,8 +50,9 @@ class Object:
             start, end = int(value, 16), int(value, 16) + int(size, 0)
             section = self.sections.get(number, number)
             inside = [(at - start, *rest) for at, *rest in self.relocations.get(section, []) if start <= at < end]
-            if kind == "OBJECT":
-                found[" ".join(name)] = (size, binding, visibility, re.sub(r"\.(cst|str)[\d.]+$", "", section),
+            is_constant = section.startswith(".rodata") or (section == ".data.rel.ro" and not inside)
+            if kind == "OBJECT" and not name[0].startswith(".L"):
+                found[" ".join(name)] = (size, binding, visibility, ".rodata" if is_constant else section,
                                          self.bytes[number][start:end] if number in self.bytes else value, inside)
         return found
 
