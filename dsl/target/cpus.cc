@@ -1,7 +1,9 @@
 #include "dsl/target/cpus.h"
 
+#include <algorithm>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -37,19 +39,46 @@ void declare_mode(const Script& script, const Statement& statement, TargetModel&
   model.modes.push_back(std::move(mode));
 }
 
-AttributeValue cpu_attribute(const Script& script, const TargetModel& model, const CpuModel& cpu,
-                             const Node& term) {
-  if (head(term) != "feature") return attribute_value(script, term);
-  const Node& feature = script.arguments_of(1, term)[0];
-  if (!model.feature_names.contains(feature.text)) {
-    script.fail(feature,
-                "MC has no feature '" + feature.text + "'" +
-                    did_you_mean(feature.text, {model.feature_names.begin(), model.feature_names.end()}));
+FeatureId feature_named(const Script& script, const TargetModel& model, const Node& name) {
+  std::vector<std::string_view> known;
+  for (const FeatureModel& feature : model.features) {
+    if (feature.name == name.text) return static_cast<FeatureId>(known.size());
+    known.push_back(feature.name);
   }
-  return {.number = cpu.features.contains(feature.text) ? 1 : 0};
+  script.fail(name, "MC has no feature '" + name.text + "'" + did_you_mean(name.text, known));
+}
+
+void describe_features(const Script& script, TargetModel& model) {
+  for (FeatureModel& feature : model.features) {
+    const auto mode = std::ranges::find(model.modes, feature.name, &ModeModel::feature);
+    if (mode != model.modes.end()) feature.mode = static_cast<int8_t>(mode - model.modes.begin());
+  }
+  for (const Statement& statement : script.all("feature")) {
+    const Terms words = script.words(2, statement);
+    if (head(words[1]) != "open_with") script.fail(words[1], "expected open_with(FEATURE)");
+    FeatureModel& feature = model.features[feature_named(script, model, words[0])];
+    const FeatureId support = feature_of(script, model, words[1]);
+    const auto is_support = [&](const FeatureModel& each) {
+      return each.support != kNoFeature && &model.features[each.support] == &feature;
+    };
+    feature.support = support;
+    if (model.features[support].support != kNoFeature || std::ranges::any_of(model.features, is_support))
+      script.fail(words[1], "an open feature cannot support another");
+    feature.cpus = model.features[support].cpus;
+  }
+}
+
+AttributeValue cpu_attribute(const Script& script, const TargetModel& model, uint32_t cpu, const Node& term) {
+  if (head(term) != "feature") return attribute_value(script, term);
+  const FeatureId feature = feature_of(script, model, term);
+  return {.number = static_cast<int64_t>(model.features[feature].cpus >> cpu & 1), .feature = feature};
 }
 
 }  // namespace
+
+FeatureId feature_of(const Script& script, const TargetModel& model, const Node& term) {
+  return feature_named(script, model, script.arguments_of(1, term)[0]);
+}
 
 CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patterns) {
   CpuMask mask = 0;
@@ -75,7 +104,13 @@ void declare_cpus(const Script& script, TargetModel& model) {
       script.fail(statement.node(), "a target has at most 64 CPUs");
     }
     CpuModel& cpu = model.cpus.emplace_back(CpuModel{.name = statement.terms()[1].text});
-    for (const Node& alias : statement.terms().subspan(2)) cpu.aliases.push_back(alias.text);
+    for (const Node& alias : statement.terms().subspan(2)) {
+      if (alias.is("call") && head(alias) == "triple") {
+        cpu.architecture = script.arguments_of(1, alias)[0].text;
+      } else {
+        cpu.aliases.push_back(alias.text);
+      }
+    }
   }
   if (model.cpus.empty()) model.cpus.push_back({.name = "generic"});
   for (const Statement& statement : script.all("mode")) declare_mode(script, statement, model);
@@ -90,13 +125,16 @@ void describe_cpus(const Script& script, TargetModel& model) {
     const Node& name = statement.terms()[1];
     if (!model.cpu_names.contains(name.text)) script.fail(name, "MC has no CPU '" + name.text + "'");
   }
+  describe_features(script, model);
+  for (const Statement& family : script.all("family"))
+    model.families.push_back(select_cpus(script, model, family.after_keyword()));
   const NameList cpus(script, "CPU", model.cpus);
   const std::vector<Statement> statements = script.all("cpus");
   for (const Statement& statement : statements) {
     for (const uint32_t number : cpus.select(statement.after_keyword())) {
       CpuModel& cpu = model.cpus[number];
       for (const Statement& line : statement.body()) {
-        cpu.attributes[line.keyword()] = cpu_attribute(script, model, cpu, assigned_term(script, line));
+        cpu.attributes[line.keyword()] = cpu_attribute(script, model, number, assigned_term(script, line));
       }
     }
   }

@@ -7,10 +7,12 @@ namespace remir::describe {
 
 // The `cpu` and `mode` statements, which say what to ask MC.
 void declare_cpus(const Script& script, TargetModel& model);
-// The `cpus` statements, which may use its answers.
+// The `feature`, `family` and `cpus` statements, which may use its answers.
 void describe_cpus(const Script& script, TargetModel& model);
 
 CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patterns);
+// The one that `feature(NAME)` names.
+FeatureId feature_of(const Script& script, const TargetModel& model, const Node& term);
 // A number, a word, `true` or `false`.
 AttributeValue attribute_value(const Script& script, const Node& term);
 // The one term right of the `=` in `NAME = VALUE`.

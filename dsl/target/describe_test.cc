@@ -18,8 +18,7 @@ class ToyMachine : public MachineFacts {
  public:
   void read(TargetModel& model) override {
     model.cpu_names = {"old", "new"};
-    model.feature_names = {"fast"};
-    model.cpus.back().features = {"fast"};
+    model.features = {{.name = "fast", .cpus = 2}, {.name = "replay"}};
     model.registers = {{.name = "noreg"},
                        {.name = "r0", .units = {0}},
                        {.name = "r1", .units = {1}},
@@ -95,6 +94,15 @@ opcodes * if tsflag(2) not(has(clamp)) { unit = 7; writes $flag; is side_effects
   CHECK(neg.operands[1].max == 3);
   CHECK(neg.operands[2].neg.operand == 1);
   CHECK(toy.find_opcode("MUL") == nullptr);
+}
+
+TEST_CASE("an opcode that needs a feature can be had within its family") {
+  const std::string needs = "opcodes NEG { needs feature(fast) }\n";
+  CHECK(view(tables_of(needs)).find_opcode("NEG")->cpus == 2);
+  CHECK(view(tables_of(needs)).find_opcode("NEG")->cpus_but_for_features == 0);
+  CHECK(view(tables_of(needs + "family *")).find_opcode("NEG")->cpus_but_for_features == 1);
+  CHECK(view(tables_of("feature replay open_with(fast)")).features[1].cpus == 2);
+  CHECK(error_of("feature fast open_with(fast)").find("cannot support another") != std::string::npos);
 }
 
 TEST_CASE("CPUs and registers") {

@@ -20,6 +20,7 @@ using ModeClasses = std::array<ClassId, kMaxModes>;
 struct AttributeValue {
   std::string word;
   int64_t number = 0;
+  FeatureId feature = kNoFeature;
 };
 using Attributes = std::map<std::string, AttributeValue>;
 
@@ -59,6 +60,8 @@ struct OpcodeModel {
 
   std::string format;
   CpuMask cpus = 0;
+  std::vector<FeatureId> features;
+  CpuMask cpus_but_for_features = 0;
   std::vector<PhysRegId> hidden_defs, hidden_uses;
   std::array<int8_t, 2> commutes = {-1, -1};
   OpcodeId commuted = 0;
@@ -111,10 +114,20 @@ struct ClassAliasModel {
 struct CpuModel {
   std::string name;
   std::vector<std::string> aliases;
-  std::set<std::string> features;  // from MC
+  std::string architecture;
   Attributes attributes;
   uint8_t default_mode = 0;
   uint8_t modes = 0;
+};
+
+struct FeatureModel {
+  // From MC.
+  std::string name;
+  CpuMask cpus = 0;
+  std::vector<FeatureId> implies;
+
+  FeatureId support = kNoFeature;
+  int8_t mode = -1;
 };
 
 struct ModeModel {
@@ -129,7 +142,10 @@ struct TargetModel {
   std::vector<CpuModel> cpus;
   std::vector<ModeModel> modes;
 
-  std::set<std::string> cpu_names, feature_names;  // all that MC knows
+  std::vector<CpuMask> families;  // of CPUs that share their encodings
+
+  std::set<std::string> cpu_names;  // all that MC knows
+  std::vector<FeatureModel> features;
   std::vector<OpcodeModel> opcodes;
   std::vector<RegisterModel> registers;
   std::vector<SubRegModel> subregs;

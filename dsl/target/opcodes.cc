@@ -52,6 +52,7 @@ class OpcodeDescriber {
       }
     }
     probe_opcodes();
+    for (OpcodeModel& opcode : model_.opcodes) apply_features(opcode);
     name_operands();
     for (const auto& [block, choice] : blocks) {
       const Ids ids = choice.chosen(model_);
@@ -87,25 +88,40 @@ class OpcodeDescriber {
       for (const uint32_t id : ids) format_lines_[id] = is_none ? nullptr : &line.node();
     } else if (keyword == "probe") {
       for (const uint32_t id : ids) is_probed_[id] = true;
+    } else if (keyword == "on") {
+      narrow(ids, select_cpus(script_, model_, line.after_keyword()));
     } else {
-      const CpuMask cpus = keyword == "on" ? select_cpus(script_, model_, line.after_keyword())
-                                           : cpus_with(line.after_keyword());
-      for (const uint32_t id : ids) model_.opcodes[id].cpus &= cpus;
+      for (const Node& term : line.after_keyword()) require(ids, term);
     }
   }
 
-  CpuMask cpus_with(Terms attributes) const {
-    CpuMask cpus = model_.all_cpus();
-    for (const Node& each : attributes) {
-      const Negatable needed(script_, each);
-      for (size_t cpu = 0; cpu < model_.cpus.size(); ++cpu) {
-        const auto found = model_.cpus[cpu].attributes.find(needed.term.text);
-        if (found == model_.cpus[cpu].attributes.end())
-          script_.fail(needed.term, "the CPUs have no such attribute");
-        if ((found->second.number != 0) != needed.wanted) cpus &= ~(CpuMask{1} << cpu);
-      }
+  void narrow(const Ids& ids, CpuMask cpus) {
+    for (const uint32_t id : ids) model_.opcodes[id].cpus &= cpus;
+  }
+
+  void require(const Ids& ids, const Node& term) {
+    if (head(term) != "feature" || !term.is("call")) return narrow(ids, cpus_with(Negatable(script_, term)));
+    const FeatureId feature = feature_of(script_, model_, term);
+    for (const uint32_t id : ids) model_.opcodes[id].features.push_back(feature);
+  }
+
+  CpuMask cpus_with(const Negatable& needed) const {
+    return cpus_where(model_.all_cpus(), [&](size_t cpu) {
+      const auto found = model_.cpus[cpu].attributes.find(needed.term.text);
+      if (found == model_.cpus[cpu].attributes.end())
+        script_.fail(needed.term, "the CPUs have no such attribute");
+      return (found->second.number != 0) == needed.wanted;
+    });
+  }
+
+  // A CPU that is given the features can encode the opcode if another of its family has it.
+  void apply_features(OpcodeModel& opcode) const {
+    CpuMask featured = model_.all_cpus();
+    for (const FeatureId feature : opcode.features) featured &= model_.features[feature].cpus;
+    opcode.cpus &= featured;
+    for (const CpuMask family : model_.families) {
+      if ((family & opcode.cpus) != 0) opcode.cpus_but_for_features |= family & ~featured;
     }
-    return cpus;
   }
 
   template <class Predicate>
@@ -234,6 +250,8 @@ class OpcodeDescriber {
                                                         {"stores", kMayStore},
                                                         {"convergent", kConvergent},
                                                         {"fp_exception", kMayRaiseFpException},
+                                                        {"float_arithmetic", kFloatArithmetic},
+                                                        {"intrinsic", kIntrinsic},
                                                         {"debug", kDebug},
                                                         {"phi", kPhi},
                                                         {"variadic", kVariadic},
@@ -251,9 +269,11 @@ class OpcodeDescriber {
 
   void finish(OpcodeId id) {
     OpcodeModel& opcode = model_.opcodes[id];
+    if ((opcode.flags & kMayRaiseFpException) != 0) opcode.flags |= kFloatArithmetic;
     for (size_t i = 0; i < opcode.operands.size(); ++i) {
       OperandModel& operand = opcode.operands[i];
       ValueType& type = operand.type;
+      if (type.kind == ValueType::kFloat && (opcode.flags & kMove) == 0) opcode.flags |= kFloatArithmetic;
       if (type.element_bits == 0 && type.kind != ValueType::kLaneMask && operand.classes[0] != kNoClass) {
         type.element_bits = model_.classes[operand.classes[0]].bits;
       }
@@ -266,6 +286,9 @@ class OpcodeDescriber {
       operand.settable = cpus_where(opcode.cpus, [&](size_t cpu) {
         return facts_.reaches_encoding(cpu, id, i, other, operand.neutral);
       });
+      for (const CpuMask family : model_.families) {
+        if ((family & operand.settable) != 0) operand.settable |= family & opcode.cpus_but_for_features;
+      }
     }
   }
 

@@ -85,7 +85,7 @@ std::string key_of(const Attributes& attributes) {
   std::string key = "attributes";
   for (const auto& [name, value] : attributes) {
     key.append(name).append(1, '=').append(value.word).append(1, ';');
-    append(key, value.number);
+    append(key, value.number, value.feature);
   }
   return key;
 }
@@ -110,6 +110,8 @@ class TableWriter {
     put(out.architectures, model.architectures);
     put(out.cpus, model.cpus);
     put(out.modes, model.modes);
+    put(out.llvm_cpus, model.cpu_names);
+    put(out.features, model.features);
     put(out.class_aliases, model.class_aliases);
     put(out.banks, model.banks);
     put(out.subregs, model.subregs);
@@ -126,6 +128,7 @@ class TableWriter {
     index(out.register_index, model.registers);
     index(out.subreg_index, model.subregs);
     index(out.class_index, model.classes);
+    index(out.feature_index, model.features);
     return std::string(layout_.used());
   }
 
@@ -150,14 +153,24 @@ class TableWriter {
     put(out.name, attribute.first);
     put(out.word, attribute.second.word);
     out.number = attribute.second.number;
+    out.feature = attribute.second.feature;
   }
 
   void put(CpuInfo& out, const CpuModel& cpu) {
     put(out.name, cpu.name);
     put(out.aliases, cpu.aliases);
+    put(out.architecture, cpu.architecture);
     put(out.attributes, cpu.attributes);
     out.default_mode = cpu.default_mode;
     out.modes = cpu.modes;
+  }
+
+  void put(FeatureInfo& out, const FeatureModel& feature) {
+    put(out.name, feature.name);
+    out.cpus = feature.cpus;
+    layout_.copy(out.implies, feature.implies);
+    out.support = feature.support;
+    out.mode = feature.mode;
   }
 
   void put(ModeInfo& out, const ModeModel& mode) {
@@ -231,6 +244,8 @@ class TableWriter {
     out.id = next_opcode_++;
     out.flags = opcode.flags;
     out.cpus = opcode.cpus;
+    layout_.copy(out.features, opcode.features);
+    out.cpus_but_for_features = opcode.cpus_but_for_features;
     out.results = opcode.results;
     layout_.share(out.operands, key_of(opcode.operands), opcode.operands, Putter{*this});
     for (size_t mode = 0; mode < kMaxModes; ++mode) {

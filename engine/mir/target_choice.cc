@@ -4,14 +4,19 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
+#include <utility>
 
 #include "engine/mir/function_state.h"
+#include "engine/mir/target_names.h"
+#include "engine/target/features.h"
 
 namespace remir {
 namespace {
 
 struct RunLine {
-  std::string_view triple, cpu, features;
+  std::string_view triple, cpu;
+  std::string features;
 };
 
 void read_run_flags(std::string_view command, RunLine& run) {
@@ -23,13 +28,15 @@ void read_run_flags(std::string_view command, RunLine& run) {
     const std::string_view flag = take_until(value, '=');
     std::string_view* slot = flag == "mtriple" || (flag == "march" && run.triple.empty()) ? &run.triple
                              : flag == "mcpu"                                             ? &run.cpu
-                             : flag == "mattr"                                            ? &run.features
                                                                                           : nullptr;
-    if (slot == nullptr) continue;
+    if (slot == nullptr && flag != "mattr") continue;
     if (value.empty()) value = take_until(command = trim(command), ' ');
     if (value.size() >= 2 && (value[0] == '"' || value[0] == '\'')) value = value.substr(1, value.size() - 2);
-    // A second -mattr adds to the first; the flags between them name no feature and do no harm.
-    *slot = slot == &run.features && !slot->empty() ? std::string_view(slot->begin(), value.end()) : value;
+    if (slot != nullptr) {
+      *slot = value;
+    } else {
+      run.features = joined(run.features, value);
+    }
   }
 }
 
@@ -56,29 +63,50 @@ struct ModeWishes {
 // As in llc, a later feature wins.
 ModeWishes wishes_in(const Description& description, std::string_view features) {
   ModeWishes wishes;
-  size_t latest = 0;
-  for (size_t mode = 0; mode < description.modes.size(); ++mode) {
-    const std::string_view feature = description.modes[mode].feature.view();
-    const size_t at = feature.empty() ? std::string_view::npos : features.rfind(feature);
-    if (at == std::string_view::npos) continue;
-    if (at > 0 && features[at - 1] == '-') {
-      wishes.off |= 1U << mode;
-    } else if (at >= latest) {
-      wishes.on = static_cast<int>(mode);
-      latest = at;
+  for (const auto& [name, asked] : feature_flags(features)) {
+    for (int mode = 0; mode < static_cast<int>(description.modes.size()); ++mode) {
+      if (description.modes[mode].feature != name) continue;
+      const bool is_on = asked == Switch::kOn;
+      wishes.off = is_on ? wishes.off & ~(1U << mode) : wishes.off | 1U << mode;
+      if (is_on || wishes.on == mode) wishes.on = is_on ? mode : -1;
     }
   }
   return wishes;
 }
 
+// Whether the subtarget has come out otherwise than these features ask.
+bool overrules(const Subtarget& subtarget, std::string_view features) {
+  const FeatureSwitches* asked = switches_of(subtarget.description(), features);
+  if (asked == nullptr) return false;
+  const int mode = wishes_in(subtarget.description(), features).on;
+  const auto agrees = [](Switch wish, Switch outcome) {
+    return wish == Switch::kUntouched || wish == outcome;
+  };
+  return (mode >= 0 && mode != subtarget.mode) ||
+         !std::ranges::equal(asked->by_feature, subtarget.switches->by_feature, agrees);
+}
+
 bool is_generic(std::string_view cpu) { return cpu.empty() || cpu.starts_with("generic"); }
 
-// Sets `cpus` and `mode` from the names.
+using Names = std::vector<std::string_view>;
+
+void check_name(std::string_view kind, std::string_view name, std::span<const Target* const> targets,
+                void (*list)(const Description&, Names&)) {
+  Names names;
+  for (const Target* target : targets) list(target->description, names);
+  if (std::ranges::count(names, name) != 0) return;
+  throw InputError(fmt::format("there is no {} '{}'{}{}", kind, name,
+                               targets.size() == 1 ? fmt::format(" for {}", targets[0]->name()) : "",
+                               did_you_mean(name, names)));
+}
+
+// Sets `cpus`, `mode` and `switches` from the names.
 void resolve(Subtarget& subtarget) {
   subtarget.cpus = 0;
   subtarget.mode = 0;
   if (subtarget.target == nullptr) return;
   const Description& description = subtarget.description();
+  subtarget.switches = switches_of(description, subtarget.features);
   const bool takes_all = is_generic(subtarget.cpu_name) || description.cpus[0].name == "generic";
   const int named = takes_all ? -1 : description.find_cpu(subtarget.cpu_name);
   const ModeWishes wishes = wishes_in(description, subtarget.features);
@@ -101,21 +129,62 @@ TargetChoice::TargetChoice(TargetOptions options, std::string_view ir_triple, st
   // A RUN line for another machine says nothing about this one.
   if (!triple.empty() && !run.triple.empty() && find_target(triple, "") != find_target(run.triple, ""))
     run = {};
-  if (!options_.cpu.empty() && !run.cpu.empty() && options_.cpu != run.cpu) run.features = {};
-  of_file_.triple = triple.empty() ? run.triple : triple;
-  of_file_.cpu_name = options_.cpu.empty() ? run.cpu : options_.cpu;
-  of_file_.features = options_.features.empty() ? run.features : options_.features;
-  of_file_.target = find_target(of_file_.triple, of_file_.cpu_name);
+  const auto is_other = [&](std::string_view cpu) { return TargetId(cpu).cpu != TargetId(options_.cpu).cpu; };
+  if (!options_.cpu.empty() && !run.cpu.empty() && is_other(run.cpu)) run.features = {};
+  if (triple.empty()) triple = run.triple;
+
+  std::string_view cpu = options_.cpu;
+  for (const std::string_view other : {cpu_in(options_.triple), run.cpu, cpu_in(triple), cpu_in(run.triple)})
+    if (cpu.empty()) cpu = other;
+  const TargetId id(cpu);
+  of_file_.target = find_target(triple, id.cpu);
+  of_file_.triple = triple_ = plain_triple(triple, of_file_.target);
+  of_file_.cpu_name = id.cpu;
+  if (of_file_.target != nullptr || triple.empty()) check_options();
+  features_ = joined(id.features, options_.features.empty() ? known_features(of_file_.target, run.features)
+                                                            : options_.features);
+  of_file_.features = features_;
   resolve(of_file_);
 }
 
+// One run may read files of several targets, so a name is wrong only if no target that it may be for has it.
+void TargetChoice::check_options() const {
+  std::span<const Target* const> targets = options_.targets;
+  if (!options_.triple.empty()) targets = {&of_file_.target, 1};
+  const TargetId id(options_.cpu);
+  if (!is_generic(id.cpu)) {
+    check_name("CPU", id.cpu, targets, [](const Description& description, Names& names) {
+      for (const Text& name : description.llvm_cpus) names.push_back(name.view());
+      for (const CpuInfo& cpu : description.cpus)
+        for (const Text& alias : cpu.aliases) names.push_back(alias.view());
+    });
+  }
+  const std::string features = joined(id.features, options_.features);
+  for (const FeatureFlag& flag : feature_flags(features)) {
+    check_name("feature", flag.name, targets, [](const Description& description, Names& names) {
+      // Of two names that are equally near, the first is suggested.
+      for (const ModeInfo& mode : description.modes)
+        if (!mode.feature.empty()) names.push_back(mode.feature.view());
+      for (const FeatureInfo& feature : description.features) names.push_back(feature.name.view());
+    });
+  }
+}
+
+std::string_view TargetChoice::cpu_in(std::string_view triple) const {
+  if (const std::string_view id = id_in(triple); !id.empty()) return id;
+  const Target* target = find_target(triple, "");
+  const CpuInfo* cpu = target != nullptr ? cpu_of_architecture(target->description, triple) : nullptr;
+  return cpu != nullptr ? cpu->name.view() : "";
+}
+
 const Target* TargetChoice::find_target(std::string_view triple, std::string_view cpu) const {
-  const std::string_view architecture = triple.starts_with("x86-64") ? "x86_64" : take_until(triple, '-');
+  const std::string_view architecture = architecture_of(triple);
+  const auto is_it = [&](const Text& name) { return name == architecture; };
   for (const Target* target : options_.targets) {
     const Description& description = target->description;
     if (architecture.empty() ? !is_generic(cpu) && description.find_cpu(cpu) >= 0
-                             : std::ranges::any_of(description.architectures,
-                                                   [&](const Text& name) { return name == architecture; })) {
+                             : std::ranges::any_of(description.architectures, is_it) ||
+                                   cpu_of_architecture(description, triple) != nullptr) {
       return target;
     }
   }
@@ -128,11 +197,8 @@ Subtarget TargetChoice::of_function(Function& function, std::vector<Diagnostic>&
   if (cpu.empty() && features.empty()) return of_file_;
   Subtarget subtarget = of_file_;
   if (!cpu.empty()) subtarget.cpu_name = cpu;
-  if (!features.empty()) {
-    subtarget.features = of_file_.features.empty()
-                             ? features
-                             : function.state().keep(fmt::format("{},{}", of_file_.features, features));
-  }
+  if (!features.empty())
+    subtarget.features = features_.empty() ? features : function.state().keep(joined(features_, features));
   if (subtarget.target == nullptr) subtarget.target = find_target(subtarget.triple, cpu);
   resolve(subtarget);
 
@@ -142,14 +208,11 @@ Subtarget TargetChoice::of_function(Function& function, std::vector<Diagnostic>&
                           fmt::format("the function's {} wins over {}={}", attribute, flag, given));
   };
   const bool is_alias = subtarget.cpus != 0 && subtarget.cpus == of_file_.cpus;
-  if (!cpu.empty() && !options_.cpu.empty() && cpu != options_.cpu && !is_alias) {
+  if (!cpu.empty() && !options_.cpu.empty() && cpu != of_file_.cpu_name && !is_alias) {
     warn("target-cpu", cpu, "--mcpu", options_.cpu);
   }
-  if (subtarget.target != nullptr && !features.empty()) {
-    const int asked = wishes_in(subtarget.description(), options_.features).on;
-    if (asked >= 0 && asked != subtarget.mode)
-      warn("target-features", features, "--mattr", options_.features);
-  }
+  if (subtarget.target != nullptr && !features.empty() && overrules(subtarget, options_.features))
+    warn("target-features", features, "--mattr", options_.features);
   return subtarget;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace remir {
 // names it of: the function's attributes, the options, the IR block, the first RUN line.
 class TargetChoice {
  public:
+  // Throws InputError if the options name a CPU or a feature that LLVM does not know.
   TargetChoice(TargetOptions options, std::string_view ir_triple, std::string_view text);
   TargetChoice(const TargetChoice&) = delete;
 
@@ -20,9 +22,13 @@ class TargetChoice {
   Subtarget of_function(Function& function, std::vector<Diagnostic>& warnings) const;
 
  private:
+  void check_options() const;
+  // The CPU that a triple names, perhaps as a target id; empty if it names none.
+  std::string_view cpu_in(std::string_view triple) const;
   const Target* find_target(std::string_view triple, std::string_view cpu) const;
 
   TargetOptions options_;
+  std::string triple_, features_;
   Subtarget of_file_;
 };
 

@@ -202,7 +202,7 @@ class Checker {
 std::optional<Illegal> find_illegal(Rewriter& rewriter, const Instr& instr,
                                     std::span<const Draft::Slot> slots, bool explains) {
   const Subtarget& subtarget = rewriter.function.subtarget();
-  if (!subtarget.on_all(instr.info->cpus)) {
+  if (!subtarget.has_opcode(*instr.info)) {
     return Illegal{"opcode",
                    fmt::format("{} has no {}", subtarget.cpu_name.empty() ? "some CPU" : subtarget.cpu_name,
                                instr.opcode)};

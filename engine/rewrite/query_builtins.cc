@@ -162,7 +162,7 @@ Value cpu_attribute(Match& m, In name) {
 
 Value has_opcode(Match& m, In name) {
   const OpcodeInfo* info = opcode_of(m, name);
-  return Value::boolean(info != nullptr && m.function.subtarget().on_all(info->cpus));
+  return Value::boolean(info != nullptr && m.function.subtarget().has_opcode(*info));
 }
 
 Value function_attribute(Match& m, In key) {

@@ -14,22 +14,15 @@ namespace {
 constexpr uint32_t kPlacementFlags = kFrameSetup | kFrameDestroy | kNoMerge | kUnpredictable | kNoConvergent;
 
 bool is_float_arithmetic(const Instr& instr) {
-  if ((instr.flags & kFastMathFlags) != 0 || instr.is(kMayRaiseFpException)) return true;
-  if (instr.is(kGeneric)) {
-    const std::string_view name = instr.opcode;
-    return name.starts_with("G_F") && !name.starts_with("G_FR") && !name.starts_with("G_FSH") &&
-           name != "G_FCONSTANT" && name != "G_FENCE";
-  }
-  return !instr.is(kMove) && std::ranges::any_of(instr.info->operands, [](const OperandInfo& info) {
-    return info.type.kind == ValueType::kFloat;
-  });
+  return (instr.flags & kFastMathFlags) != 0 || instr.is(kFloatArithmetic);
 }
 
 void give_flags(Match& m) {
   uint32_t shared = kFastMathFlags;
   bool has_arithmetic = false;
   for (const Matched& line : m.instrs) {
-    if (!is_float_arithmetic(*line.instr)) continue;
+    // An intrinsic may be float arithmetic, for all that its opcode says.
+    if (!is_float_arithmetic(*line.instr) && !line.instr->is(kIntrinsic)) continue;
     has_arithmetic = true;
     shared &= line.instr->flags;
   }

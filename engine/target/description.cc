@@ -68,6 +68,10 @@ int Description::find_cpu(std::string_view cpu_name) const {
   return -1;
 }
 
+FeatureId Description::find_feature(std::string_view feature_name) const {
+  return look_up<FeatureId>(feature_index, features, feature_name).value_or(kNoFeature);
+}
+
 bool Description::overlap(PhysRegId first, PhysRegId second) const {
   if (first == second) return first != 0;
   if (std::max(first, second) >= registers.size()) return false;

@@ -16,8 +16,10 @@ using PhysRegId = uint16_t;  // MC's number; 0 is $noreg
 using ClassId = uint16_t;
 using SubRegId = uint16_t;  // 0 is the whole register
 using CpuMask = uint64_t;   // bit i stands for Description::cpus[i]
+using FeatureId = uint16_t;
 
 inline constexpr ClassId kNoClass = 0xffff;
+inline constexpr FeatureId kNoFeature = 0xffff;
 inline constexpr int kMaxModes = 2;  // such as two wave sizes; mode 0 comes first in the description
 
 // A named fact about an opcode or a CPU: a word (`clamp_kind = f32`) or, if `word` is empty, a number.
@@ -25,6 +27,7 @@ struct Attribute {
   Text name;
   Text word;
   int64_t number;
+  FeatureId feature;  // the one that a CPU's attribute follows when it is switched, or kNoFeature
 };
 
 const Attribute* find_attribute(const Table<Attribute>& attributes, std::string_view name);
@@ -98,6 +101,8 @@ enum OpcodeFlag : uint32_t {
   kNamedOperands = 1U << 14,  // the description names its operands
   kPhi = 1U << 15,
   kVariadicResults = 1U << 16,  // as G_UNMERGE_VALUES
+  kFloatArithmetic = 1U << 17,  // it computes with floats, so fast-math flags bear on it
+  kIntrinsic = 1U << 18,        // an operand says what it does
 };
 
 struct OpcodeInfo {
@@ -106,6 +111,9 @@ struct OpcodeInfo {
   OpcodeId id;
   uint32_t flags;
   CpuMask cpus;
+  // The features that it needs, and the CPUs that would have it if they had those.
+  Table<FeatureId> features;
+  CpuMask cpus_but_for_features;
   uint8_t results;
   Table<OperandInfo> operands;  // results first
   // The operands that every instance lists as `implicit-def` and `implicit`, by mode.
@@ -172,9 +180,19 @@ struct ClassAlias {
 struct CpuInfo {
   Text name;
   Table<Text> aliases;
+  Text architecture;            // the first part of a triple that names this CPU; empty if none does
   Table<Attribute> attributes;  // every CPU of a target has the same names; rules read them as `cpu.NAME`
   uint8_t default_mode;
   uint8_t modes;  // bit m is set if it has mode m
+};
+
+// One of LLVM's subtarget features.
+struct FeatureInfo {
+  Text name;                 // as `-mattr` spells it
+  CpuMask cpus;              // where it is on unless it is switched off
+  Table<FeatureId> implies;  // directly or not
+  FeatureId support;         // if not kNoFeature, it is on wherever that one is, unless it is switched off
+  int8_t mode;               // the one that it selects, or -1
 };
 
 struct ModeInfo {
@@ -193,6 +211,8 @@ struct Description {
   Table<Text> architectures;  // the first parts of its triples
   Table<CpuInfo> cpus;        // one, named "generic", if the description tells none apart
   Table<ModeInfo> modes;      // at least one
+  Table<Text> llvm_cpus;      // all that LLVM knows for this target, described or not
+  Table<FeatureInfo> features;
   Table<OpcodeInfo> opcodes;
   Table<RegisterInfo> registers;
   Table<SubRegInfo> subregs;
@@ -201,7 +221,7 @@ struct Description {
   Table<Text> banks;
   Table<Text> attribute_names;  // of all opcodes
   uint32_t unit_count;
-  NameIndex opcode_index, register_index, subreg_index, class_index;
+  NameIndex opcode_index, register_index, subreg_index, class_index, feature_index;
 
   const OpcodeInfo* find_opcode(std::string_view opcode_name) const;
   std::optional<PhysRegId> find_register(std::string_view register_name) const;
@@ -210,6 +230,8 @@ struct Description {
   ClassId find_class(std::string_view class_name, int mode = 0) const;
   // -1 if there is none.
   int find_cpu(std::string_view cpu_name) const;
+  // kNoFeature if there is none.
+  FeatureId find_feature(std::string_view feature_name) const;
 
   bool overlap(PhysRegId first, PhysRegId second) const;
   bool covers(PhysRegId whole, PhysRegId part) const;

@@ -2,8 +2,13 @@
 
 #include <bit>
 
+#include "engine/target/features.h"
+
 namespace remir {
 namespace {
+
+const Attribute kOff{.number = 0, .feature = kNoFeature};
+const Attribute kOn{.number = 1, .feature = kNoFeature};
 
 // Calls `holds` with the attribute of the mode, or else with that of each CPU, until it says no.
 template <class Predicate>
@@ -17,12 +22,39 @@ bool holds_everywhere(const Subtarget& subtarget, std::string_view name, Predica
     const size_t cpu = std::countr_zero(rest);
     if (cpu >= description.cpus.size()) break;
     const Attribute* attribute = find_attribute(description.cpus[cpu].attributes, name);
-    if (attribute == nullptr || !holds(*attribute)) return false;
+    if (attribute == nullptr) return false;
+    if (attribute->feature != kNoFeature && subtarget.switches != nullptr)
+      attribute = (subtarget.cpus_with(attribute->feature) >> cpu & 1) != 0 ? &kOn : &kOff;
+    if (!holds(*attribute)) return false;
   }
   return true;
 }
 
 }  // namespace
+
+CpuMask Subtarget::cpus_with(FeatureId feature) const {
+  if (feature == kNoFeature) return 0;
+  const FeatureInfo& info = description().features[feature];
+  if (info.mode >= 0) return info.mode == mode ? ~CpuMask{0} : 0;
+  const Switch asked = switches != nullptr ? switches->by_feature[feature] : Switch::kUntouched;
+  if (asked == Switch::kOff) return 0;
+  if (info.support != kNoFeature) return cpus_with(info.support);
+  return asked == Switch::kOn ? ~CpuMask{0} : info.cpus;
+}
+
+CpuMask Subtarget::cpus_with(const OpcodeInfo& opcode) const {
+  CpuMask mask = opcode.cpus | opcode.cpus_but_for_features;
+  for (const FeatureId feature : opcode.features) mask &= cpus_with(feature);
+  return mask;
+}
+
+bool Subtarget::has_feature(std::string_view name) const {
+  return is_supported() && on_all(cpus_with(description().find_feature(name)));
+}
+
+bool Subtarget::may_have_feature(std::string_view name) const {
+  return is_supported() && (cpus & cpus_with(description().find_feature(name))) != 0;
+}
 
 const Attribute* Subtarget::attribute(std::string_view name) const {
   const Attribute* first = nullptr;

@@ -9,6 +9,7 @@
 namespace remir {
 
 class TargetHooks;
+struct FeatureSwitches;
 
 // A machine: its tables, and the little that tables cannot say.
 struct Target {
@@ -26,10 +27,23 @@ struct Subtarget {
   std::string_view cpu_name;  // as it was asked for
   std::string_view triple;
   std::string_view features;
+  // What `features` switches; null for nothing. Equal switches have one address, which a cache needs in its
+  // key.
+  const FeatureSwitches* switches = nullptr;
 
   const Description& description() const { return target->description; }
   bool is_supported() const { return target != nullptr && cpus != 0; }
   bool on_all(CpuMask mask) const { return (cpus & ~mask) == 0; }
+  bool has_opcode(const OpcodeInfo& opcode) const {
+    return switches == nullptr || opcode.features.empty() ? on_all(opcode.cpus) : on_all(cpus_with(opcode));
+  }
+  // Whether all of `cpus` have the feature that LLVM calls `name`, and whether any has it. Each is one hash
+  // look-up. A feature that is left open, such as GCN's `xnack`, counts as on where the CPU supports it.
+  bool has_feature(std::string_view name) const;
+  bool may_have_feature(std::string_view name) const;
+  // Of all the target's CPUs, under these switches.
+  CpuMask cpus_with(FeatureId feature) const;
+  CpuMask cpus_with(const OpcodeInfo& opcode) const;
   // The attribute of the mode or the CPU; null if the CPUs in `cpus` disagree on it.
   const Attribute* attribute(std::string_view name) const;
   // Whether that attribute is other than 0 on all of `cpus`.

@@ -29,6 +29,7 @@ Traits look_up_traits(const OpcodeInfo& opcode) {
           .constant_bus_limit = static_cast<uint8_t>(number_of(opcode, "constant_bus_limit")),
           .is_valu = word_of(opcode, "unit") == "valu",
           .is_sdwa = word_of(opcode, "encoding") == "sdwa",
+          .is_dpp = opcode.operand_index("dpp_ctrl") >= 0,
           .is_vop3 = word_of(opcode, "encoding") == "vop3",
           .mixes_precision = number_of(opcode, "mixes_precision") != 0,
           .scales_a_source = number_of(opcode, "scales_a_source") != 0,
@@ -52,8 +53,10 @@ Traits traits_of(const OpcodeInfo& opcode) {
 SourceLimits source_limits_of(const Subtarget& subtarget) {
   thread_local CpuMask cpus = 0;
   thread_local uint8_t mode = 0;
+  thread_local const FeatureSwitches* switches = nullptr;
   thread_local SourceLimits limits{};
-  if (cpus != subtarget.cpus || mode != subtarget.mode) {
+  if (cpus != subtarget.cpus || mode != subtarget.mode || switches != subtarget.switches) {
+    switches = subtarget.switches;
     cpus = subtarget.cpus;
     mode = subtarget.mode;
     limits = {least_of(subtarget, "constant_bus_limit"), subtarget.has("has_inv2pi"),

@@ -17,7 +17,7 @@ struct Traits {
   enum Constants : uint8_t { kLiteral, kUnsignedLiteral, kVop3Literal, kInline, kAny };
   Constants constants;
   uint8_t constant_bus_limit;  // 0 if it is the CPU's
-  bool is_valu, is_sdwa, is_vop3, mixes_precision, scales_a_source, is_pinned, is_conditional;
+  bool is_valu, is_sdwa, is_dpp, is_vop3, mixes_precision, scales_a_source, is_pinned, is_conditional;
 };
 Traits traits_of(const OpcodeInfo& opcode);
 

@@ -30,6 +30,10 @@ TEST_CASE("an opcode or a flag exists where it is encoded") {
   CHECK_FALSE(on(opcode("V_MAC_F32_e32").cpus, "gfx1030"));
   CHECK_FALSE(on(operand("V_DIV_SCALE_F32_e64", "clamp").settable, "tahiti"));
   CHECK(on(operand("V_DIV_SCALE_F32_e64", "clamp").settable, "gfx900"));
+  CHECK_FALSE(on(opcode("BUFFER_STORE_DWORDX3_OFFEN").cpus, "tahiti"));
+  CHECK_FALSE(on(opcode("SCRATCH_LOAD_DWORD_ST").cpus, "gfx1010"));
+  CHECK_FALSE(on(opcode("V_INTERP_P1_F32").cpus, "kabini"));
+  CHECK(opcode("V_RCP_F64_dpp").cpus == 0);
   CHECK(gcn.find_cpu("gfx90a") == -1);
 }
 

@@ -99,6 +99,25 @@ void read_registers(const llvm::MCRegisterInfo& info, TargetModel& model) {
   model.unit_count = info.getNumRegUnits();
 }
 
+std::vector<FeatureId> enabled_features(const llvm::MCSubtargetInfo& subtarget) {
+  std::vector<FeatureId> enabled;
+  const auto features = subtarget.getAllProcessorFeatures();
+  for (size_t id = 0; id < features.size(); ++id) {
+    if (subtarget.hasFeature(features[id].Value)) enabled.push_back(static_cast<FeatureId>(id));
+  }
+  return enabled;
+}
+
+std::vector<describe::FeatureModel> read_features(llvm::MCSubtargetInfo& scratch) {
+  std::vector<describe::FeatureModel> features;
+  for (const llvm::SubtargetFeatureKV& feature : scratch.getAllProcessorFeatures()) {
+    scratch.setFeatureBits({});
+    scratch.SetFeatureBitsTransitively(feature.Implies.getAsBitset());
+    features.push_back({.name = feature.Key, .implies = enabled_features(scratch)});
+  }
+  return features;
+}
+
 class McFacts : public describe::MachineFacts {
  public:
   void read(TargetModel& model) override {
@@ -117,6 +136,8 @@ class McFacts : public describe::MachineFacts {
     model.registers.push_back({.name = "noreg"});
     model.subregs.resize(1);
     if (is_shared_part) {
+      model.cpu_names.clear();
+      model.features.clear();
       for (describe::OpcodeModel& opcode : model.opcodes) {
         for (describe::OperandModel& operand : opcode.operands) operand.classes.fill(kNoClass);
       }
@@ -141,11 +162,12 @@ class McFacts : public describe::MachineFacts {
   void read_cpus(TargetModel& model) {
     const auto any = subtarget("");
     for (const auto& cpu : any->getAllProcessorDescriptions()) model.cpu_names.insert(cpu.Key);
-    for (const auto& feature : any->getAllProcessorFeatures()) model.feature_names.insert(feature.Key);
-    for (describe::CpuModel& cpu : model.cpus) {
+    model.features = read_features(*any);
+    for (const describe::CpuModel& cpu : model.cpus) {
+      const CpuMask bit = CpuMask{1} << cpus_.size();
       cpus_.push_back(model.cpu_names.contains(cpu.name) ? cpu.name : "");
-      for (const auto& feature : subtarget(cpus_.back())->getEnabledProcessorFeatures())
-        cpu.features.insert(feature.Key);
+      for (const FeatureId feature : enabled_features(*subtarget(cpus_.back())))
+        model.features[feature].cpus |= bit;
     }
     probes_.resize(cpus_.size());
   }
