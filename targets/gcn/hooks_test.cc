@@ -63,6 +63,22 @@ TEST_CASE("legality") {
       {"gfx900", "literal", "$sgpr0 = S_ADD_I32 100, &symbol"},
       {"fiji", "sdwa", "$vgpr0 = V_MOV_B32_sdwa 0, $sgpr0, 0, 6, 0, 5"},
       {"gfx900", "", "$vgpr0 = V_MOV_B32_sdwa 0, $sgpr0, 0, 6, 0, 5"},
+      {"gfx900", "sdwa", "$vgpr0 = V_MOV_B32_sdwa 0, 1, 0, 6, 0, 5"},
+      {"gfx900", "sdwa", "$vgpr0 = V_MOV_B32_sdwa 0, $vgpr1, 0, 5, 2, 5"},
+      {"gfx900", "",
+       "$vgpr0 = V_MOV_B32_sdwa 0, $vgpr1, 0, 5, 2, 5, implicit $exec, implicit $vgpr0(tied-def 0)"},
+      {"gfx900", "", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 322, 15, 15, 0"},
+      {"gfx1030", "range", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 322, 15, 15, 0"},
+      {"gfx900", "range", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 337, 15, 15, 0"},
+      {"gfx900", "range", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 272, 15, 15, 0"},
+      {"gfx900", "range", "$sgpr0 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, -4, 0"},
+      {"gfx900", "", "$sgpr0 = S_LOAD_DWORD_SGPR_IMM $sgpr0_sgpr1, $sgpr2, -4, 0"},
+      {"fiji", "range", "S_STORE_DWORD_SGPR $sgpr2, $sgpr0_sgpr1, $sgpr3, 0"},
+      {"gfx900", "range", "$vgpr0 = SCRATCH_LOAD_DWORD $vgpr0, -4, 0"},
+      {"gfx1010", "", "$vgpr0 = SCRATCH_LOAD_DWORD $vgpr0, -4, 0"},
+      {"gfx1010", "range", "$vgpr0 = SCRATCH_LOAD_UBYTE $vgpr0, -1, 0"},
+      {"gfx900", "", "$vgpr0 = IMAGE_LOAD_V1_V1 $vgpr0, %0:sgpr_256, 4, 0, 0, 0, 0, 0, 0, 0"},
+      {"gfx900", "range", "$vgpr0 = IMAGE_LOAD_V1_V1 $vgpr0, %0:sgpr_256, 5, 0, 0, 0, 0, 0, 0, 0"},
       {"gfx900", "modifier", "$vgpr0 = V_LDEXP_F32_e64 0, $vgpr0, 1, $vgpr1, 0, 0"},
       {"gfx900", "same_source", "$vgpr0, $vcc = V_DIV_SCALE_F32_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0"},
       {"gfx900", "literal", "$vgpr0 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 65, 0, 0, 0"},
@@ -119,6 +135,30 @@ TEST_CASE("a callable function keeps its caller's registers") {
     CHECK_FALSE(hooks().is_scratch(callee.function(), reg(name)));
     CHECK(hooks().is_scratch(kernel.function(), reg(name)));
   }
+}
+
+TEST_CASE("a function keeps to the registers that let its waves run at once") {
+  const auto count = [](const std::string& file, const std::string& definition,
+                        const std::string& attributes) {
+    const Snippet snippet = with_header(definition, attributes, "");
+    int usable = 0;
+    while (usable < 256 &&
+           hooks().is_scratch(snippet.function(), reg((file + std::to_string(usable)).c_str())))
+      ++usable;
+    return usable;
+  };
+  CHECK(count("vgpr", "amdgpu_kernel", "") == 64);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("amdgpu-flat-work-group-size"="1,768")") == 84);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("amdgpu-flat-work-group-size"="1,256")") == 256);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("amdgpu-waves-per-eu"="10")") == 24);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("amdgpu-waves-per-eu"="1,2")") == 64);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("amdgpu-num-vgpr"="40")") == 40);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("target-cpu"="gfx1030")") == 128);
+  CHECK(count("vgpr", "amdgpu_kernel", R"("target-cpu"="gfx1030" "target-features"="+cumode")") == 64);
+  CHECK(count("vgpr", "amdgpu_ps", "") == 256);
+  CHECK(count("sgpr", "amdgpu_kernel", "") == 102);
+  CHECK(count("sgpr", "amdgpu_kernel", R"("amdgpu-waves-per-eu"="10")") == 74);
+  CHECK(count("sgpr", "amdgpu_kernel", R"("amdgpu-num-sgpr"="30")") == 24);
 }
 
 TEST_CASE("a bank and a type give a class") {

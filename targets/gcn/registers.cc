@@ -9,6 +9,7 @@
 #include "targets/gcn/attributes.h"
 #include "targets/gcn/calling_convention.h"
 #include "targets/gcn/hooks.h"
+#include "targets/gcn/register_budget.h"
 #include "targets/gcn/tables.h"
 
 namespace remir::gcn {
@@ -120,6 +121,8 @@ bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
   if (reg >= description().registers.size() || description().registers[reg].is_reserved ||
       is_reserved(function, reg))
     return false;
+  if (const auto vgprs = span_in("vgpr", reg); vgprs && vgprs->last >= vgpr_budget(function)) return false;
+  if (const auto sgprs = span_in("sgpr", reg); sgprs && sgprs->last >= sgpr_budget(function)) return false;
   if (is_entry(function)) return true;
   if (function.calling_convention() == "amdgpu_cs_chain_preserve" && span_in("vgpr", reg)) return false;
   if (const auto vgprs = span_in("vgpr", reg)) {

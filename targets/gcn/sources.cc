@@ -89,24 +89,17 @@ class SourceCheck {
     return illegal;
   }
 
-  int64_t owned(size_t index, std::string_view suffix, int64_t otherwise) const {
+  int64_t modifiers_of(size_t index) const {
     for (size_t i = 0; i < opcode_.operands.size(); ++i) {
       const OperandInfo& info = opcode_.operands[i];
-      if (std::cmp_equal(info.owner, index) && info.name.view().ends_with(suffix))
+      if (std::cmp_equal(info.owner, index) && info.name.view().ends_with("_modifiers"))
         return instr_.operands[i].value;
     }
-    return otherwise;
+    return 0;
   }
 
   // A 16-bit constant has no high half that all CPUs and LLVM agree on.
-  bool reads_above_16_bits(size_t index) const {
-    constexpr int64_t kDword = 6;
-    constexpr std::array<int64_t, 3> kHighSelectors = {2, 3, 5};
-    return (owned(index, "_modifiers", 0) & kReadsHighHalf) != 0 ||
-           std::ranges::count(kHighSelectors, owned(index, "_sel", kDword)) != 0;
-  }
-
-  bool takes_only_vgprs() const { return traits_.is_sdwa && !limits_.has_sdwa_scalar; }
+  bool reads_above_16_bits(size_t index) const { return (modifiers_of(index) & kReadsHighHalf) != 0; }
 
   // The sum of a frame index and a number is one offset in the end.
   bool absorbs_frame_index() const {
@@ -117,13 +110,13 @@ class SourceCheck {
   std::optional<Illegal> add_constant(size_t index) {
     const OperandInfo& info = opcode_.operands[index];
     const Operand& operand = instr_.operands[index];
-    if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
+    if (traits_.is_sdwa) return refuse("sdwa", index, "must be a register");
 
     if (operand.kind == Operand::kFrameIndex && absorbs_frame_index()) return std::nullopt;
 
     const bool mixes = traits_.mixes_precision;
     ValueType type = info.type;
-    if (mixes) type = (owned(index, "_modifiers", 0) & kMixReadsF16) != 0 ? kF16 : kI16;
+    if (mixes) type = (modifiers_of(index) & kMixReadsF16) != 0 ? kF16 : kI16;
     if (operand.is_imm()) {
       if (type.bits() == 16 && operand.value != 0 && reads_above_16_bits(index)) {
         return refuse("literal", index, "is a 16-bit constant, and its high half is read");
@@ -155,7 +148,8 @@ class SourceCheck {
 
   std::optional<Illegal> add_scalar(size_t index) {
     const Operand& operand = instr_.operands[index];
-    if (takes_only_vgprs()) return refuse("sdwa", index, "must be a VGPR on this CPU");
+    if (traits_.is_sdwa && !limits_.has_sdwa_scalar)
+      return refuse("sdwa", index, "must be a VGPR on this CPU");
     if (operand.is_physical()) {
       const std::string_view name = description_.registers[operand.reg.id].name.view();
       if (name.starts_with("sgpr_null") || (name == "m0" && number_of(opcode_, "m0_is_free") != 0))
@@ -212,6 +206,7 @@ bool Hooks::may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opco
                               int64_t value) const {
   if (!opcode.is(kNamedOperands) || opcode.is(kGeneric)) return true;
   const Traits traits = traits_of(opcode);
+  if (traits.is_sdwa) return false;
   const SourceLimits limits = source_limits_of(subtarget);
   return traits.mixes_precision || takes_literal(traits, limits) ||
          is_inline_constant(value, opcode.operands[index].type, limits.has_inv2pi);

@@ -1,0 +1,82 @@
+#include "targets/gcn/register_budget.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "engine/base/text.h"
+#include "targets/gcn/attributes.h"
+
+namespace remir::gcn {
+namespace {
+
+constexpr unsigned kLargestGroup = 1024;
+constexpr unsigned kAddressableVgprs = 256;
+constexpr unsigned kTrapHandlerSgprs = 16;
+
+unsigned fact(const Function& function, std::string_view name) {
+  return least_of(function.subtarget(), name);
+}
+
+unsigned wave_size(const Function& function) { return function.subtarget().attribute("wave_size")->number; }
+
+// An attribute such as "1,256". A part that is missing or no number is 0.
+std::pair<unsigned, unsigned> numbers_of(const Function& function, std::string_view attribute) {
+  std::string_view text = function.attribute(attribute).value_or("");
+  const unsigned first = parse_number<unsigned>(trim(take_until(text, ','))).value_or(0);
+  return {first, parse_number<unsigned>(trim(text)).value_or(0)};
+}
+
+unsigned largest_group(const Function& function) {
+  const auto [least, most] = numbers_of(function, "amdgpu-flat-work-group-size");
+  if (least >= 1 && least <= most && most <= kLargestGroup) return most;
+  constexpr std::array<std::string_view, 6> kGraphics = {"amdgpu_vs", "amdgpu_ls", "amdgpu_hs",
+                                                         "amdgpu_es", "amdgpu_gs", "amdgpu_ps"};
+  return std::ranges::count(kGraphics, function.calling_convention()) != 0 ? wave_size(function)
+                                                                           : kLargestGroup;
+}
+
+// On one SIMD. A work-group's waves are spread over four of them, or two in gfx10's CU mode.
+unsigned waves_needed(const Function& function) {
+  const bool has_two = greatest_of(function.subtarget(), "generation") >= 10 &&
+                       function.subtarget().may_have_feature("cumode");
+  const unsigned lanes = wave_size(function) * (has_two ? 2 : 4);
+  const unsigned of_group = (largest_group(function) + lanes - 1) / lanes;
+  const auto [least, most] = numbers_of(function, "amdgpu-waves-per-eu");
+  const bool is_possible =
+      (most == 0 || least <= most) && std::max(least, most) <= fact(function, "waves_per_simd");
+  return is_possible ? std::max(of_group, least) : of_group;
+}
+
+unsigned rounded_down(unsigned count, unsigned granule) { return count / granule * granule; }
+
+}  // namespace
+
+unsigned vgpr_budget(const Function& function) {
+  const unsigned scale = 64 / wave_size(function);
+  const unsigned granule = greatest_of(function.subtarget(), "vgpr_granule") * scale;
+  const unsigned share =
+      rounded_down(fact(function, "vgprs_per_simd") * scale / waves_needed(function), granule);
+  const unsigned asked = numbers_of(function, "amdgpu-num-vgpr").first;
+  return std::min({share, kAddressableVgprs, asked != 0 ? asked : share});
+}
+
+unsigned sgpr_budget(const Function& function) {
+  const Subtarget& subtarget = function.subtarget();
+  const unsigned special = greatest_of(subtarget, "special_sgprs");
+  unsigned budget = fact(function, "sgpr_count");
+  // From gfx10 on, each wave has all of them.
+  if (fact(function, "generation") < 10) {
+    const bool has_handler = subtarget.may_have_feature("trap-handler") ||
+                             subtarget.triple.find("-amdhsa") != std::string_view::npos;
+    const unsigned share =
+        fact(function, "sgprs_per_simd") / waves_needed(function) - (has_handler ? kTrapHandlerSgprs : 0);
+    budget = std::min(budget, rounded_down(share, greatest_of(subtarget, "sgpr_granule")) - special);
+  }
+  const unsigned asked = numbers_of(function, "amdgpu-num-sgpr").first;
+  return asked > special ? std::min(budget, asked - special) : budget;
+}
+
+}  // namespace remir::gcn
