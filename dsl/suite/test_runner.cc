@@ -306,7 +306,13 @@ TestResult run_test(std::span<const Pass* const> passes, const Target& target, c
     }
     return merged(std::move(results));
   } catch (const InputError& error) {
-    return {.verdict = TestResult::kBadTest, .diagnostics = error.diagnostics()};
+    std::vector<Diagnostic> errors = error.diagnostics();
+    // The CPU and the features reach the reader as options, which have no place.
+    for (Diagnostic& each : errors) {
+      if (each.path.empty())
+        each = Diagnostic(each.severity, *test.file, test.source.substr(0, 4), each.message);
+    }
+    return {.verdict = TestResult::kBadTest, .diagnostics = std::move(errors)};
   }
 }
 

@@ -141,19 +141,19 @@ class TestCommand : public Command {
 
   bool update(const SourceFile& file, std::span<const Run> runs) {
     std::vector<TextEdit> edits;
-    size_t tests = 0;
-    for (const auto& [test, result, time] : runs) {
-      if (!has_update(result)) continue;
-      std::ranges::copy(result.update, std::back_inserter(edits));
-      ++tests;
-      print_heading(Colour::kYellow, "updated", *test, "");
-      print_result(with_margin(diff_of(result, has_colour(Stream::kResults)), "  "));
+    for (const Run& each : runs) {
+      if (has_update(each.result)) std::ranges::copy(each.result.update, std::back_inserter(edits));
     }
     if (edits.empty()) return false;
     std::string text;
     apply_edits(file.text(), edits, text);
     write_file(file.path(), text, Content::kEdit);
-    updated_ += tests;
+    for (const auto& [test, result, time] : runs) {
+      if (!has_update(result)) continue;
+      ++updated_;
+      print_heading(Colour::kYellow, "updated", *test, "");
+      print_result(with_margin(diff_of(result, has_colour(Stream::kResults)), "  "));
+    }
     return true;
   }
 

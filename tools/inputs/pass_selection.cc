@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "dsl/interpret/rule_files.h"
 #include "targets/targets.h"
@@ -19,6 +20,13 @@ void check_rule_names(std::span<const std::string> names, std::span<const Pass* 
     throw InputError(
         fmt::format("--disable-rule: these passes have no rule '{}'{}", name, did_you_mean(name, known)));
   }
+}
+
+// A pass without rules may still run one that is written in C++, which only its file tells.
+bool runs_another_pass(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) return true;
+  const auto program = load_rules(SourceFile::open(path), {.targets = all_targets()});
+  return !std::ranges::all_of(program->default_passes, &PassDefinition::is_implicit);
 }
 
 }  // namespace
@@ -48,6 +56,10 @@ std::vector<const Pass*> PassSelection::load() {
   }
   rule_files_ = std::make_shared<RuleFiles>(rule_paths, all_targets());
   std::ranges::copy(rule_files_->passes(), std::back_inserter(passes));
+  const auto has_rules = [](const Pass* pass) { return !pass->rule_names().empty(); };
+  if (pass_names.empty() && std::ranges::none_of(passes, has_rules) &&
+      std::ranges::none_of(rule_paths, runs_another_pass))
+    throw InputError(fmt::format("nothing to run: {} has no rule", rule_paths.front()));
   check_rule_names(disabled_rules, passes);
   return passes;
 }

@@ -220,6 +220,9 @@ TEST_CASE_FIXTURE(Folder, "a run that skips all of its work exits 2, and the JSO
     CHECK(contains(outcome.out, message));
   }
   CHECK(fold("mixed.mir --function g").exit == 0);
+  write("bare.rules", "target gcn\n");
+  for (const char* command : {"rewrite", "explain"})
+    CHECK(contains(run(fmt::format("remir {} --rules bare.rules a.mir", command)).err, "nothing to run"));
   CHECK(contains(fold("a.mir --passes r600-select").err, "r600-select is for r600, and ran on nothing"));
 }
 

@@ -33,8 +33,8 @@ void Tally::note(const Diagnostic& diagnostic) {
   if (options_.json) json_diagnostics_.push_back(diagnostic);
 }
 
-void Tally::warn_once(const std::string& key, const Diagnostic& warning) {
-  if (warned_.insert(key).second) note(warning);
+void Tally::note_once(const std::string& key, const Diagnostic& diagnostic) {
+  if (noted_.insert(key).second) note(diagnostic);
 }
 
 void Tally::refuse(std::string message) {
@@ -61,9 +61,9 @@ void Tally::add(const FunctionResult& result, FileRecord& record) {
   for (const Diagnostic& each : result.diagnostics) {
     // The last one says that it is undecided, and another file may have a function of the same name.
     const bool is_verdict = is_undecided && &each == &result.diagnostics.back();
-    each.severity == Severity::kWarning && !is_verdict ? warn_once(each.message, each) : note(each);
+    each.severity == Severity::kWarning && !is_verdict ? note_once(each.message, each) : note(each);
   }
-  for (const auto& [opcode, warning] : result.opaque) warn_once(opcode, warning);
+  for (const auto& [opcode, warning] : result.opaque) note_once(opcode, warning);
   exit_ = worse(exit_, result.taken_back > 0 ? Exit::kBadInput : result.exit);
   record.has_failed |= result.taken_back > 0 || (result.exit != Exit::kDone && !is_undecided);
   ++record.functions;
@@ -88,7 +88,8 @@ void Tally::add(const FunctionResult& result, FileRecord& record) {
 }
 
 void Tally::fail(std::span<const Diagnostic> errors, FileRecord& record) {
-  for (const Diagnostic& error : errors) note(error);
+  // A wrong option fails every file in the same words.
+  for (const Diagnostic& error : errors) error.path.empty() ? note_once(error.message, error) : note(error);
   record.has_failed = true;
   exit_ = Exit::kBadInput;
 }

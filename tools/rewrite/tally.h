@@ -42,7 +42,7 @@ class Tally {
   Exit conclude();
 
  private:
-  void warn_once(const std::string& key, const Diagnostic& warning);
+  void note_once(const std::string& key, const Diagnostic& diagnostic);
   void refuse(std::string message);
   void add(const Verification& verification);
   void check_work_was_done();
@@ -73,7 +73,7 @@ class Tally {
   std::map<std::string, uint64_t> undecided_by_cause_;
   std::string last_rewrite_;
   std::set<std::string> unseen_functions_;
-  std::set<std::string> warned_;
+  std::set<std::string> noted_;
   Json json_files_ = Json::array();
   Json json_diagnostics_ = Json::array();
 };
