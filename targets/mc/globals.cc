@@ -105,7 +105,7 @@ llvm::MCSymbol* Globals::define(const IrSymbol& global, std::string_view where) 
 
 const llvm::MCExpr* Globals::expression(const IrAddress& address, std::string_view where) {
   llvm::MCContext& context = machine_.context();
-  const llvm::SMLoc place = llvm::SMLoc::getFromPointer(where.data());
+  const llvm::SMLoc place = llvm::SMLoc::getFromPointer(where.begin());
   const auto reference = [&](const std::string& name) {
     return llvm::MCSymbolRefExpr::create(symbol(name), context, place);
   };

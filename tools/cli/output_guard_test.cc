@@ -72,7 +72,8 @@ TEST_CASE_FIXTURE(Tree, "an earlier result is replaced") {
        {kFold + "a.mir -o d/a.mir", kFold + "d --out-dir d2", kFold + "d/new --out-dir d",
         std::string("remir compile a.rules -o a.cc"), std::string("remir test --update . --junit r.xml")}) {
     INFO(command);
-    CHECK(run(command + " && " + command).exit == 0);
+    CHECK(run(command).exit == 0);
+    CHECK(run(command).exit == 0);
   }
 }
 
