@@ -58,6 +58,7 @@ TEST_CASE_FIXTURE(Suite, "a name that does not exist makes a bad test") {
       {"", "\nstack:\n  - { id: 0, sise: 4 }" + body, "did you mean 'size'"},
       {"", "\nmachineFunctionInfo: { mode: { iee: false } }" + body, "did you mean 'ieee'"},
       {"", "\nisSSA: true\nisSSA: false" + body, "a second 'isSSA'"},
+      {"with features \"+wavefrontsize46\"", "S_ENDPGM 0", "a.rules:7:1: error: there is no feature"},
       {"on gfx9000", "S_ENDPGM 0", "a.rules:7:"},
   };
   for (const auto& [heading, given, message] : cases) {

@@ -71,6 +71,16 @@ std::unique_ptr<Function> original_if_allocated(const Module& module, size_t ind
   return function->register_count() == 0 ? std::move(function) : nullptr;
 }
 
+// Such a name is a slip, not a machine to pass over.
+std::string unknown_cpu_of(const Subtarget& subtarget) {
+  if (subtarget.target == nullptr || subtarget.is_supported()) return "";
+  const std::string_view name = subtarget.cpu_name;
+  std::vector<std::string_view> known;
+  for (const Text& each : subtarget.description().llvm_cpus) known.push_back(each.view());
+  if (name.empty() || std::ranges::count(known, name) != 0) return "";
+  return fmt::format("there is no CPU '{}'{}", name, did_you_mean(name, known));
+}
+
 void rewrite(const Module& module, size_t index, const RewriteOptions& options, uint64_t budget,
              FunctionResult& result) {
   std::unique_ptr<Function> function = module.parse_function(index, result.diagnostics);
@@ -80,6 +90,7 @@ void rewrite(const Module& module, size_t index, const RewriteOptions& options, 
   if (is_chosen && !options.passes.empty()) {
     result.why_skipped = why_unfit(function->subtarget(), options);
     if (result.why_skipped.empty()) transform(*function, options, budget, result);
+    result.unknown_cpu = unknown_cpu_of(function->subtarget());
   }
   if (options.verify && function->is_changed()) verify(module, index, *function, options, result);
   if (result.exit != Exit::kDone) {

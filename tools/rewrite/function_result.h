@@ -23,6 +23,7 @@ struct FunctionResult {
   std::string name;
   Exit exit = Exit::kDone;
   std::string why_skipped;               // empty unless the passes are not for its target or CPU
+  std::string unknown_cpu;               // the message, if it is skipped for a CPU that LLVM lacks too
   const Target* rewritten_as = nullptr;  // null unless passes ran on it
   std::vector<Diagnostic> diagnostics;
   std::vector<std::pair<std::string, Diagnostic>> opaque;  // opcodes that no rule could look into

@@ -201,12 +201,16 @@ TEST_CASE_FIXTURE(Folder, "a run that skips all of its work exits 2, and the JSO
   define void @g() { ret void }
 ...
 )" + foldable("f") + foldable("g"));
+  write("slip", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx9000\n" + foldable("f"));
   run("mkdir empty");
   const std::pair<const char*, const char*> cases[] = {
       {"d", "every file was skipped"},
       {"d/new.mir", "gfx1100"},
       {". --mtriple r600 --mcpu cypress", "every file was skipped"},
-      {"a.mir d --mcpu gfx9000", "gfx9000"},
+      {"a.mir d --mcpu gfx9000", "no CPU 'gfx9000'; did you mean"},
+      {"a.mir d --mattr +nonsense", "no feature 'nonsense'"},
+      {"a.mir --mattr +wavefrontsize46", "did you mean 'wavefrontsize"},
+      {"a.mir slip", "slip: there is no CPU 'gfx9000'"},
       {"mixed.mir --function f", "'f' of mixed.mir is skipped"},
       {"a.mir --function absent", "no function 'absent'"},
       {"empty", "no .mir file"},
@@ -220,6 +224,8 @@ TEST_CASE_FIXTURE(Folder, "a run that skips all of its work exits 2, and the JSO
     CHECK(contains(outcome.out, message));
   }
   CHECK(fold("mixed.mir --function g").exit == 0);
+  const std::string said = fold("a.mir d --check --mcpu gfx9000").err;
+  CHECK(said.find("error") == said.rfind("error"));
   write("bare.rules", "target gcn\n");
   for (const char* command : {"rewrite", "explain"})
     CHECK(contains(run(fmt::format("remir {} --rules bare.rules a.mir", command)).err, "nothing to run"));

@@ -75,6 +75,8 @@ void Tally::add(const FunctionResult& result, FileRecord& record) {
   if (!result.why_skipped.empty() && !options_.functions.empty())
     refuse(
         fmt::format("--function: '{}' of {} is skipped: {}", result.name, record.path, result.why_skipped));
+  if (!result.unknown_cpu.empty() && noted_.insert(record.path + result.unknown_cpu).second)
+    refuse(fmt::format("{}: {}", record.path, result.unknown_cpu));
   if (result.rewritten_as != nullptr) rewritten_targets_.insert(result.rewritten_as);
   if (result.verification) add(*result.verification);
 
