@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "engine/base/diagnostic.h"
 #include "engine/rewrite/pass.h"
 #include "passes/allocate/assign_registers.h"
 #include "passes/gcn/finish/instr_facts.h"
@@ -23,6 +24,10 @@ class AssignWithVcc final : public Pass {
   std::string_view target() const override { return "gcn"; }
 
   void run(Function& function, PassRun& /*run*/) const override {
+    // llc may have left it no instruction at which a rule could refuse it.
+    if (const auto failed = function.field("failedISel"); failed == "true")
+      throw InputError(function.file(), *failed,
+                       "GlobalISel has failed on this function, so it is not compiled");
     const bool is_wave32 = function.subtarget().attribute("wave_size")->number == 32;
     const PhysRegId vcc = function.description().find_register(is_wave32 ? "vcc_lo" : "vcc").value_or(0);
     allocate::assign_registers(function, [vcc](const Instr& instr, size_t operand) -> PhysRegId {
