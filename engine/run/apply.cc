@@ -105,15 +105,17 @@ void Wave::take_event(const MeaningStep& step) {
   if ((active_ & ((LaneMask{1} << lane_) - 1)) != 0) return;
   Trace::Entry entry{.name = evaluated(step.values[0]).as_word(),
                      .is_hint = step.kind == MeaningStep::kHint,
-                     .words_stored = memory_.shared_words()};
+                     .words_stored = memory_.words_stored("")};
   for (const Expr& operand : std::span(step.values).subspan(1)) {
     const Value value = evaluated(operand);
     entry.operands.push_back(value.is_defined() ? value.low() : garbage_.at(++garbage_count_));
   }
+  if (!entry.is_hint) memory_.let_others_in(false);
   trace_.add(std::move(entry));
 }
 
 void Wave::take_steps(const BoundMeaning& bound, unsigned part, LaneMask lanes) {
+  loaded_words_ = 4 * part;
   for (size_t i = 0; i < bound.steps.size(); ++i) {
     const MeaningStep& step = bound.meaning->steps[i];
     if (step.guard) {

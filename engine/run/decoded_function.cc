@@ -17,8 +17,6 @@ namespace remir {
 namespace {
 
 constexpr unsigned kPieceBits = 128;
-constexpr uint32_t kInexactFlags =
-    kAllowContract | kAllowReassociation | kAllowReciprocal | kApproximateFunctions;
 
 const Machine& machine_of(const Function& function) {
   const Subtarget& subtarget = function.subtarget();
@@ -140,7 +138,7 @@ void DecodedFunction::decode(const Block& block) {
     is_inexact_ |= (instr->flags & kInexactFlags) != 0;
     try {
       ops.push_back(decode(*instr));
-      if (ops.back().kind == Op::kMeaning && find_meaning(*instr, true, 0, false) != nullptr &&
+      if (ops.back().kind == Op::kMeaning && find_meaning(ops.back(), true, 0, false) != nullptr &&
           can_act_on_entry(function_, *instr)) {
         on_entry.push_back({.kind = Op::kOnEntry, .instr = instr});
       }
@@ -155,6 +153,7 @@ Op DecodedFunction::decode(const Instr& instr) {
   Op op{.kind = Op::kMoves, .instr = &instr};
   if (decode_moves(instr, function_, locations_, op.moves)) return op;
   if (instr.info == nullptr) throw Undecided(fmt::format("{} is not in the description", instr.opcode));
+  if (!machine_.keeps_meaning(instr)) throw Undecided(fmt::format("{} has no meaning here", instr.opcode));
   // An indirect branch to no block of this function is a return.
   const bool leaves = instr.is(kBranch) && instr.is(kBarrier) && instr.block->successors.empty() &&
                       instr.explicit_count != 0 && instr.operands[0].is_reg();
@@ -204,12 +203,14 @@ void DecodedFunction::place_phis() {
   }
 }
 
-Value DecodedFunction::fact(const Instr& instr, const Port& port, bool is_exploring) {
+Value DecodedFunction::fact(const Op& op, const Port& port, bool is_exploring) {
+  const Instr& instr = *op.instr;
   switch (port.view) {
     case Port::kExploring: return Value::boolean(is_exploring);
     case Port::kFlag: {
       // Attributes speak of arithmetic, and a select may be one of integers.
-      const uint32_t flags = instr.flags | (instr.opcode == "G_SELECT" ? 0 : function_flags_);
+      const uint32_t flags = (instr.flags & ~(op.rounds_freely ? 0 : kInexactFlags)) |
+                             (instr.opcode == "G_SELECT" ? 0 : function_flags_);
       return Value::boolean(is_exploring && (flags & instr_flag_named(port.name)) != 0);
     }
     case Port::kMemoryBits:
@@ -229,8 +230,8 @@ Value DecodedFunction::fact(const Instr& instr, const Port& port, bool is_explor
   }
 }
 
-const Meaning* DecodedFunction::find_meaning(const Instr& instr, bool on_entry, uint8_t mode,
-                                             bool is_exploring) {
+const Meaning* DecodedFunction::find_meaning(const Op& op, bool on_entry, uint8_t mode, bool is_exploring) {
+  const Instr& instr = *op.instr;
   const MeaningQuery query{subtarget_, *instr.info, intrinsic_of(function_, instr), on_entry};
   return cached_meaning(meanings_, query, [&](const Port& port) -> std::optional<Value> {
     if (port.view == Port::kMode) return Value::boolean((mode & mode_bit(port.name)) != 0);
@@ -241,7 +242,7 @@ const Meaning* DecodedFunction::find_meaning(const Instr& instr, bool on_entry, 
                             : instr.is(kGeneric)   ? binding.location.typed_bits
                                                    : binding.location.bits);
     }
-    if (port.view != Port::kNumber) return fact(instr, port, is_exploring);
+    if (port.view != Port::kNumber) return fact(op, port, is_exploring);
     // Offsets and other numbers of a wide range stay inputs, or each would be compiled.
     const Operand& operand = operand_at(instr, port);
     const bool is_small = operand.is_imm() && operand.value >= -1 && operand.value <= 16;
@@ -273,12 +274,23 @@ BoundMeaning::Binding DecodedFunction::bind_port(const Instr& instr, const Port&
   return binding;
 }
 
-const BoundMeaning& DecodedFunction::bind(Op& op, uint8_t mode, bool is_exploring) {
+const BoundMeaning* DecodedFunction::bind(Op& op, uint8_t mode, bool is_exploring) {
   for (const BoundMeaning& bound : op.bound) {
-    if (bound.mode == mode && bound.is_exploring == is_exploring) return bound;
+    if (bound.mode == mode && bound.is_exploring == is_exploring) return &bound;
   }
+  try {
+    return &op.bound.emplace_back(bind_anew(op, mode, is_exploring));
+  } catch (const Undecided& undecided) {
+    if (op.kind == Op::kOnEntry) throw;
+    op.kind = Op::kUnknown;
+    op.cause = undecided.what();
+    return nullptr;
+  }
+}
+
+BoundMeaning DecodedFunction::bind_anew(const Op& op, uint8_t mode, bool is_exploring) {
   const Instr& instr = *op.instr;
-  const Meaning* meaning = find_meaning(instr, op.kind == Op::kOnEntry, mode, is_exploring);
+  const Meaning* meaning = find_meaning(op, op.kind == Op::kOnEntry, mode, is_exploring);
   if (meaning == nullptr) {
     const std::string_view intrinsic = intrinsic_of(function_, instr);
     throw Undecided(fmt::format("{} has no meaning", intrinsic.empty() ? instr.opcode : intrinsic));
@@ -310,7 +322,7 @@ const BoundMeaning& DecodedFunction::bind(Op& op, uint8_t mode, bool is_explorin
     }
   }
   bound.is_for_wave = meaning->is_scalar || (instr.is(kGeneric) && !writes_lanes);
-  return op.bound.emplace_back(std::move(bound));
+  return bound;
 }
 
 }  // namespace remir

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,8 +49,19 @@ struct BoundMeaning {
   std::vector<Binding> steps;
 };
 
+struct Unknown;
+
+// The truth value by which an instruction decides the path.
+struct Decision {
+  Location location;
+  bool is_lane_bit = false;
+  int32_t site = -1;  // what both versions of the function call it; -1 if it is not steered
+};
+
 struct Op {
   enum Kind : uint8_t { kMoves, kMeaning, kOnEntry, kCall, kReturn, kTailCall, kUnknown };
+  // Against the function's other version.
+  enum Change : uint8_t { kKept, kMoved, kRewritten };
 
   Kind kind = kMoves;
   const Instr* instr = nullptr;  // null for the copies that feed PHIs
@@ -57,13 +70,23 @@ struct Op {
   std::string cause;                // why it is kUnknown
   Meaning::Reach reach = Meaning::kActiveLanes;
   uint8_t lane_group = 1;  // it runs in each group of so many lanes that has an active one
+  Change change = kKept;
+  bool rounds_freely = true;               // if its flags say so
+  uint32_t last_run = 0;                   // in which it had an active lane
+  std::shared_ptr<const Unknown> unknown;  // once it has been run without a meaning
+  std::vector<Roles> result_roles;         // of each word that it takes from the input
+  std::optional<Decision> decision;
 };
 
 struct BlockCode {
   std::vector<Move> arrivals;  // the PHIs, for each lane as it becomes active here
   std::vector<Op> ops;
   std::vector<Move> departures;  // the PHI inputs that a terminator defines
+  uint32_t last_run = 0;         // in which it had an active lane
 };
+
+inline constexpr uint32_t kInexactFlags =
+    kAllowContract | kAllowReassociation | kAllowReciprocal | kApproximateFunctions;
 
 // One function, decoded for the emulator. It belongs to one thread.
 class DecodedFunction {
@@ -73,6 +96,7 @@ class DecodedFunction {
 
   const Function& function() const { return function_; }
   const Machine& machine() const { return machine_; }
+  const Meanings& meanings() const { return meanings_; }
   unsigned lanes() const { return lanes_; }
   Locations& locations() { return locations_; }
   const Locations& locations() const { return locations_; }
@@ -82,15 +106,16 @@ class DecodedFunction {
   // Whether a fast-math flag frees the rounding of some result.
   bool is_inexact() const { return is_inexact_; }
 
-  // Throws Undecided.
-  const BoundMeaning& bind(Op& op, uint8_t mode, bool is_exploring);
+  // Null if it has no meaning; it is then kUnknown.
+  const BoundMeaning* bind(Op& op, uint8_t mode, bool is_exploring);
 
  private:
   void decode(const Block& block);
   Op decode(const Instr& instr);
   void place_phis();
-  const Meaning* find_meaning(const Instr& instr, bool on_entry, uint8_t mode, bool is_exploring);
-  Value fact(const Instr& instr, const Port& port, bool is_exploring);
+  BoundMeaning bind_anew(const Op& op, uint8_t mode, bool is_exploring);
+  const Meaning* find_meaning(const Op& op, bool on_entry, uint8_t mode, bool is_exploring);
+  Value fact(const Op& op, const Port& port, bool is_exploring);
   BoundMeaning::Binding bind_port(const Instr& instr, const Port& port, Meaning::Split split);
 
   const Function& function_;

@@ -22,6 +22,9 @@ struct Equivalence {
   uint64_t inputs = 0;                        // that were compared; each is a state of the whole wave
   uint64_t lanes = 0;                         // active ones, over all those inputs
   std::map<std::string, uint64_t> discarded;  // by what the source does on them
+  uint64_t steered = 0;                       // those of `inputs` on which compares were overruled
+  uint64_t changed_instructions = 0;          // erased and moved ones too
+  uint64_t unreached_instructions = 0;        // those of them that no input reached
   std::string cause;                          // why it is undecided
   std::string difference;                     // lines: the place and both values, then the input
 };

@@ -15,7 +15,7 @@ uint64_t aligned(uint64_t offset, uint64_t alignment) {
   return alignment == 0 ? offset : (offset + alignment - 1) / alignment * alignment;
 }
 
-bool is_laid_out(const Function& function) {
+bool has_layout(const Function& function) {
   return function.field("frameInfo.stackSize").value_or("0") != "0" ||
          std::ranges::any_of(function.stack(), [](const StackObject& object) {
            return object.index >= 0 && object.offset != 0;
@@ -33,11 +33,11 @@ std::map<int64_t, const StackObject*> objects_of(const Function& function) {
 Frame::Frame(const Function& function, const Function& other, uint32_t base, bool has_callers)
     : base_(base),
       has_callers_(has_callers),
-      is_laid_out_(!function.stack().empty() && is_laid_out(function)) {
+      is_laid_out_(!function.stack().empty() && has_layout(function)) {
   if (function.stack().empty()) return;
   const auto own = objects_of(function);
   const auto others = objects_of(other);
-  const bool is_other_laid_out = is_laid_out(other);
+  const bool is_other_laid_out = has_layout(other);
   bool uses_shared_objects = false;
   for (const Block* block : function.blocks()) {
     for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {

@@ -31,6 +31,7 @@ class Frame {
   const Object* object_at(uint64_t address) const;
   // Within an object, in a caller's frame, or among the arguments of a call.
   bool allows(uint64_t address, uint64_t bytes) const;
+  bool is_laid_out() const { return is_laid_out_; }
   bool makes_calls() const { return makes_calls_; }
   bool is_callers(uint64_t address) const { return objects_.empty() || (has_callers_ && address < base_); }
 

@@ -59,6 +59,28 @@ uint64_t integer_pattern(uint64_t random, unsigned width) {
   }
 }
 
+// Mostly between 0 and 1, as colours and weights are.
+uint32_t moderate_float(uint64_t random, unsigned exponent_bits, unsigned width) {
+  const unsigned mantissa_bits = width - 1 - exponent_bits;
+  const uint32_t sign = take(random, 8) == 0 ? 1 : 0;
+  const uint32_t reach = take(random, 3) == 0 ? 9 : 4;
+  const uint32_t exponent = (1U << (exponent_bits - 1)) - 5 + take(random, reach);
+  return sign << (width - 1) | exponent << mantissa_bits | random % (1U << mantissa_bits);
+}
+
+// Sizes come out larger than the offsets and indices that are tested against them, and pointers do not meet.
+uint32_t suited_word(uint64_t random, Roles roles, bool aligns_counts) {
+  if ((roles & kSingleRole) != 0) return moderate_float(random, 8, 32);
+  if ((roles & kDoubleRole) != 0) return moderate_float(random, 11, 32);
+  if ((roles & kHalvesRole) != 0) return moderate_float(random, 5, 16) << 16 | moderate_float(~random, 5, 16);
+  const uint32_t unit = (roles & kAddressRole) != 0 && aligns_counts ? 4 : 1;
+  const uint64_t kind = take(random, 16);
+  if ((roles & kBoundRole) != 0) return kind < 2 ? kind : kind < 14 ? 2 + (random % 6) : random % 40;
+  if ((roles & (kCountRole | kControlRole)) != 0)
+    return unit * (kind < 8 ? 0 : kind < 13 ? 1 : random % (kind < 15 ? 4 : 32));
+  return (roles & kAddressRole) != 0 ? random & 0x3ffff0 : moderate_float(random, 8, 32);
+}
+
 }  // namespace
 
 uint64_t hash_text(std::string_view text) {
@@ -133,23 +155,27 @@ uint32_t Palette::word(uint64_t seed, uint64_t position) const {
   return is_wide ? wide(style, random) >> (32 * (position & 1)) : narrow(style, random);
 }
 
-uint32_t Input::word(uint64_t position, uint64_t group) const {
+uint32_t Input::word(uint64_t position, uint64_t group, Roles roles) const {
   const uint64_t group_seed = mix(seed, group);
-  return is_small ? mix(group_seed, position) % 8 : palette->word(group_seed, position);
+  if (!is_suited) return is_small ? mix(group_seed, position) % 8 : palette->word(group_seed, position);
+  const uint64_t place = mix(group_seed, position);
+  const auto [known, is_new] = suited_words.try_emplace(place);
+  if (is_new) known->second = suited_word(place, roles & ~ignored_roles, seed % 2 == 0);
+  return known->second;
 }
 
-uint32_t Input::register_word(CellKey key, unsigned lane) const {
+uint32_t Input::register_word(CellKey key, unsigned lane, Roles roles) const {
   const auto given = registers.find(key);
-  if (given == registers.end()) return word(key, lane);
+  if (given == registers.end()) return word(key, lane, roles);
   return given->second[lane < std::min<size_t>(given->second.size(), kMaxLanes) ? lane : 0];
 }
 
-uint32_t Input::memory_word(std::string_view space, uint64_t address, unsigned lane) const {
+uint32_t Input::memory_word(std::string_view space, uint64_t address, unsigned lane, Roles roles) const {
   if (!memory.empty()) {
     if (const auto given = memory.find({std::string(space), address}); given != memory.end())
       return given->second;
   }
-  return word(address / 4, mix(hash_text(space) + lane, address / 64));
+  return word(address / 4, mix(hash_text(space) + lane, address / 64), roles);
 }
 
 }  // namespace remir

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,18 @@ constexpr uint64_t mix(uint64_t a, uint64_t b) {
 }
 
 uint64_t hash_text(std::string_view text);
+
+// What a function does with a word.
+enum Role : uint8_t {
+  kHalvesRole = 1,
+  kSingleRole = 2,
+  kDoubleRole = 4,  // its high word
+  kAddressRole = 8,
+  kBoundRole = 16,    // a compare that decides the path reads it as it is
+  kCountRole = 32,    // it goes into such a compare, or into an index of the stack
+  kControlRole = 64,  // it is the outcome of such a compare
+};
+using Roles = uint8_t;
 
 // Draws values that suit some functions: edge values of their types, their constants, and random ones.
 class Palette {
@@ -51,14 +64,19 @@ struct Input {
   const Palette* palette = nullptr;
   uint64_t seed = 0;
   LaneMask active = kAllLanes;
-  bool is_small = false;                               // every word is below 8, as indices and counts must be
-  std::map<CellKey, std::vector<uint32_t>> registers;  // by lane; one value serves all
+  bool is_small = false;   // every word is below 8, as indices and counts must be
+  bool is_suited = false;  // every word suits its roles, as in a real run
+  Roles ignored_roles = 0;
+  std::map<CellKey, std::vector<uint32_t>> registers;           // by lane; one value serves all
   std::map<std::pair<std::string, uint64_t>, uint32_t> memory;  // by space and aligned address
 
   // `lane` is kMaxLanes for what all lanes share.
-  uint32_t register_word(CellKey key, unsigned lane) const;
-  uint32_t memory_word(std::string_view space, uint64_t address, unsigned lane) const;
-  uint32_t word(uint64_t position, uint64_t group) const;
+  uint32_t register_word(CellKey key, unsigned lane, Roles roles) const;
+  uint32_t memory_word(std::string_view space, uint64_t address, unsigned lane, Roles roles) const;
+  uint32_t word(uint64_t position, uint64_t group, Roles roles) const;
+
+  // The first to ask for a suited word gives its roles, and every later run finds the same.
+  mutable std::unordered_map<uint64_t, uint32_t> suited_words;
 };
 
 }  // namespace remir

@@ -142,8 +142,11 @@ Location Locations::of_physical(Reg reg) {
                           .first = static_cast<uint32_t>(lists_.size())};
   for (const CellKey key : cell_keys(description, reg.id)) {
     const auto [found, is_new] = physical_cells_.try_emplace(key, cells_.size());
-    if (is_new)
-      physical_order_.push_back(add_cell({key, location.is_per_lane, true, static_cast<PhysRegId>(key)}));
+    if (is_new) {
+      const auto part = static_cast<PhysRegId>(key);
+      physical_order_.push_back(
+          add_cell({key, location.is_per_lane, true, part, machine_.is_callee_saved(function_, part)}));
+    }
     lists_.push_back(found->second);
   }
   return location;

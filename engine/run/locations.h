@@ -18,6 +18,8 @@ struct CellInfo {
   bool is_per_lane;
   bool is_seeded;  // or else undefined until it is written
   PhysRegId reg;   // the physical register of at most 32 bits that it is, if any
+  bool is_callee_saved;
+  Roles roles;  // of its value on entry
 };
 
 // An operand, decoded.
@@ -47,6 +49,7 @@ class Locations {
  public:
   Locations(const Function& function, const Machine& machine, unsigned lanes);
 
+  const Machine& machine() const { return machine_; }
   Location of(const Operand& operand);
   Location of(PhysRegId reg) { return of(Operand::use(Reg{reg})); }
   // New cells of the same shape, which are undefined.
@@ -57,6 +60,7 @@ class Locations {
   CellId cell(const Location& location, unsigned index) const { return lists_[location.first + index]; }
   const std::vector<CellInfo>& cells() const { return cells_; }
   std::optional<CellId> find(CellKey key) const;
+  void set_roles(CellId id, Roles roles) { cells_[id].roles = roles; }
   const std::vector<CellId>& physical_cells() const { return physical_order_; }
 
  private:

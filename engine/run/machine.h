@@ -13,6 +13,12 @@
 // What a target tells the emulator beyond its meanings.
 namespace remir {
 
+// The memories that the emulator itself knows by name.
+inline constexpr std::string_view kGlobalSpace = "global";
+inline constexpr std::string_view kLocalSpace = "local";
+inline constexpr std::string_view kPrivateSpace = "private";  // each lane has its own
+inline constexpr std::string_view kSpillSpace = "spill";      // the wave's own, which nobody else sees
+
 // The running wave, as a target's extension sees it. A value has at most 128 bits.
 class WaveAccess {
  public:
@@ -73,6 +79,8 @@ class Machine {
   virtual unsigned lanes(const Subtarget& /*subtarget*/) const { return 1; }
   // Whether the virtual register is a truth value of each lane, held as one bit of a mask.
   virtual bool holds_lane_mask(const Function& /*function*/, Reg /*reg*/) const { return false; }
+  // The memory that a memory operand's address space names: global, local or private.
+  virtual std::string_view memory_named(unsigned /*address_space*/) const { return kGlobalSpace; }
   // Where the stack frame starts in private memory.
   virtual uint32_t frame_base(const Function& /*function*/) const { return 0; }
   // Whether the private memory below it belongs to callers.
@@ -89,6 +97,17 @@ class Machine {
   }
   // Whether a caller may count on the register, of at most 32 bits, to keep its value.
   virtual bool is_callee_saved(const Function& /*function*/, PhysRegId /*reg*/) const { return false; }
+  // Whether a call with this register mask leaves the register undefined. Empty leaves it to the target's
+  // hooks.
+  virtual std::optional<bool> is_clobbered(const Function& /*function*/, std::string_view /*mask*/,
+                                           PhysRegId /*reg*/) const {
+    return std::nullopt;
+  }
+  // Whether a copy of a condition code to a virtual scalar of 32 bits makes a lane mask, and not the
+  // number 1.
+  virtual bool copies_condition_as_mask(const Function& /*function*/) const { return false; }
+  // False if the instruction stands where its opcode's meaning does not hold.
+  virtual bool keeps_meaning(const Instr& /*instr*/) const { return true; }
   // Whether this return leaves no caller behind, so that only its operands and memory remain.
   virtual bool ends_program(const Instr& /*instr*/) const { return false; }
   virtual std::unique_ptr<Extension> extension(const Function& /*function*/, WaveAccess& /*wave*/) const {

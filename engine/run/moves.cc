@@ -8,6 +8,8 @@
 namespace remir {
 namespace {
 
+constexpr int kMostCopies = 8;  // that are followed to their source
+
 bool is_any_of(std::string_view opcode, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, opcode) != names.end();
 }
@@ -39,7 +41,12 @@ class Decoder {
 
   bool decode() {
     const std::string_view opcode = instr_.opcode;
-    if (is_any_of(opcode, {"COPY", "G_BITCAST", "COPY_TO_REGCLASS", "G_CONSTANT_FOLD_BARRIER", "G_FREEZE"})) {
+    if (opcode == "COPY" && saves_condition_as_mask(instr_)) {
+      moves_.push_back({Move::kSpread, at(0), at(1)});
+    } else if (opcode == "COPY" && restores_condition()) {
+      moves_.push_back({Move::kPick, at(0), at(1)});
+    } else if (is_any_of(opcode,
+                         {"COPY", "G_BITCAST", "COPY_TO_REGCLASS", "G_CONSTANT_FOLD_BARRIER", "G_FREEZE"})) {
       add_copy(at(0), at(1), opcode == "G_FREEZE" ? Move::kFreeze : Move::kCopy, moves_);
       order_overlapping();
     } else if (is_any_of(opcode, {"IMPLICIT_DEF", "G_IMPLICIT_DEF"})) {
@@ -76,6 +83,31 @@ class Decoder {
   const Operand& operand(int index) const {
     if (index >= instr_.explicit_count) throw Undecided(fmt::format("{} lacks an operand", instr_.opcode));
     return instr_.operands[index];
+  }
+
+  bool is_condition_code(const Operand& operand) const {
+    return operand.is_physical() && function_.bits(operand) == 1;
+  }
+
+  bool saves_condition_as_mask(const Instr& copy) {
+    if (copy.explicit_count != 2 || !copy.operands[0].is_virtual() || !is_condition_code(copy.operands[1]))
+      return false;
+    const Location to = locations_.of(copy.operands[0]);
+    return !to.is_per_lane &&
+           (to.bits == 64 || (to.bits == 32 && locations_.machine().copies_condition_as_mask(function_)));
+  }
+
+  // Each lane gets back the condition that it saved.
+  bool restores_condition() {
+    if (!is_condition_code(operand(0))) return false;
+    const Instr* copy = &instr_;
+    for (int depth = 0; depth < kMostCopies && copy->explicit_count == 2 && copy->operands[1].is_virtual();
+         ++depth) {
+      copy = function_.only_def(copy->operands[1].reg);
+      if (copy == nullptr || copy->opcode != "COPY") return false;
+      if (saves_condition_as_mask(*copy)) return true;
+    }
+    return false;
   }
 
   Location at(int index) {

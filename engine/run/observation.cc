@@ -99,12 +99,12 @@ uint32_t written_bits(const Wave& wave, const Memory::Address& at) {
 void add_memory(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
   const Frame& frame = source.memory().frame();
   const auto is_shared = [&](const Memory::Address& at) {
-    return at.lane == kMaxLanes ||
-           (frame.is_callers(at.address) && rewritten.memory().frame().object_at(at.address) == nullptr);
+    if (at.lane == kMaxLanes) return at.space != kSpillSpace;
+    return frame.is_callers(at.address) && rewritten.memory().frame().object_at(at.address) == nullptr;
   };
   const auto is_in_frame = [&](const Memory::Address& at) {
     const Frame::Object* object = frame.object_at(at.address);
-    return object != nullptr && !object->is_spill_slot && !frame.makes_calls();
+    return at.lane != kMaxLanes && object != nullptr && !object->is_spill_slot && !frame.makes_calls();
   };
   for (const auto& [at, stored] : source.memory().stored()) {
     if (is_shared(at) || (stored.is_volatile && is_in_frame(at)))
@@ -123,24 +123,115 @@ void add_memory(const Wave& source, const Wave& rewritten, std::vector<Spot>& sp
   }
 }
 
-// The registers that the caller expects to keep.
+// What others could see at an event or a call, though it was overwritten later or lies in the frame.
+void add_earlier_memory(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
+  const Frame& frame = source.memory().frame();
+  // Making the frame moves the arguments of calls.
+  const bool is_frame_alike = frame.is_laid_out() == rewritten.memory().frame().is_laid_out();
+  const auto add = [&](const Memory::Address& at, const Memory::Stored& stored) {
+    const Frame::Object* object = at.lane == kMaxLanes ? nullptr : frame.object_at(at.address);
+    if (at.space == kSpillSpace ||
+        (at.lane != kMaxLanes && (!is_frame_alike || (object != nullptr && object->is_spill_slot)))) {
+      return;
+    }
+    spots.push_back(memory_spot(at, stored.written));
+    spots.back().kind = Spot::kMemoryBefore;
+    spots.back().index = stored.phase;
+  };
+  for (const auto& [key, stored] : source.memory().overwritten()) add(key.first, stored);
+  if (source.calls() == 0) return;
+  for (const auto& [at, stored] : source.memory().stored()) {
+    if (at.lane != kMaxLanes && stored.phase < source.calls()) add(at, stored);
+  }
+}
+
+void add_volatile_loads(const Wave& wave, std::vector<Spot>& spots) {
+  for (const auto& [at, times] : wave.memory().volatile_loads()) {
+    spots.push_back(memory_spot(at, ~0U));
+    spots.back().kind = Spot::kVolatileLoads;
+  }
+}
+
+// The registers that the caller expects to keep, if the source leaves them alone.
 void add_saved_registers(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
-  const Function& function = rewritten.program().function();
   const std::vector<CellInfo>& cells = rewritten.program().locations().cells();
   for (const CellId id : rewritten.program().locations().physical_cells()) {
-    if (!rewritten.registers().is_written(id)) continue;
+    if (!cells[id].is_callee_saved || !rewritten.registers().is_written(id)) continue;
     const auto twin = source.program().locations().find(cells[id].key);
-    if (twin && source.registers().is_written(*twin)) continue;
-    if (rewritten.program().machine().is_callee_saved(function, cells[id].reg)) {
-      add_register(rewritten, cells[id], spots);
+    if (!twin || !source.registers().is_written(*twin)) add_register(rewritten, cells[id], spots);
+  }
+}
+
+// Those that it writes and then restores, with the lanes that are inactive on entry. Only a suited input
+// tells that from chance.
+void add_restored_registers(const Wave& source, std::vector<Spot>& spots) {
+  const Locations& locations = source.program().locations();
+  for (const CellId id : locations.physical_cells()) {
+    const CellInfo& cell = locations.cells()[id];
+    if (!source.registers().is_written(id)) continue;
+    const LaneMask lanes = !cell.is_per_lane ? LaneMask{cell.is_callee_saved}
+                           : cell.is_callee_saved
+                               ? source.registers().written_lanes(id)
+                               : source.registers().written_lanes(id) & ~source.active_on_entry();
+    for_each_lane(lanes & kAllLanes >> (kMaxLanes - source.program().lanes()), [&](unsigned lane) {
+      if (source.registers().get(id, lane).bits == source.entry_value(cell.key, cell.is_per_lane, lane).bits)
+        spots.push_back(
+            {.kind = Spot::kRegister, .is_per_lane = cell.is_per_lane, .lane = lane, .key = cell.key});
+    });
+  }
+}
+
+void add_effects(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
+  for (unsigned lane = 0; lane <= kMaxLanes; ++lane) {
+    const std::vector<Effect>& effects = source.effects()[lane];
+    Spot spot{.kind = Spot::kEffectCount, .is_per_lane = lane != kMaxLanes, .lane = lane};
+    if (effects.size() != rewritten.effects()[lane].size()) spots.push_back(spot);
+    spot.kind = Spot::kEffect;
+    for (; spot.index < effects.size(); ++spot.index) {
+      for (spot.key = 0; spot.key < effects[spot.index].words.size(); ++spot.key) spots.push_back(spot);
     }
   }
 }
 
+bool is_far_from_zero(uint64_t value) { return static_cast<uint32_t>(value + 0x10000) > 0x20000; }
+
+bool compares_floats(const Instr& instr) {
+  return instr.opcode == "G_FCMP" ||
+         std::ranges::any_of(instr.info->operands, [](const OperandInfo& operand) {
+           return operand.type.kind == ValueType::kFloat;
+         });
+}
+
+// Had an input made a hash equal to the word that it is tested against, another hash would have failed the
+// test. So where steering overrules the same compare with the same word, the other operand counts.
+void add_comparands(const Wave& source, const Wave& rewritten, std::vector<Spot>& spots) {
+  const Meanings& meanings = source.program().meanings();
+  for (size_t site = 0; site < source.comparands().size(); ++site) {
+    const std::vector<Comparands>& own = source.comparands()[site];
+    const std::vector<Comparands>& other = rewritten.comparands()[site];
+    for (uint32_t time = 0; time < std::min(own.size(), other.size()); ++time) {
+      const auto& values = own[time].values;
+      if (!own[time].is_overruled || !other[time].is_overruled || values == other[time].values) continue;
+      const auto is_test_of_hash = [&](size_t shared) {
+        return values[shared] != 0 && std::ranges::count(other[time].values, values[shared]) != 0 &&
+               is_far_from_zero(values[1 - shared]);
+      };
+      if ((is_test_of_hash(0) || is_test_of_hash(1)) && !compares_floats(*own[time].instr) &&
+          meanings.stem(own[time].instr->opcode) == meanings.stem(other[time].instr->opcode)) {
+        spots.push_back({.kind = Spot::kComparand, .index = time, .key = site});
+      }
+    }
+  }
+}
+
+// A whole function that comes to a block without successors has reached `unreachable`, and leaves nothing in
+// its registers. llc gives every function this key.
+bool is_fragment(const Function& function) { return !function.field("frameInfo.maxCallFrameSize"); }
+
 void add_registers_and_calls(const Wave& wave, std::vector<Spot>& spots) {
   if (wave.exit() != nullptr) {
     add_returned(wave, spots);
-  } else {
+  } else if (is_fragment(wave.program().function())) {
     add_written(wave, spots);
   }
   for (const auto& [argument, word] : wave.call_arguments()) {
@@ -201,7 +292,8 @@ std::map<CellKey, Reg> read_before_written(const Function& function) {
 std::vector<Spot> results_of(const Wave& wave) {
   std::vector<Spot> spots;
   add_registers_and_calls(wave, spots);
-  for (const auto& [at, stored] : wave.memory().stored()) spots.push_back(memory_spot(at, stored.written));
+  for (const auto& [at, stored] : std::map(wave.memory().stored().begin(), wave.memory().stored().end()))
+    spots.push_back(memory_spot(at, stored.written));
   add_trace(wave, false, spots);
   return spots;
 }
@@ -217,7 +309,13 @@ std::vector<Spot> spots_to_compare(const Wave& source, const Wave& rewritten) {
   // After allocation, passes turn fences into waits and merge those.
   add_trace(source, rewritten.program().has_virtual_registers(), spots);
   spots.push_back({.kind = Spot::kEventCount});
-  if (source.exit() != nullptr && !ends_program(source)) add_saved_registers(source, rewritten, spots);
+  add_effects(source, rewritten, spots);
+  add_earlier_memory(source, rewritten, spots);
+  add_volatile_loads(source, spots);
+  add_comparands(source, rewritten, spots);
+  if (source.exit() == nullptr || ends_program(source)) return spots;
+  add_saved_registers(source, rewritten, spots);
+  if (source.input().is_suited) add_restored_registers(source, spots);
   return spots;
 }
 
@@ -236,6 +334,22 @@ std::optional<Word> observe(const Wave& wave, const Spot& spot) {
       return Word{word.bits >> location.shift, word.poison >> location.shift};
     }
     case Spot::kMemory: return wave.memory().get({spot.space, spot.key, spot.lane});
+    case Spot::kMemoryBefore: return wave.memory().at_end_of(spot.index, {spot.space, spot.key, spot.lane});
+    case Spot::kVolatileLoads: {
+      const auto found = wave.memory().volatile_loads().find({spot.space, spot.key, spot.lane});
+      return Word{found == wave.memory().volatile_loads().end() ? 0 : found->second};
+    }
+    case Spot::kEffect: {
+      const std::vector<Effect>& effects = wave.effects()[spot.lane];
+      if (spot.index >= effects.size() || spot.key >= effects[spot.index].words.size()) return std::nullopt;
+      return effects[spot.index].words[spot.key];
+    }
+    case Spot::kEffectCount: return Word{static_cast<uint32_t>(wave.effects()[spot.lane].size())};
+    case Spot::kComparand: {
+      if (spot.index >= wave.comparands()[spot.key].size()) return std::nullopt;
+      const auto& values = wave.comparands()[spot.key][spot.index].values;
+      return Word{static_cast<uint32_t>(mix(values[0], 0) + mix(values[1], 0))};
+    }
     case Spot::kStrayStore: return Word{written_bits(wave, {spot.space, spot.key, spot.lane}) & spot.mask};
     case Spot::kCallArgument: {
       const auto found = wave.call_arguments().find({spot.index, spot.key, spot.lane});
@@ -258,6 +372,20 @@ std::string spot_name(const Wave& wave, const Spot& spot) {
       return location.bits > 32 ? fmt::format("{} word {}", name, spot.key) : name;
     }
     case Spot::kMemory: return fmt::format("{} memory at {:#x}", spot.space, spot.key);
+    case Spot::kMemoryBefore:
+      return fmt::format("{} memory at {:#x}, at an event or a call,", spot.space, spot.key);
+    case Spot::kVolatileLoads:
+      return fmt::format("the number of volatile loads of {} memory at {:#x}", spot.space, spot.key);
+    case Spot::kEffect: {
+      const std::string_view opcode = wave.effects()[spot.lane][spot.index].instr->opcode;
+      if (spot.key < kFirstEffectOperand)
+        return fmt::format("the place of {} among stores and events", opcode);
+      return fmt::format("word {} of the operands of {}", spot.key - kFirstEffectOperand, opcode);
+    }
+    case Spot::kEffectCount: return "the number of calls and of effects without a meaning";
+    case Spot::kComparand:
+      return fmt::format("a digest of the operands of {}",
+                         wave.comparands()[spot.key][spot.index].instr->opcode);
     case Spot::kStrayStore:
       return fmt::format("the mask of the bits stored to {} memory at {:#x}", spot.space, spot.key);
     case Spot::kCallArgument:

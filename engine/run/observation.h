@@ -12,14 +12,19 @@ namespace remir {
 // At most 32 bits that can be seen from outside a function, named in a way that holds for its other versions.
 struct Spot {
   enum Kind : uint8_t {
-    kRegister,      // the cell `key`
-    kOperand,       // word `key` of the return's operand `index`
-    kMemory,        // the word at address `key` of `space`
-    kStrayStore,    // which of its bits were stored
-    kCallArgument,  // of call `index`
+    kRegister,       // the cell `key`
+    kOperand,        // word `key` of the return's operand `index`
+    kMemory,         // the word at address `key` of `space`
+    kMemoryBefore,   // the same, as those who come in at the end of phase `index` find it
+    kVolatileLoads,  // how often it is loaded so
+    kStrayStore,     // which of its bits were stored
+    kCallArgument,   // of call `index`
     kCallCount,
     kEvent,  // whether the entry `key` of the trace happens `index` times
     kEventCount,
+    kEffect,  // word `key` of the lane's effect `index`
+    kEffectCount,
+    kComparand,    // what the site `key` compares, the time `index`
     kActiveLanes,  // half `key` of the mask
   };
 

@@ -3,44 +3,6 @@
 #include <algorithm>
 
 namespace remir {
-namespace {
-
-constexpr size_t kRememberedLoads = 17;
-
-// A global address has 48 bits, as in a buffer descriptor. The other memories have 32.
-uint64_t wrapped(std::string_view space, uint64_t address) {
-  return address & ((uint64_t{1} << (space == "global" ? 48 : 32)) - 1);
-}
-
-Word merged(Word old, Word with, uint32_t field) {
-  return {(old.bits & ~field) | (with.bits & field), (old.poison & ~field) | (with.poison & field)};
-}
-
-// The `width` bits that start `shift` bits into the first of a row of words.
-template <class WordAt>
-Value gather(unsigned shift, unsigned width, WordAt word_at) {
-  UInt128 bits = 0;
-  for (unsigned done = 0, index = 0; done < width; ++index, shift = 0) {
-    const unsigned count = std::min(32 - shift, width - done);
-    const Word word = word_at(index);
-    if ((word.poison >> shift & low_mask(count)) != 0) return {};
-    bits |= UInt128{word.bits >> shift & low_mask(count)} << done;
-    done += count;
-  }
-  return Value::bits(width, bits);
-}
-
-template <class PutWord>
-void scatter(unsigned shift, unsigned width, const Value& value, PutWord put_word) {
-  for (unsigned done = 0, index = 0; done < width; ++index, shift = 0) {
-    const unsigned count = std::min(32 - shift, width - done);
-    const Word word{static_cast<uint32_t>(value.raw() >> done) << shift, value.is_defined() ? 0 : ~0U};
-    put_word(index, word, low_mask(count) << shift);
-    done += count;
-  }
-}
-
-}  // namespace
 
 void Registers::reset(const Input& input, Garbage garbage, const Frame& frame) {
   input_ = &input;
@@ -61,7 +23,10 @@ void Registers::grow() {
 
 Word Registers::initial(const CellInfo& cell, unsigned lane) const {
   if (!cell.is_seeded) return {garbage_.at((cell.key * kMaxLanes) + lane)};
-  return {input_->register_word(cell.key, cell.is_per_lane ? lane : kMaxLanes)};
+  // What the caller counts on gets a value that nothing else has, to show whether it comes back.
+  if (input_->is_suited && (cell.is_callee_saved || (cell.is_per_lane && (input_->active >> lane & 1) == 0)))
+    return {static_cast<uint32_t>(mix(input_->seed + cell.key, cell.is_per_lane ? lane : 0))};
+  return {input_->register_word(cell.key, cell.is_per_lane ? lane : kMaxLanes, cell.roles)};
 }
 
 Word* Registers::own_lanes(Cell& cell) {
@@ -128,57 +93,6 @@ void Registers::write(const Location& location, const Value& value, LaneMask lan
   if (location.kind != Location::kCells) return;
   scatter(location.shift, location.bits, value, [&](unsigned index, Word word, uint32_t field) {
     put(locations_.cell(location, index), word, lanes, field);
-  });
-}
-
-void Memory::reset(const Input& input, Garbage garbage, const Frame& frame) {
-  input_ = &input;
-  frame_ = &frame;
-  garbage_ = garbage;
-  stored_.clear();
-  first_loads_.clear();
-  shared_words_ = 0;
-}
-
-Memory::Address Memory::checked(std::string_view space, uint64_t address, unsigned width,
-                                unsigned lane) const {
-  if (space != kPrivateSpace) return {space, wrapped(space, address) & ~uint64_t{3}, kMaxLanes};
-  if (!frame_->allows(address, (width + 7) / 8)) throw Fault{"it leaves a stack object"};
-  return {space, address & ~uint64_t{3}, lane};
-}
-
-Word Memory::get(const Address& at) const {
-  const auto found = stored_.find(at);
-  return found != stored_.end() ? found->second.word : initial(at);
-}
-
-Word Memory::initial(const Address& at) const {
-  if (at.lane != kMaxLanes) {
-    const Frame::Object* object = frame_->object_at(at.address);
-    if (object != nullptr && object->index >= 0) return {garbage_.at((at.address * kMaxLanes) + at.lane)};
-  }
-  return {input_->memory_word(at.space, at.address, at.lane)};
-}
-
-Value Memory::load(std::string_view space, uint64_t address, unsigned width, unsigned lane) {
-  const Address first = checked(space, address, width, lane);
-  return gather(8 * (address % 4), width, [&](uint64_t index) {
-    const Address at{space, wrapped(space, first.address + (4 * index)), first.lane};
-    if (first_loads_.size() < kRememberedLoads && std::ranges::count(first_loads_, at) == 0)
-      first_loads_.push_back(at);
-    return get(at);
-  });
-}
-
-void Memory::store(std::string_view space, uint64_t address, const Value& value, unsigned width,
-                   unsigned lane, bool is_volatile) {
-  const Address first = checked(space, address, width, lane);
-  scatter(8 * (address % 4), width, value, [&](uint64_t index, Word word, uint32_t field) {
-    const Address at{space, wrapped(space, first.address + (4 * index)), first.lane};
-    const Word whole = merged(get(at), word, field);
-    Stored& stored = stored_[at];
-    if (stored.written == 0 && at.lane == kMaxLanes) ++shared_words_;
-    stored = {whole, stored.written | field, stored.is_volatile || is_volatile};
   });
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
-#include <compare>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <vector>
 
@@ -12,8 +11,6 @@
 #include "engine/run/locations.h"
 
 namespace remir {
-
-inline constexpr std::string_view kPrivateSpace = "private";
 
 struct Word {
   uint32_t bits = 0;
@@ -25,6 +22,34 @@ constexpr uint32_t low_mask(unsigned bits) { return bits >= 32 ? ~0U : (1U << bi
 template <class Visit>
 void for_each_lane(LaneMask lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
+}
+
+inline Word merged(Word old, Word with, uint32_t field) {
+  return {(old.bits & ~field) | (with.bits & field), (old.poison & ~field) | (with.poison & field)};
+}
+
+// The `width` bits that start `shift` bits into the first of a row of words.
+template <class WordAt>
+Value gather(unsigned shift, unsigned width, WordAt word_at) {
+  UInt128 bits = 0;
+  for (unsigned done = 0, index = 0; done < width; ++index, shift = 0) {
+    const unsigned count = std::min(32 - shift, width - done);
+    const Word word = word_at(index);
+    if ((word.poison >> shift & low_mask(count)) != 0) return {};
+    bits |= UInt128{word.bits >> shift & low_mask(count)} << done;
+    done += count;
+  }
+  return Value::bits(width, bits);
+}
+
+template <class PutWord>
+void scatter(unsigned shift, unsigned width, const Value& value, PutWord put_word) {
+  for (unsigned done = 0, index = 0; done < width; ++index, shift = 0) {
+    const unsigned count = std::min(32 - shift, width - done);
+    const Word word{static_cast<uint32_t>(value.raw() >> done) << shift, value.is_defined() ? 0 : ~0U};
+    put_word(index, word, low_mask(count) << shift);
+    done += count;
+  }
 }
 
 // Stands for what is undefined. Variant 0 is one value for the whole input, so that two versions of a
@@ -63,6 +88,7 @@ class Registers {
   bool is_uniform(CellId id, LaneMask lanes) const { return (lanes & ~cells_[id].sharing) == 0; }
   bool has_lane_values(CellId id) const { return cells_[id].owning != 0; }
   bool is_written(CellId id) const { return cells_[id].is_written; }
+  LaneMask written_lanes(CellId id) const { return cells_[id].sharing | cells_[id].owning; }
   void forget_write(CellId id) { cells_[id].is_written = false; }
 
   bool is_uniform(const Location& location, LaneMask lanes) const;
@@ -93,48 +119,6 @@ class Registers {
   std::vector<Cell> cells_;
   std::vector<Word> lanes_;
   uint32_t lanes_used_ = 0;
-};
-
-// Every memory of a wave. Only what was stored takes room.
-class Memory {
- public:
-  struct Address {
-    std::string_view space;
-    uint64_t address;  // a multiple of 4
-    unsigned lane;     // kMaxLanes unless the space is private
-
-    auto operator<=>(const Address&) const = default;
-  };
-  struct Stored {
-    Word word;
-    uint32_t written = 0;
-    bool is_volatile = false;
-  };
-
-  void reset(const Input& input, Garbage garbage, const Frame& frame);
-  // These throw Fault outside the stack's objects.
-  Value load(std::string_view space, uint64_t address, unsigned width, unsigned lane);
-  void store(std::string_view space, uint64_t address, const Value& value, unsigned width, unsigned lane,
-             bool is_volatile);
-
-  Word get(const Address& at) const;
-  Word initial(const Address& at) const;
-  const Frame& frame() const { return *frame_; }
-  // A few, to show.
-  const std::vector<Address>& first_loads() const { return first_loads_; }
-  const std::map<Address, Stored>& stored() const { return stored_; }
-  // How many of those are not private.
-  uint64_t shared_words() const { return shared_words_; }
-
- private:
-  Address checked(std::string_view space, uint64_t address, unsigned width, unsigned lane) const;
-
-  const Input* input_ = nullptr;
-  const Frame* frame_ = nullptr;
-  Garbage garbage_;
-  std::map<Address, Stored> stored_;
-  std::vector<Address> first_loads_;
-  uint64_t shared_words_ = 0;
 };
 
 }  // namespace remir

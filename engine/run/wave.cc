@@ -80,11 +80,15 @@ void Wave::start(const Input& input, const Frame& frame) {
   input_ = &input;
   garbage_ = {input.seed, options_.variant};
   registers_.reset(input, garbage_, frame);
-  memory_.reset(input, garbage_, frame);
+  memory_.reset(input, garbage_, frame, options_.is_compared);
+  for (std::vector<Effect>& effects : effects_) effects.clear();
+  comparands_.resize(options_.steering == nullptr ? 0 : options_.steering->site_count());
+  for (std::vector<Comparands>& comparands : comparands_) comparands.clear();
+  ++run_number_;
   call_arguments_.clear();
   returned_.clear();
   trace_.clear();
-  steps_ = garbage_count_ = calls_ = 0;
+  steps_ = work_ = garbage_count_ = calls_ = 0;
   exit_ = nullptr;
   active_ = active_on_entry_ = input.active & (kAllLanes >> (kMaxLanes - program_.lanes()));
   for (const auto& [key, bits] : entry_values_) {
@@ -107,7 +111,11 @@ Word Wave::entry_value(CellKey key, bool is_per_lane, unsigned lane) const {
   const auto fixed = entry_values_.find(key);
   if (fixed != entry_values_.end() && !input_->registers.contains(key))
     return {fixed->second.value_or(garbage_.at(key))};
-  return registers_.initial({key, is_per_lane, true}, lane);
+  if (const auto cell = program_.locations().find(key))
+    return registers_.initial(program_.locations().cells()[*cell], lane);
+  const auto reg = static_cast<PhysRegId>(key);
+  const bool is_saved = key >> 32 == 0 && program_.machine().is_callee_saved(program_.function(), reg);
+  return registers_.initial({key, is_per_lane, true, reg, is_saved}, lane);
 }
 
 void Wave::run_blocks() {
@@ -116,6 +124,7 @@ void Wave::run_blocks() {
     BlockCode& block = blocks[index];
     jump_.reset();
     LaneMask arrived = active_;
+    if (arrived != 0) block.last_run = run_number_;
     for (const Move& arrival : block.arrivals) move(arrival, active_, false);
     for (Op& op : block.ops) {
       execute(op);
@@ -123,10 +132,12 @@ void Wave::run_blocks() {
       if (const LaneMask late = active_ & ~arrived; late != 0) {
         for (const Move& arrival : block.arrivals) move(arrival, late, true);
         arrived |= late;
+        block.last_run = run_number_;
       }
       if (jump_) break;
     }
     for (const Move& departure : block.departures) move(departure, active_, false);
+    if (!jump_ && program_.function().blocks()[index]->successors.empty()) return;
   }
 }
 
@@ -152,6 +163,9 @@ void Wave::execute(Op& op) {
 void Wave::execute_in_active_lanes(Op& op) {
   if (++steps_ > options_.max_steps) fault(kStepLimit);
   instr_ = op.instr;
+  result_roles_ = op.result_roles;
+  const LaneMask active_before = active_;
+  work_ += std::popcount(active_ | LaneMask{active_ == 0});
   const bool is_extended = extension_ != nullptr && op.instr != nullptr;
   if (!is_extended || !extension_->execute(*op.instr)) {
     switch (op.kind) {
@@ -159,20 +173,60 @@ void Wave::execute_in_active_lanes(Op& op) {
         for (const Move& each : op.moves) move(each, active_, false);
         break;
       case Op::kMeaning:
-      case Op::kOnEntry: {
-        const BoundMeaning& bound = program_.bind(op, mode_, options_.variant != 0);
-        registers_.grow();
-        apply(bound);
-        break;
-      }
+      case Op::kOnEntry: execute_meaning(op); break;
       case Op::kCall: make_call(*op.instr); break;
       case Op::kTailCall: make_call(*op.instr); [[fallthrough]];
       case Op::kReturn: leave(*op.instr); break;
-      case Op::kUnknown: throw Undecided(op.cause);
+      case Op::kUnknown: apply_unknown(op); break;
     }
   }
   if (is_extended) extension_->finish(*op.instr);
   read_active_lanes();
+  if ((active_before | active_) != 0) op.last_run = run_number_;
+}
+
+void Wave::execute_meaning(Op& op) {
+  const BoundMeaning* bound = program_.bind(op, mode_, options_.variant != 0);
+  registers_.grow();
+  if (bound == nullptr) return apply_unknown(op);
+  try {
+    apply(*bound);
+  } catch (const Undecided& refusal) {
+    // In a mode that is not modelled, no later meaning holds either.
+    const Reg mode = hooks_of(program_).mode_register();
+    const auto sets_mode = [&](const Operand& operand) { return operand.is_def() && operand.reg == mode; };
+    if (std::ranges::any_of(op.instr->implicit_operands(), sets_mode)) throw;
+    op.cause = refusal.what();
+    return apply_unknown(op);
+  }
+  if (options_.steering != nullptr && op.decision && op.decision->site >= 0 && active_ != 0)
+    steer(op, *bound);
+}
+
+// The slots still hold the inputs of the last lane.
+void Wave::steer(const Op& op, const BoundMeaning& bound) {
+  const auto& [location, is_lane_bit, site] = *op.decision;
+  LaneMask holds = 0;
+  for_each_lane(active_, [&](unsigned lane) {
+    holds |= LaneMask{registers_.read_bit(location, is_lane_bit ? lane : 0, lane).is_true()} << lane;
+  });
+  const LaneMask flips = options_.steering->flips(site, comparands_[site].size(), holds, active_) & active_;
+  Comparands comparands{.instr = op.instr};
+  size_t count = 0;
+  for (const Meaning::Input& input : bound.meaning->inputs) {
+    if (input.port.view != Port::kBits || input.port.operand < 0) continue;
+    if (count < comparands.values.size()) comparands.values[count] = slots_[input.slot].low();
+    ++count;
+  }
+  comparands.is_overruled = count == 2 && flips != 0;
+  comparands_[site].push_back(comparands);
+  if (flips == 0) return;
+  if (is_lane_bit) return write_mask(location, {holds ^ flips});
+  if (flips == active_ && (holds == 0 || holds == active_))
+    return registers_.write(location, Value::boolean(holds == 0), location.is_per_lane ? active_ : kAllLanes);
+  for_each_lane(flips, [&](unsigned lane) {
+    registers_.write(location, Value::boolean((holds >> lane & 1) == 0), LaneMask{1} << lane);
+  });
 }
 
 void Wave::read_active_lanes() {
@@ -224,7 +278,14 @@ void Wave::move_truth_value(const Move& move, LaneMask lanes) {
     return value.is_defined() ? Value::boolean(value.low() != 0) : value;
   };
   const bool is_uniform = registers_.is_uniform(move.from, lanes);
-  if (move.kind == Move::kNonZero && is_uniform && !move.to.is_per_lane) {
+  const auto is_like_first = [&] {
+    const auto [bits, poison] = truths(move.from, lanes);
+    return poison == 0 && (bits == 0 || bits == lanes);
+  };
+  const bool is_for_wave = move.kind == Move::kNonZero
+                               ? is_uniform
+                               : move.kind == Move::kPick && move.to.is_physical && is_like_first();
+  if (is_for_wave && !move.to.is_per_lane) {
     return registers_.write(move.to, truth(first_lane(lanes)), kAllLanes);
   }
   if (move.kind == Move::kNonZero || move.kind == Move::kPick) {
@@ -244,6 +305,16 @@ void Wave::move_truth_value(const Move& move, LaneMask lanes) {
   write_mask(move.to, mask);
 }
 
+Wave::MaskWrite Wave::truths(const Location& mask, LaneMask lanes) const {
+  MaskWrite truths;
+  for_each_lane(lanes, [&](unsigned lane) {
+    const Value bit = registers_.read_bit(mask, lane, lane);
+    truths.bits |= LaneMask{bit.is_true()} << lane;
+    truths.poison |= LaneMask{!bit.is_defined()} << lane;
+  });
+  return truths;
+}
+
 void Wave::write_mask(const Location& to, MaskWrite mask) {
   if (to.kind != Location::kCells) return;
   for (unsigned i = 0; 32 * i < std::min<unsigned>(to.bits, kMaxLanes); ++i) {
@@ -253,16 +324,18 @@ void Wave::write_mask(const Location& to, MaskWrite mask) {
   }
 }
 
-// The callee is opaque: what it is given is recorded, and what it gives back is seeded.
+// The callee is opaque: what it is given is recorded, and what it gives back or writes is seeded.
 void Wave::make_call(const Instr& instr) {
   const Function& function = program_.function();
   const Locations& locations = program_.locations();
   const uint32_t call = calls_++;
-  bool keeps_convention = false;
+  effects_[kMaxLanes].push_back({&instr, {Word{}, place_of_effect("")}});
+  memory_.let_others_in(true);
+  NameId mask = 0;
   CellKey explicit_key = kExplicitArgument;
   for (const Operand& operand : instr.operands) {
-    if (operand.kind == Operand::kRegisterMask)
-      keeps_convention = !function.text(operand.name).starts_with("Custom");
+    if (operand.kind == Operand::kRegisterMask && !function.text(operand.name).starts_with("Custom"))
+      mask = operand.name;
     if (!operand.is_use() && !operand.is_symbol()) continue;
     const Location location = locate(operand);
     for (unsigned i = 0; 32 * i < location.bits; ++i) {
@@ -276,12 +349,10 @@ void Wave::make_call(const Instr& instr) {
       });
     }
   }
-  for (const CellId id : locations.physical_cells()) {
-    const CellInfo& cell = locations.cells()[id];
-    if (keeps_convention && hooks_of(program_).is_scratch(function, cell.reg)) {
-      registers_.put(id, {garbage_.at(++garbage_count_)}, cell.is_per_lane ? active_ : kAllLanes);
-    }
-  }
+  if (mask != 0) clobber(mask);
+  // Until the frame is made, nothing saves the function's own return address.
+  if (instr.results != 0 && memory_.frame().is_laid_out())
+    registers_.write(locate(instr.operands[0]), Value::bits(64, mix(input_->seed, call)), kAllLanes);
   for (const Operand& operand : instr.implicit_operands()) {
     if (!operand.is_def() || !operand.is_physical() ||
         function.description().registers[operand.reg.id].is_reserved)
@@ -290,12 +361,28 @@ void Wave::make_call(const Instr& instr) {
     for (unsigned i = 0; 32 * i < location.bits; ++i) {
       const CellId id = locations.cell(location, i);
       const auto result = [&](unsigned lane) {
-        return Word{input_->word(locations.cells()[id].key, mix(call + 1, lane))};
+        return Word{input_->word(locations.cells()[id].key, mix(call + 1, lane), 0)};
       };
       if (!location.is_per_lane) registers_.put(id, result(kMaxLanes), kAllLanes);
       for_each_lane(location.is_per_lane ? active_ : 0,
                     [&](unsigned lane) { registers_.put(id, result(lane), LaneMask{1} << lane); });
     }
+  }
+}
+
+void Wave::clobber(NameId mask) {
+  const Function& function = program_.function();
+  const Locations& locations = program_.locations();
+  std::vector<bool>& is_clobbered = clobbers_[mask];
+  for (size_t i = 0; i < locations.physical_cells().size(); ++i) {
+    const CellId id = locations.physical_cells()[i];
+    const CellInfo& cell = locations.cells()[id];
+    if (i == is_clobbered.size()) {
+      const auto known = program_.machine().is_clobbered(function, function.text(mask), cell.reg);
+      is_clobbered.push_back(known ? *known : hooks_of(program_).is_scratch(function, cell.reg));
+    }
+    if (is_clobbered[i])
+      registers_.put(id, {garbage_.at(++garbage_count_)}, cell.is_per_lane ? active_ : kAllLanes);
   }
 }
 
@@ -328,7 +415,13 @@ void Wave::write(const Operand& reg, Value value, unsigned lane) {
 }
 
 Value Wave::load(std::string_view space, uint64_t address, unsigned width, unsigned lane) {
-  return memory_.load(space, address, width, lane);
+  const uint8_t flags = instr_ == nullptr || instr_->memory.empty() ? 0 : instr_->memory[0].flags;
+  const size_t first = std::min(loaded_words_, result_roles_.size());
+  loaded_words_ += (width + 31) / 32;
+  return memory_.load(space, address, width, lane,
+                      {.roles = result_roles_.subspan(first),
+                       .is_invariant = (flags & MemOperand::kInvariant) != 0,
+                       .is_counted = (flags & MemOperand::kVolatile) != 0 && lane == first_lane(active_)});
 }
 
 void Wave::store(std::string_view space, uint64_t address, Value value, unsigned lane) {

@@ -93,6 +93,8 @@ class EquivCommand : public Command {
     ++verdicts_[result.verdict];
     inputs_ += result.inputs;
     lanes_ += result.lanes;
+    changed_ += result.changed_instructions;
+    unreached_ += result.unreached_instructions;
     Json discarded = Json::object();
     for (const auto& [cause, count] : result.discarded) {
       discarded_[cause] += count;
@@ -106,6 +108,9 @@ class EquivCommand : public Command {
                                        {"verdict", verdict},
                                        {"inputs", result.inputs},
                                        {"lanes", result.lanes},
+                                       {"steered", result.steered},
+                                       {"changed_instructions", result.changed_instructions},
+                                       {"unreached_instructions", result.unreached_instructions},
                                        {"discarded", discarded},
                                        {"cause", result.cause},
                                        {"difference", result.difference}}));
@@ -113,8 +118,8 @@ class EquivCommand : public Command {
       print_result(fmt::format("{}: {}\n{}", name, paint(Stream::kResults, Colour::kRed, "not equivalent"),
                                indented(result.difference)));
     } else if (result.verdict == Equivalence::kUndecided) {
-      print_result(fmt::format("{}: {}: {}\n", name, paint(Stream::kResults, Colour::kYellow, "undecided"),
-                               result.cause));
+      print_result(fmt::format("{}: {}: {}\n{}", name, paint(Stream::kResults, Colour::kYellow, "undecided"),
+                               result.cause, indented(result.difference)));
     }
   }
 
@@ -123,6 +128,8 @@ class EquivCommand : public Command {
         "no difference found in {}, {} not equivalent, {} undecided; tried {} ({})\n",
         count_of(verdicts_[Equivalence::kNoDifference], "function"), verdicts_[Equivalence::kDifferent],
         verdicts_[Equivalence::kUndecided], count_of(inputs_, "input"), count_of(lanes_, "lane"));
+    if (changed_ != 0)
+      text += fmt::format("ran {} of {}\n", changed_ - unreached_, count_of(changed_, "changed instruction"));
     for (const auto& [cause, count] : discarded_)
       text += fmt::format("discarded {} of A, as {}\n", count_of(count, "input"), cause);
     print_message(text);
@@ -137,7 +144,7 @@ class EquivCommand : public Command {
 
   std::map<Equivalence::Verdict, uint64_t> verdicts_;
   std::map<std::string, uint64_t> discarded_;
-  uint64_t inputs_ = 0, lanes_ = 0;
+  uint64_t inputs_ = 0, lanes_ = 0, changed_ = 0, unreached_ = 0;
   Json results_ = Json::array();
 };
 

@@ -90,7 +90,11 @@ Verification verify_rewrite(const Module& module, size_t function_index, const F
   const Bisector bisector(module, function_index, run_passes);
   const std::unique_ptr<Function> before = bisector.original();
   const Equivalence whole = compare_functions(*before, after);
-  Verification result{.cause = whole.cause, .detail = whole.difference, .inputs = whole.inputs};
+  Verification result{.cause = whole.cause,
+                      .detail = whole.difference,
+                      .inputs = whole.inputs,
+                      .changed_instructions = whole.changed_instructions,
+                      .unreached_instructions = whole.unreached_instructions};
   if (whole.verdict == Equivalence::kUndecided) result.exit = Exit::kUndecided;
   if (whole.verdict != Equivalence::kDifferent) return result;
   result.exit = Exit::kCheckFailed;

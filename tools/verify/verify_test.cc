@@ -7,38 +7,12 @@
 #include "engine/mir/snippet.h"
 #include "targets/targets.h"
 #include "tools/cli/testing/sandbox.h"
+#include "tools/verify/testing/comparing.h"
 
 namespace remir {
 namespace {
 
-Equivalence compare(const std::string& source, const std::string& rewritten,
-                    const std::string& cpu = "gfx900") {
-  const SnippetOptions options{.target = {all_targets(), "amdgcn--", cpu}};
-  return compare_functions(Snippet(source, options).function(), Snippet(rewritten, options).function());
-}
-
-bool same(const std::string& source, const std::string& rewritten, const std::string& cpu = "gfx900") {
-  const Equivalence result = compare(source, rewritten, cpu);
-  INFO(result.cause, result.difference);
-  REQUIRE(result.verdict != Equivalence::kUndecided);
-  return result.verdict == Equivalence::kNoDifference;
-}
-
-// `lines` between two arguments, %a and %b, and the result %r.
-std::string on_two(const std::string& lines, const std::string& kind = "vgpr_32") {
-  return "%a:" + kind + " = COPY $vgpr0\n%b:" + kind + " = COPY $vgpr1\n" + lines +
-         "\n$vgpr0 = COPY %r\nSI_RETURN implicit $vgpr0\n";
-}
 std::string generic(const std::string& lines) { return on_two(lines, "vgpr(s32)"); }
-
-std::string with_stack(const std::string& objects, const std::string& lines) {
-  return "---\nname: f\nstack:\n" + objects +
-         "machineFunctionInfo:\n  scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'\n  stackPtrOffsetReg: "
-         "'$sgpr32'\nbody: |\n  bb.0:\n" +
-         lines + "    SI_RETURN implicit $vgpr0\n...\n";
-}
-
-constexpr const char* kFloat = ", implicit $mode, implicit $exec\n";
 
 }  // namespace
 
@@ -152,7 +126,10 @@ TEST_CASE("stack objects are compared with merged and with resolved ones") {
 
   const std::string outside = with_stack("  - { id: 0, size: 4 }\n  - { id: 1, size: 4 }\n",
                                          store("OFFEN $vgpr0, %stack.0, " + rsrc + ", 0", "4"));
-  CHECK(contains(compare(outside, outside).cause, "leaves a stack object"));
+  const std::string other = with_stack("  - { id: 0, size: 4 }\n  - { id: 1, size: 4 }\n",
+                                       store("OFFEN $vgpr1, %stack.0, " + rsrc + ", 0", "4"));
+  CHECK(same(outside, outside));
+  CHECK(contains(compare(outside, other).cause, "leave a stack object"));
 }
 
 TEST_CASE("stores, calls, the lane mask and saved registers are observed") {
@@ -246,11 +223,7 @@ TEST_CASE("a branch on a value of each lane takes each lane's own bit") {
   CHECK(result.discarded.empty());
 }
 
-TEST_CASE("what has no meaning is undecided, with the cause") {
-  const std::string offset = on_two("%r:vgpr_32 = V_CVT_OFF_F32_I4_e32 %a" + std::string(kFloat));
-  CHECK(compare(offset, offset).cause == "V_CVT_OFF_F32_I4_e32 has no meaning");
-  const std::string scaled = on_two("%r:vgpr_32 = V_CVT_I32_F32_e64 0, %a, 0, 1" + std::string(kFloat));
-  CHECK(compare(scaled, scaled).cause == "V_CVT_I32_F32_e64: no meaning with omod set");
+TEST_CASE("a function that never ends is undecided") {
   const std::string endless = "bb.0:\n  S_BRANCH %bb.0\n";
   CHECK(contains(compare(endless, endless).cause, "step limit"));
 }

@@ -13,9 +13,12 @@ namespace {
 
 // A multiple of every alignment in use, with room below it for the callers' frames.
 constexpr uint32_t kCalleeFrameBase = 0x4000;
+constexpr uint32_t kLocalAddressSpace = 3;
 constexpr uint32_t kPrivateAddressSpace = 5;
 // No bound, and a copy for each lane.
 constexpr UInt128 kStackDescriptor = UInt128{0x00e8f000ffffffff} << 64;
+
+bool is_saved_vgpr(unsigned number) { return number >= 40 && number / 8 % 2 == 1; }
 
 // The descriptor that `instr` takes from a live-in register, if it accesses the stack.
 std::optional<PhysRegId> stack_descriptor(const Function& function, const Instr& instr) {
@@ -53,13 +56,22 @@ class GcnMachine : public Machine {
            (def == nullptr || def->opcode != "G_TRUNC");
   }
 
+  std::string_view memory_named(unsigned address_space) const override {
+    return address_space == kLocalAddressSpace     ? kLocalSpace
+           : address_space == kPrivateAddressSpace ? kPrivateSpace
+                                                   : kGlobalSpace;
+  }
+
   uint32_t frame_base(const Function& function) const override {
     return is_entry(function) ? 0 : kCalleeFrameBase;
   }
 
   PhysRegId register_meant(const Function& function, PhysRegId reg) const override {
     const Description& description = function.description();
-    if (description.registers[reg].name.view() != "sp_reg") return reg;
+    const std::string_view written = description.registers[reg].name.view();
+    if ((written == "vcc" || written == "exec") && lanes(function.subtarget()) == 32)
+      return description.find_register(std::string(written) + "_lo").value_or(reg);
+    if (written != "sp_reg") return reg;
     const std::string_view name = function.field("machineFunctionInfo.stackPtrOffsetReg").value_or("");
     return name.starts_with('$') ? description.find_register(name.substr(1)).value_or(reg) : reg;
   }
@@ -102,13 +114,42 @@ class GcnMachine : public Machine {
     return is_high ? address >> 32 : address;
   }
 
-  // Those that every version of LLVM saves in the default convention: alternate groups of eight.
+  // Those that every version of LLVM saves in the default convention: alternate groups of eight, and the
+  // return address.
   bool is_callee_saved(const Function& function, PhysRegId reg) const override {
     const RegisterInfo& info = function.description().registers[reg];
     const unsigned number = info.encoding % 256;
-    if (function.calling_convention().starts_with("amdgpu_") || is_entry(function)) return false;
-    if (info.name.view().starts_with("vgpr")) return number >= 40 && number / 8 % 2 == 1;
-    return info.name.view().starts_with("sgpr") && number >= 32 && number / 8 % 2 == 0;
+    const std::string_view name = info.name.view();
+    const bool is_saved = name.starts_with("vgpr") ? is_saved_vgpr(number)
+                                                   : name.starts_with("sgpr") && number >= 30 &&
+                                                         (number < 32 || number / 8 % 2 == 0);
+    return is_saved && !function.calling_convention().starts_with("amdgpu_") && !is_entry(function);
+  }
+
+  // By the callee's convention, which the mask names; of the SGPRs, those that no version of LLVM saves.
+  std::optional<bool> is_clobbered(const Function& function, std::string_view mask,
+                                   PhysRegId reg) const override {
+    const RegisterInfo& info = function.description().registers[reg];
+    const unsigned number = info.encoding % 256;
+    if (info.is_reserved) return false;
+    if (info.name.view().starts_with("vgpr")) return !is_saved_vgpr(number);
+    if (!info.name.view().starts_with("sgpr")) return true;
+    return mask.find("si_gfx") != std::string_view::npos ? number >= 35 && number < 64
+                                                         : number >= 4 && number < 30;
+  }
+
+  // SelectionDAG's copy becomes a select of all ones [SIFixSGPRCopies::fixSCCCopies], and GlobalISel's one
+  // of 1.
+  bool copies_condition_as_mask(const Function& function) const override {
+    return lanes(function.subtarget()) == 32 && function.field("legalized") == "false";
+  }
+
+  // In whole-wave mode it takes the active lanes from an operand that llc marks undef.
+  bool keeps_meaning(const Instr& instr) const override {
+    if (instr.opcode != "V_SET_INACTIVE_B32") return true;
+    const Instr* before = instr.previous;
+    while (before != nullptr && !before->opcode.ends_with("_STRICT_WWM")) before = before->previous;
+    return before == nullptr || before->opcode != "ENTER_STRICT_WWM";
   }
 
   bool ends_program(const Instr& instr) const override { return instr.opcode.starts_with("S_ENDPGM"); }

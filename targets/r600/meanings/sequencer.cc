@@ -24,10 +24,9 @@ class Sequencer {
   void run() {
     while (true) {
       const Instr& instr = word(next_++, ClauseKind::kControl);
-      if (instr.opcode.starts_with("CF_END")) return;
       const bool is_store = instr.opcode.starts_with("RAT_") || instr.opcode.starts_with("EG_Export");
       if (is_active_ || !is_store) wave_.step(instr);
-      if (is_set(instr, instr.info->operand_index("eop"))) return;
+      if (instr.opcode.starts_with("CF_END") || is_set(instr, instr.info->operand_index("eop"))) return;
       if (!is_store) control(instr);
     }
   }
