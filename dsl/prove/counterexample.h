@@ -9,7 +9,7 @@ namespace remir::prove {
 // The values in the rule's own names, a line for each.
 std::string describe_values(Scene& scene, const Obligation& obligation, const Assignment& values);
 
-// A test that the matched instructions, with those values, stay unchanged.
-std::string as_test(Scene& scene, const Assignment& values);
+// The low bits of a value that no instruction of the scene computes.
+Value input_of(Scene& scene, Datum& datum, const Assignment& values, unsigned most = 128);
 
 }  // namespace remir::prove

@@ -177,6 +177,7 @@ void put(Scene& s, Line& draft, int index, Term value) {
   const bool wants_register =
       info != nullptr && (info->name.view().starts_with("src") || info->name == "addr");
   if (held.datum->number != nullptr && wants_register && s.layout(draft).is(kGeneric)) throw PathEnds();
+  if (held.datum->kinds == Datum::kPhysical && s.layout(draft).is(kGeneric)) throw PathEnds();
   if (kind == OperandKind::kFlag || kind == OperandKind::kEnum || kind == OperandKind::kImmediate) {
     if (s.is_kind(*held.datum, Datum::kRegister)) throw PathEnds();
     const Term number = held.datum->number != nullptr
@@ -350,6 +351,7 @@ Term fresh(Scene& s, Arguments a) {
 Term reclassed(Scene& s, Held value, Arguments a) {
   Datum& datum = *value.datum;
   if (datum.is_fresh) return give_kind(s, datum, a[1], a[2]), a[0];
+  datum.is_reclassed = true;
   if (!a[2]->is_undefined()) throw Undecided("the rule changes the type of a register");
   const unsigned bits = a[1]->is_undefined() ? 0 : size_of_class(s, a[1]);
   if (bits == 0 || s.storage(datum) == bits) return a[0];

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <unordered_map>
 
 #include "dsl/prove/logic/guesses.h"
 #include "dsl/prove/side.h"
+#include "dsl/prove/whole_masks.h"
 #include "engine/mir/target_hooks.h"
 
 namespace remir::prove {
@@ -25,14 +27,14 @@ class Builder {
     observe_results();
     observe_effects();
     note_overwrites();
-    if (before_.has_lanes || after_.has_lanes || kept_.has_lanes) assume_active_lane();
-    assume_valid_pointer();
     for (Datum& datum : s_.data) {
       const Content* content =
           before_.written(datum) != nullptr ? before_.written(datum) : kept_.written(datum);
       if (datum.same_as == nullptr && content != nullptr)
         result_.computed.emplace_back(&datum, content->pieces[0]);
     }
+    if (before_.has_lanes || after_.has_lanes || kept_.has_lanes) consider_lanes();
+    assume_valid_pointer();
     for (const Side* side : {&before_, &after_, &kept_})
       result_.gaps.insert(result_.gaps.end(), side->gaps.begin(), side->gaps.end());
     std::vector<Access> matched_loads = kept_.loads;
@@ -130,6 +132,13 @@ class Builder {
     }
   }
 
+  bool is_root_result(const Datum& datum) {
+    for (int index = 0; datum.reg != 0 && index < s_.results(s_.root()); ++index) {
+      if (s_.operand(s_.root(), index).reg == datum.reg) return true;
+    }
+    return datum.producer == &s_.root();
+  }
+
   // The engine leaves it to the proof that a register which the emit marks `overwrite` may be written.
   void note_overwrites() {
     for (Datum* each : s_.overwritten) {
@@ -137,7 +146,7 @@ class Builder {
       const auto is_it = [&](PhysRegId reg) {
         return datum.reg != 0 && s_.description().overlap(reg, datum.reg);
       };
-      if (datum.producer == &s_.root() || std::ranges::any_of(before_.implicit_results, is_it)) continue;
+      if (is_root_result(datum) || std::ranges::any_of(before_.implicit_results, is_it)) continue;
       result_.risks.emplace_back(
           g_.truth(true),
           fmt::format("it holds unless the old value of {} is needed, which it overwrites", datum.name));
@@ -293,12 +302,63 @@ class Builder {
     }
   }
 
+  void consider_lanes() {
+    const bool has_scalar_lines =
+        !before_.scalar_lines.empty() || !after_.scalar_lines.empty() || !kept_.scalar_lines.empty();
+    const auto is_whole = [&](const Observation& each) {
+      return each.before != each.after && sees_other_lanes(s_, std::array{each.before, each.after});
+    };
+    if (!has_scalar_lines || std::ranges::none_of(result_.observations, is_whole))
+      return assume_active_lane();
+    const bool is_uniform = before_.scalar_lines.contains(&s_.root()) && !s_.layout(s_.root()).is(kGeneric) &&
+                            std::ranges::none_of(s_.data, &Datum::is_reclassed);
+    if (is_uniform && !s_.either()) return assume_no_active_lane();
+    assume_active_lane();
+    replace_terms(equal_masks(s_, oracle_));
+    for (size_t i = 0; is_uniform && i < guards_.size(); ++i) {
+      const Observation& each = result_.observations[i];
+      if (each.before->shape == ValueShape{Value::kBits, s_.lanes()} && guards_[i]->is(true) &&
+          is_whole(each))
+        compare_by_lane(each, guards_[i]);
+    }
+    relate_masks(s_, oracle_, before_.choices);
+  }
+
+  // A word of the whole wave is right if this lane's bit of it is, and those of the inactive lanes.
+  void compare_by_lane(const Observation& word, Term& guard) {
+    const Term own = g_.apply("shl", {g_.constant(Value::bits(s_.lanes(), 1)), s_.lane()});
+    const Term lanes = g_.apply("bit_or", {own, g_.apply("bit_not", {s_.active_lanes()})});
+    const Term agrees = g_.holds(
+        g_.equal(g_.apply("bit_and", {word.before, lanes}), g_.apply("bit_and", {word.after, lanes})));
+    guard = g_.negation(agrees);
+    // For what is computed from all of it, such as a flag.
+    if (holds_alone(agrees)) s_.assumptions.add(g_.equal(word.before, word.after));
+  }
+
+  // A scalar instruction runs even then.
+  void assume_no_active_lane() {
+    s_.assumptions.add(g_.equal(s_.active_lanes(), g_.integer(0)));
+    std::unordered_map<Term, Term> idle;
+    for (const WaveMask& mask : s_.masks) {
+      if (mask.written != nullptr)
+        idle[mask.written] = mask.clears_inactive_lanes ? g_.constant(Value::bits(s_.lanes(), 0)) : mask.word;
+    }
+    replace_terms(std::move(idle));
+  }
+
+  void replace_terms(std::unordered_map<Term, Term> replacements) {
+    for (size_t i = 0; i < guards_.size(); ++i) {
+      Observation& each = result_.observations[i];
+      for (Term* term : {&each.before, &each.after, &guards_[i]}) *term = g_.substitute(*term, replacements);
+    }
+    for (auto& [datum, value] : result_.computed) value = g_.substitute(value, replacements);
+  }
+
   void assume_active_lane() {
     const PhysRegId mask = s_.catalog.target.hooks.lane_mask_register(s_.subtarget()).id;
     const auto is_mask = [&](const auto& use) { return s_.description().overlap(use.first, mask); };
     if (mask == 0 || std::ranges::none_of(s_.root().implicit_uses, is_mask)) return;
-    s_.assumptions.add(
-        g_.apply("bit", {s_.input(s_.implicit_use(s_.root(), mask), 0, s_.lanes()), before_.lane()}));
+    s_.assumptions.add(g_.apply("bit", {s_.active_lanes(), s_.lane()}));
   }
 
   Scene& s_;

@@ -11,6 +11,8 @@
 #include "dsl/prove/counterexample.h"
 #include "dsl/prove/logic/relevance.h"
 #include "dsl/prove/obligation.h"
+#include "dsl/prove/whole_masks.h"
+#include "dsl/prove/witness.h"
 
 namespace remir {
 namespace prove {
@@ -18,6 +20,10 @@ namespace {
 
 // Once a proof is out of reach, this many more paths are searched for a counterexample.
 constexpr int kPathsPastUndecided = 12;
+
+// A path may fail only for instructions that the engine would not rewrite, and the next for real ones. So
+// many are tried for one way in which the rule fires.
+constexpr int kMostUnconfirmed = 12;
 
 struct Refuted {
   Verdict verdict;
@@ -35,8 +41,13 @@ bool is_better_unread(const Line& edit) {
 // bring.
 class Attempt {
  public:
-  Attempt(Catalog& catalog, Solver& solver, const Rule& rule, Deadline deadline)
-      : catalog_(catalog), solver_(solver), rule_(rule), vocabulary_(rule), deadline_(deadline) {}
+  Attempt(Catalog& catalog, Solver& solver, const Rule& rule, Deadline deadline, const Confirm& confirm)
+      : catalog_(catalog),
+        solver_(solver),
+        rule_(rule),
+        vocabulary_(rule),
+        deadline_(deadline),
+        confirm_(confirm) {}
 
   Verdict run() {
     int undecided_paths = 0;
@@ -51,7 +62,8 @@ class Attempt {
       } catch (const Undecided& why) {
         if (undecided_paths++ == 0) cause = why.what();
       }
-    } while (undecided_paths < kPathsPastUndecided && paths_.advance());
+    } while ((unconfirmed_ == 0 ? undecided_paths < kPathsPastUndecided : has_time()) && paths_.advance());
+    if (unconfirmed_ != 0) return {Verdict::kUndecided, unconfirmed_cause_};
     if (undecided_paths != 0) return {Verdict::kUndecided, cause};
     if (!reservation_.empty()) return {Verdict::kUndecided, reservation_};
     if (can_fire_) return {};
@@ -59,6 +71,8 @@ class Attempt {
   }
 
  private:
+  bool has_time() const { return std::chrono::steady_clock::now() < deadline_; }
+
   bool fire() {
     check_deadline(deadline_);
     Scene& scene = scene_.emplace(catalog_, graph_, paths_, rule_, vocabulary_);
@@ -94,6 +108,7 @@ class Attempt {
   // The cause, if it stays undecided.
   std::optional<std::string> prove_under(Reading reading, size_t depth, bool has_fired) {
     std::optional<std::string> cause;
+    const int most_unconfirmed = unconfirmed_ + kMostUnconfirmed;
     do {
       try {
         if (!std::exchange(has_fired, false) && !fire()) continue;
@@ -104,9 +119,9 @@ class Attempt {
       } catch (const Undecided& why) {
         if (!cause) cause = why.what();
         // Only the last reading goes on, to look for a counterexample among the other opcodes.
-        if (reading != Reading::kEveryOpcode || std::chrono::steady_clock::now() >= deadline_) break;
+        if (reading != Reading::kEveryOpcode || !has_time()) break;
       }
-    } while (paths_.advance(depth));
+    } while (unconfirmed_ < most_unconfirmed && paths_.advance(depth));
     return cause;
   }
 
@@ -148,7 +163,7 @@ class Attempt {
     }
   }
 
-  // Returns if the claim holds.
+  // Returns if the claim holds, or if it is noted as unconfirmed.
   void decide(Scene& scene, const Obligation& owed, const Claim& claim) {
     const std::pair key(claim.given, claim.agrees);
     if (proved_.contains(key)) return;
@@ -166,11 +181,29 @@ class Attempt {
     for (const Term term : terms_below(std::array{claim.given, claim.agrees})) {
       if (term->kind == TermNode::kVariable) values->try_emplace(term, value_for(term, 0));
     }
+    fill_other_lanes(scene, *values);
+    std::string why = "they cannot be written as instructions";
     try {
-      throw Refuted{{Verdict::kRefuted, describe_values(scene, owed, *values), as_test(scene, *values)}};
-    } catch (const PathEnds&) {
-      throw Undecided("it fails for values that the prover cannot write as instructions");
+      why = try_to_confirm(scene, owed, *values);
+    } catch (const PathEnds&) {  // NOLINT(bugprone-empty-catch): `why` says it.
     }
+    if (unconfirmed_++ == 0)
+      unconfirmed_cause_ = "the proof fails for some values, but the emulator does not confirm them: " + why;
+  }
+
+  // Throws Refuted, or returns why not. The solver's values are those of one lane, so if they show nothing
+  // the emulator draws its own for each.
+  std::string try_to_confirm(Scene& scene, const Obligation& owed, const Assignment& values) {
+    const std::string described = describe_values(scene, owed, values);
+    const Confirmation exact = confirm_(witness_of(scene, owed, values, Inputs::kConstants));
+    if (exact.is_different) {
+      const std::string first_line = exact.detail.substr(0, exact.detail.find('\n'));
+      throw Refuted{{Verdict::kRefuted, described + "on the emulator, " + first_line + "\n", exact.test}};
+    }
+    const Confirmation drawn = confirm_(witness_of(scene, owed, values, Inputs::kRegisters));
+    if (drawn.is_different)
+      throw Refuted{{Verdict::kRefuted, "on the emulator, " + drawn.detail, drawn.test}};
+    return exact.detail;
   }
 
   Catalog& catalog_;
@@ -178,11 +211,14 @@ class Attempt {
   const Rule& rule_;
   const Vocabulary vocabulary_;
   Deadline deadline_;
+  const Confirm& confirm_;
   TermGraph graph_;
   Paths paths_;
   std::optional<Scene> scene_;
   std::set<std::pair<Term, Term>> proved_;
   std::map<std::pair<Term, Term>, std::optional<Assignment>> answers_;
+  int unconfirmed_ = 0;  // paths
+  std::string unconfirmed_cause_;
   bool can_fire_ = false;
   bool is_idle_ = false;     // it can fire with nothing to observe
   std::string reservation_;  // why it is not proved although each lane sees the same
@@ -201,8 +237,9 @@ struct Prover::Parts {
 Prover::Prover(const Target& target) : parts_(std::make_unique<Parts>(target)) {}
 Prover::~Prover() = default;
 
-Verdict Prover::prove(const Rule& rule, std::chrono::milliseconds time_limit) {
-  return prove::Attempt(parts_->catalog, parts_->solver, rule, std::chrono::steady_clock::now() + time_limit)
+Verdict Prover::prove(const Rule& rule, std::chrono::milliseconds time_limit, const Confirm& confirm) {
+  return prove::Attempt(parts_->catalog, parts_->solver, rule, std::chrono::steady_clock::now() + time_limit,
+                        confirm)
       .run();
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "engine/mir/target_hooks.h"
 #include "engine/run/machine.h"
 #include "engine/run/mode.h"
 
@@ -102,6 +103,15 @@ Term Scene::mode(std::string_view field) {
 unsigned Scene::lanes() {
   const Machine* machine = find_machine(catalog.target.name());
   return machine == nullptr ? 1 : machine->lanes(subtarget());
+}
+
+Term Scene::lane() {
+  if (lanes() == 1) return graph.integer(0);
+  return graph.apply("unsigned", {graph.variable("lane", std::bit_width(lanes() - 1))});
+}
+
+Term Scene::active_lanes() {
+  return input(implicit_use(root(), catalog.target.hooks.lane_mask_register(subtarget()).id), 0, lanes());
 }
 
 void Scene::split_cpus(const std::function<std::string(int cpu)>& answer) {

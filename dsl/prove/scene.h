@@ -44,6 +44,7 @@ struct Datum {
   bool is_type_stated = false;  // the rule has asked about its type
 
   bool is_fresh = false;
+  bool is_reclassed = false;  // the emit gives it another class
 
   Term number = nullptr;  // of a setting, or of a constant that the rule made
   std::string word;       // of a predicate, an intrinsic or a subregister index
@@ -100,6 +101,14 @@ struct Line {
   int next_use = 0;
 };
 
+// A lane mask that an instruction reads or writes lane by lane.
+struct WaveMask {
+  Term word = nullptr;     // its bits in the active lanes; a variable, if an instruction writes it
+  Term own_bit = nullptr;  // in the lane that the proof follows
+  Term written = nullptr;  // all that its register then holds; null if it is only read
+  bool clears_inactive_lanes = false;
+};
+
 // How far the opcodes that a rule matches with `any`, or only edits, are interpreted.
 enum class Reading : uint8_t {
   kNamedOpcodes,  // those that it names
@@ -131,6 +140,9 @@ class Scene {
   // The machine.
   Subtarget subtarget();
   unsigned lanes();
+  // The number of the lane that the proof follows, and the mask of the active ones at the root.
+  Term lane();
+  Term active_lanes();
   // A field of FloatMode.
   Term mode(std::string_view field);
   // Splits the CPUs by their answers.
@@ -210,6 +222,7 @@ class Scene {
   std::deque<Datum> data;
   std::vector<Line*> placed;
   std::vector<Datum*> overwritten;
+  std::vector<WaveMask> masks;                // in the order in which they were met
   std::map<Term, std::string> header_fields;  // the path that each unknown word came from
 
  private:

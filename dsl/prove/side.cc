@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <ranges>
 #include <utility>
-
-#include "engine/mir/target_hooks.h"
 
 namespace remir::prove {
 
@@ -162,16 +159,16 @@ void Side::write_part(Datum& part, const std::vector<Term>& pieces) {
 
 Term Side::lane() {
   has_lanes = true;
-  if (s_.lanes() == 1) return g_.integer(0);
-  return g_.apply("unsigned", {g_.variable("lane", std::bit_width(s_.lanes() - 1))});
+  return s_.lane();
 }
 
-Term Side::active_lanes(unsigned width) {
-  const PhysRegId mask = s_.catalog.target.hooks.lane_mask_register(s_.subtarget()).id;
-  return s_.input(s_.implicit_use(s_.root(), mask), 0, width);
+Term Side::lane_bit(Datum& datum) {
+  const Term word = read(datum, 0, s_.lanes());
+  const Term bit = g_.apply("bit", {word, lane()});
+  const auto is_it = [&](const WaveMask& mask) { return mask.word == word || mask.written == word; };
+  if (std::ranges::none_of(s_.masks, is_it)) s_.masks.push_back({word, bit});
+  return bit;
 }
-
-Term Side::lane_bit(Datum& datum) { return g_.apply("bit", {read(datum, 0, s_.lanes()), lane()}); }
 
 void Side::write_lane_bit(Datum& datum, Term bit) {
   Datum& own = Scene::identity(datum);
@@ -180,17 +177,19 @@ void Side::write_lane_bit(Datum& datum, Term bit) {
   if (!is_mask && s_.ask_type(own, &RegisterType::is_generic).is_generic() && s_.size(own) == 1) {
     s_.doubt("a lane mask is written to a register that is not one");
   }
-  Term others = g_.variable(fmt::format("{} in other lanes {}", own.name, static_cast<int>(role_)), width);
+  const Term word = g_.variable(fmt::format("{} in other lanes {}", own.name, s_.masks.size()), width);
+  Term others = word;
   Term lanes = g_.apply("shl", {g_.constant(Value::bits(width, 1)), lane()});
   if (!is_mask) {
-    others = g_.apply("bit_and", {others, active_lanes(width)});
-    lanes = g_.apply("bit_or", {lanes, g_.apply("bit_not", {active_lanes(width)})});
+    others = g_.apply("bit_and", {others, s_.active_lanes()});
+    lanes = g_.apply("bit_or", {lanes, g_.apply("bit_not", {s_.active_lanes()})});
   }
   const Content content{.pieces = {g_.apply("insert", {others, lane(), bit})},
                         .bits = width,
                         .lanes = lanes,
                         .own_bit = bit,
                         .clears_inactive_lanes = !is_mask};
+  s_.masks.push_back({word, bit, content.pieces[0], !is_mask});
   if (own.reg != 0) registers_.emplace_back(own.reg, content);
   contents_[&own] = content;
 }

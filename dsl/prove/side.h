@@ -65,6 +65,7 @@ class Side {
   std::vector<Term> choices;                       // the bits that the instructions leave open
   std::vector<std::pair<Term, std::string>> gaps;  // conditions under which a meaning has no answer, and why
   std::vector<PhysRegId> implicit_results;         // of the line that ran last
+  std::set<const Line*> scalar_lines;              // those that ran once for the wave
   bool has_lanes = false;
 
  private:
@@ -87,7 +88,6 @@ class Side {
   void write_part(Datum& part, const std::vector<Term>& pieces);
   void write_lane_bit(Datum& datum, Term bit);
   Term lane_bit(Datum& datum);
-  Term active_lanes(unsigned width);
   Term choice(const Line& line, unsigned width);
   std::vector<Term> read_all(Datum& datum, unsigned low, unsigned bits);
 

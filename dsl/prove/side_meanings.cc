@@ -226,6 +226,7 @@ void Side::apply(Application at) {
   if (!meaning.is_scalar && role_ == kAfter && mask != 0 && written(mask) != nullptr)
     throw Undecided("an instruction runs in other lanes than the root");
   has_lanes |= !meaning.is_scalar;
+  if (meaning.is_scalar && at.answer == nullptr) scalar_lines.insert(&at.line);
   // No step sees another's write.
   Writes writes;
   for (at.part = 0; at.part < parts; ++at.part) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "tools/cli/ordered_tasks.h"
+#include "tools/prove/confirmation.h"
 
 namespace remir {
 namespace {
@@ -28,8 +29,11 @@ FamilyVerdict prove_family(const RuleFamily& family, std::chrono::seconds time_l
     // After an undecided member, the others are only searched briefly for a counterexample.
     const bool is_open = result.verdict.kind == Verdict::kUndecided;
     if (is_open && std::chrono::steady_clock::now() > start + (2 * time_limit)) break;
-    Verdict verdict = prover.prove(*member, time_limit);
-    if (verdict.kind == Verdict::kRefuted && spreads(*family.program, *member)) {
+    const bool is_part_of_set = spreads(*family.program, *member);
+    Verdict verdict = prover.prove(*member, time_limit, [&](const Witness& witness) {
+      return is_part_of_set ? Confirmation{.is_different = true} : confirm(*family.program, *member, witness);
+    });
+    if (verdict.kind == Verdict::kRefuted && is_part_of_set) {
       verdict = {Verdict::kUndecided,
                  "it does not hold by itself, but it is one rewrite of a set that `spread` commits together"};
     }

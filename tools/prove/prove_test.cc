@@ -44,6 +44,94 @@ rule through_abs {
   CHECK(contains(sandbox.run("remir test r.rules").out, "unwanted match"));
 }
 
+// The rule is refuted, and the printed test fails on it.
+void check_counterexample(const std::string& text) {
+  const Sandbox sandbox;
+  sandbox.write("r.rules", text);
+  const Outcome outcome = sandbox.run(std::string(kProve) + "r.rules --rule r");
+  INFO(text, outcome.out, outcome.err);
+  REQUIRE(contains(outcome.out, "r: refuted"));
+  CHECK(contains(outcome.out, "on the emulator, "));
+  sandbox.write("r.rules", text + outcome.out.substr(outcome.out.find("test \"")));
+  CHECK(contains(sandbox.run("remir test r.rules").out, "unwanted match"));
+}
+
+TEST_CASE("the test of a counterexample fails on its rule, whatever the inputs are") {
+  for (const std::string body :
+       {// Constant vectors.
+        R"(match %d(<2 x s16>) = G_ADD %x, const k
+              where small: k < 70000
+              emit %d = G_OR %x, %x)",
+        // Registers that no move fills.
+        R"(match %d = COPY %x:vreg_128
+              emit %d = REG_SEQUENCE %x.sub1, .sub0, %x.sub0, .sub1, %x.sub2, .sub2, %x.sub3, .sub3)",
+        "match %d(s128) = G_XOR %a, %b\nemit %d = G_OR %a, %b",
+        // One value of a physical register.
+        R"(match %d = S_ADD_U32 { src0: $m0, src1: 0 }
+              emit %d = S_MIN_U32 { src0: $m0, src1: 0xfffffffe })",
+        // A flag, and a branch.
+        R"(match S_CMP_LT_U32 { src0: %a, src1: %b }
+              emit S_CMP_LE_U32 { src0: %a, src1: %b } implicit-def $scc)",
+        "match S_CBRANCH_SCC1 %to\nemit S_CBRANCH_SCC0 %to",
+        // Lanes that differ.
+        R"(match S_CMP_LG_U64 { src0: (V_CMP_LT_U32_e64 { src0: %a, src1: %b }) as %c, src1: 0 }
+              emit %rest = S_XOR_B64 { src0: %c, src1: $exec }
+                   S_CMP_EQ_U64 { src0: %rest, src1: 0 } implicit-def $scc)"})
+    check_counterexample("target gcn\nrule r {\n" + body + "\n}\n");
+  check_counterexample(
+      "target r600\nrule r { match %d = ADD_INT { src0: %a, src1: %b }\n"
+      "emit %d = OR_INT { src0: %a, src1: %b } }\n");
+}
+
+TEST_CASE("the test of a counterexample runs a pass that has its rule") {
+  const std::string rules = R"(target gcn
+rule r { match %d = V_NOT_B32_e64 %x
+         emit %d = V_BFREV_B32_e64 %x }
+rule other { match %d = V_OR_B32_e64 %x, %x
+             emit %d = %x }
+)";
+  check_counterexample(rules + "pass outer { run inner }\npass inner { once r }\n");
+  check_counterexample(rules + "pass without { once other }\n");
+}
+
+TEST_CASE("values that the emulator does not confirm are no counterexample") {
+  // The engine never lets a scalar move read a per-lane register, so the wrong result cannot come about.
+  const Outcome outcome = prove(R"(match %d = V_NOT_B32_e64 { src0: %x:vgpr_32 }
+                                   emit %copy = S_MOV_B32 { src0: %x }
+                                        %d = V_MOV_B32_e32 { src0: %copy })");
+  CHECK(outcome.exit == 3);
+  CHECK_MESSAGE(contains(outcome.out, "the emulator does not confirm them"), outcome.out);
+  CHECK(contains(outcome.out, "stops at legal."));
+}
+
+TEST_CASE("a scalar instruction may read the whole mask of a compare") {
+  check_both(R"(match %bits = V_CNDMASK_B32_e64 { src0: 1, src1: 0, src2: %mask }
+                      %set = V_CMP_EQ_U32_e64 { src0: 0, src1: %bits }
+                      %d = S_XOR_B64 { src0: $exec, src1: %set }
+                emit %d = S_ANDN2_B64 { src0: $exec, src1: %mask } implicit-def $scc)",
+             "S_ANDN2", "S_XOR");
+  check_both(R"(match %less = V_CMP_LT_I32_e64 { src0: %a, src1: %b }
+                      %d = S_XOR_B32 { src0: $exec_lo, src1: %less }
+                emit %d = V_CMP_GE_I32_e64 { src0: %a, src1: %b })",
+             "$exec_lo", "-1");
+  check_both(R"(match %less = V_CMP_LT_U32_e64 { src0: %a, src1: %b }
+                      %n = S_BCNT1_I32_B64 { src0: %less }
+                emit %more = V_CMP_GT_U32_e64 { src0: %b, src1: %a }
+                     %n = S_BCNT1_I32_B64 { src0: %more })",
+             "GT_U32", "GE_U32");
+}
+
+TEST_CASE("a rule may write the mask of active lanes, and must hold when there is none") {
+  check_both(R"(match %less = V_CMP_LT_U32_e64 { src0: %a, src1: %b }
+                      $exec = S_AND_B64 { src0: $exec, src1: %less }
+                emit overwrite $exec = S_MOV_B64 { src0: %less })",
+             "S_AND_B64", "S_OR_B64");
+  check_both(R"(match %all = V_CMP_EQ_U32_e64 { src0: %a, src1: %a }
+                      S_CMP_LG_U64 { src0: %all, src1: 0 }
+                emit S_CMP_LG_U64 { src0: $exec, src1: 0 } implicit-def $scc)",
+             "src0: $exec", "src0: 1");
+}
+
 TEST_CASE("constants are covered as far as the where allows") {
   check_both(R"(match %d = V_MUL_LO_U32_e64 { src0: %x, src1: const k }
                 where power: is_pow2(k)
@@ -116,7 +204,8 @@ TEST_CASE("the omod rule needs each of its value and mode clauses") {
 
 // With `right` replaced by `wrong` in the file `edited`, a shipped rule is refuted.
 void check_shipped(const std::string& folder, const std::string& file, const std::string& rule,
-                   const std::string& edited, std::string_view right, std::string_view wrong) {
+                   const std::string& edited, std::string_view right, std::string_view wrong,
+                   std::string_view verdict = ": refuted") {
   INFO(rule, " with ", wrong);
   const Sandbox sandbox;
   REQUIRE(sandbox.run("cp -rL $DATA/passes . && chmod -R u+w passes").exit == 0);
@@ -125,7 +214,7 @@ void check_shipped(const std::string& folder, const std::string& file, const std
   REQUIRE(contains(text, right));
   sandbox.write(path + edited + ".rules", text.replace(text.find(right), right.size(), wrong));
   const Outcome outcome = sandbox.run(std::string(kProve) + path + file + ".rules --rule " + rule);
-  CHECK_MESSAGE(contains(outcome.out, rule + ": refuted"), outcome.out, outcome.err);
+  CHECK_MESSAGE(contains(outcome.out, rule + std::string(verdict)), outcome.out, outcome.err);
 }
 
 TEST_CASE("an address mode reaches the same bytes") {
@@ -196,7 +285,8 @@ TEST_CASE("memory may change between two matched loads") {
                                          %b = GLOBAL_LOAD_DWORD { vaddr: %p, offset: 0 }
                                          %d = V_XOR_B32_e64 { src0: %a, src1: %b }
                                    emit %d = 0)");
-  CHECK(contains(outcome.out, "r: refuted"));
+  // Only another wave could change it, since the engine lets no store stand between.
+  CHECK(contains(outcome.out, "r: undecided: the proof fails for some values"));
 }
 
 TEST_CASE("a copy converts between truth values and lane masks") {
@@ -204,7 +294,9 @@ TEST_CASE("a copy converts between truth values and lane masks") {
                 emit %d = V_CNDMASK_B32_e64 { src0: 0, src1: 1, src2: %mask })",
              "src1: 1", "src1: 2");
   check_shipped("gcn/peephole", "operands", "move_constant", "operands", "width(k) > 1", "width(k) > 0");
-  check_shipped("gcn/valu", "arithmetic", "extreme", "arithmetic", "(MAX, GT)", "(MAX, GE)");
+  // The engine makes that copy only within a `spread` set.
+  check_shipped("gcn/valu", "arithmetic", "extreme", "arithmetic", "(MAX, GT)", "(MAX, GE)",
+                ": undecided for OP = MAX, WINS = GE, T = I32: the proof fails for some values");
   check_shipped("gcn/valu", "conditions", "select", "lanes", "(COPY %mask):vreg_1", "(COPY %mask)");
 }
 
@@ -233,9 +325,10 @@ TEST_CASE("a new generic instruction must not be poison") {
 TEST_CASE("offsets, selectors and externs are followed") {
   check_shipped("gcn/select", "vectors", "select_extract", "vectors", "slice(%whole, offset,",
                 "slice(%whole, offset & 64,");
-  check_shipped("r600/fold", "constants", "fold_buffer_read", "constants",
-                "buffer_read(sel), .. }\n  emit  i with { S: $alu_const[sel] }",
-                "buffer_read(sel), .. }\n  emit  i with { S: $alu_const[sel ^ 1] }");
+  check_both(R"(match i: ADD_INT { src0: (MOV { src0: $alu_const[sel] }), .. }
+                where first_buffer: sel >= 2048 && sel < 2100
+                emit i with { src0: $alu_const[sel] })",
+             "with { src0: $alu_const[sel]", "with { src0: $alu_const[sel ^ 1]", "r600");
   check_shipped("r600", "expand", "expand_wide_copy", "expand", "slice(%x, 32 * i, 32)", "slice(%x, 0, 32)");
   check_shipped("gcn/select", "floats", "select_extreme_after_mode_write", "floats",
                 "lasting_ieee_mode() == ieee", "lasting_ieee_mode() != ieee");
