@@ -83,6 +83,9 @@ class Witness : public RewriteObserver {
     std::ranges::sort(finding.misses, {}, order);
     std::set<std::string_view> seen;
     std::erase_if(finding.misses, [&](const Miss& miss) { return !seen.insert(miss.name).second; });
+    std::ranges::sort(finding.misses, {}, [&](const Miss& miss) {
+      return std::pair(-static_cast<int>(nearness_of(miss)), order(miss));
+    });
     return finding;
   }
 
@@ -144,6 +147,17 @@ class Interrupter : public RewriteObserver {
 };
 
 }  // namespace
+
+Nearness nearness_of(const Miss& miss) {
+  if (miss.is_refusal()) return Nearness::kPastPattern;
+  if (miss.rule != nullptr) {
+    const auto passed = std::span(miss.rule->clauses).first(miss.stop.rank + 1);
+    if (passed.back().is_producer) return Nearness::kOtherProducer;
+    if (miss.rule->roots.empty() && miss.stage <= 1 && std::ranges::none_of(passed, &Clause::is_producer))
+      return Nearness::kAnyRoot;
+  }
+  return miss.stage == Miss::kInPattern ? Nearness::kInPattern : Nearness::kPastPattern;
+}
 
 Explanation explain(Function& function, std::span<const Pass* const> passes,
                     std::span<const std::string> disabled_rules) {

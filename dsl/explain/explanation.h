@@ -23,7 +23,7 @@ struct Finding {
   Kind kind = kMissed;
   uint64_t line = 0;
   std::string instr;
-  std::vector<Miss> misses;  // one for each rule that was tried and did not fire, the furthest first
+  std::vector<Miss> misses;  // one for each rule that was tried and did not fire, the nearest first
 
   // Unless it is kMissed:
   std::string_view rule;
@@ -35,6 +35,15 @@ struct Finding {
 
   const Instr* standing = nullptr;  // of kMissed: the instruction in the function as the passes left it
 };
+
+// How much a miss says, from least to most.
+enum class Nearness : uint8_t {
+  kOtherProducer,  // an operand's producer is another opcode, or it has none
+  kAnyRoot,        // the rule takes nearly any instruction as far as this
+  kInPattern,
+  kPastPattern,
+};
+Nearness nearness_of(const Miss& miss);
 
 struct Explanation {
   std::vector<Finding> findings;        // by line, then in the order in which they happened

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 
 #include "engine/expr/ops.h"
 #include "engine/rewrite/legality.h"
@@ -27,8 +29,6 @@ struct Wish {
   const Term* equal = nullptr;
 };
 
-bool has(const Terms& terms, const Term* term) { return std::ranges::count(terms, term) != 0; }
-
 std::string_view word_of(const Term* term) {
   return term->is_constant() && term->expr->constant.kind() == Value::kWord ? term->expr->constant.as_word()
                                                                             : "";
@@ -42,6 +42,15 @@ const Term* listed_opcodes(const Term* term, std::vector<std::string_view>& name
   if (!term->calls("is_opcode")) return nullptr;
   names.push_back(word_of(term->arguments[1]));
   return term->arguments[0];
+}
+
+// The instruction or operand that a condition may be about; null if there is none.
+const Term* subject_of(const Term* term) {
+  std::vector<std::string_view> names;
+  if (const Term* instr = listed_opcodes(term, names)) return instr;
+  if (term->arguments.empty()) return nullptr;
+  const Term* first = term->arguments[0];
+  return first->calls("type") ? first->arguments[0] : first;
 }
 
 // The allocatable classes inside `outer`, and in `bank` if one is named; the largest first.
@@ -71,6 +80,9 @@ class ExampleBuilder {
         numbers_(numbers),
         random_(random),
         rewriter_(function, run_) {
+    for (size_t index = 0; index < path.size(); ++index) {
+      if (const Term* subject = subject_of(path[index].term)) by_subject_.emplace(subject, index);
+    }
     bank_ =
         description_.banks.empty() ? "_" : description_.banks[random_() % description_.banks.size()].view();
   }
@@ -88,6 +100,17 @@ class ExampleBuilder {
  private:
   bool one_in(unsigned count) { return random_() % count == 0; }
   int mode() const { return function_.subtarget().mode; }
+
+  // The conditions on any of these, in the path's order.
+  Terms conditions_on(const Terms& subjects) const {
+    std::set<size_t> indices;
+    for (const Term* subject : subjects) {
+      for (auto [at, end] = by_subject_.equal_range(subject); at != end; ++at) indices.insert(at->second);
+    }
+    Terms conditions;
+    for (const size_t index : indices) conditions.push_back(path_[index].term);
+    return conditions;
+  }
 
   Instr& add(const OpcodeInfo& opcode, std::vector<Operand> operands, uint32_t flags = 0) {
     for (const PhysRegId reg : opcode.implicit_defs[mode()])
@@ -109,11 +132,10 @@ class ExampleBuilder {
   const OpcodeInfo* choose_opcode(const Terms& instr) {
     std::optional<std::vector<std::string_view>> common;
     std::vector<std::string_view> keys;
-    for (const Condition& condition : path_) {
-      if (condition.term->reads_operand() && has(instr, condition.term->arguments[0]))
-        keys.push_back(word_of(condition.term->arguments[1]));
+    for (const Term* condition : conditions_on(instr)) {
+      if (condition->reads_operand()) keys.push_back(word_of(condition->arguments[1]));
       std::vector<std::string_view> names;
-      if (!has(instr, listed_opcodes(condition.term, names))) continue;
+      if (listed_opcodes(condition, names) == nullptr) continue;
       if (common)
         std::erase_if(names, [&](std::string_view name) { return std::ranges::count(*common, name) == 0; });
       common = std::move(names);
@@ -146,16 +168,16 @@ class ExampleBuilder {
   }
 
   static void learn(const Term& term, Wish& wish) {
-    if (term.arguments.empty()) return;
-    const Term* subject = term.arguments[0];
     const Term* other = term.arguments.back();
-    if (subject->calls("type") && has(wish.reads, subject->arguments[0]) && !word_of(other).empty())
-      wish.type = word_of(other);
-    if (!has(wish.reads, subject)) return;
+    if (term.arguments[0]->calls("type")) {
+      if (!word_of(other).empty()) wish.type = word_of(other);
+      return;
+    }
     if (term.calls("producer")) wish.producers.push_back(&term);
     if (term.calls("constant") || term.calls("immediate") || term.calls("is_constant"))
       wish.is_constant = true;
     if (term.calls("immediate")) wish.is_in_place = true;
+    if (term.calls("has_type")) wish.type = word_of(other);
     if (term.calls("is_in")) wish.class_or_bank = word_of(other);
     if (term.calls("is_register") && other->calls("physical")) wish.physical = word_of(other->arguments[0]);
     if ((term.calls("is_constant") || term.calls("same")) && other->is_constant())
@@ -165,9 +187,9 @@ class ExampleBuilder {
 
   std::vector<Wish> wishes_of(const Terms& instr, const OpcodeInfo& opcode) {
     std::vector<Wish> wishes(opcode.operands.size());
-    for (const Condition& condition : path_) {
-      const Term& term = *condition.term;
-      if ((!term.reads_operand() && !term.calls("result")) || !has(instr, term.arguments[0])) continue;
+    for (const Term* condition : conditions_on(instr)) {
+      const Term& term = *condition;
+      if (!term.reads_operand() && !term.calls("result")) continue;
       const int index = index_of(opcode, term.arguments[1]);
       if (index >= static_cast<int>(wishes.size()) && opcode.is(kVariadic)) wishes.resize(index + 1);
       if (index < 0 || index >= static_cast<int>(wishes.size())) continue;
@@ -176,7 +198,7 @@ class ExampleBuilder {
         wishes[index].modifiers = static_cast<int>(term.arguments[2]->expr->constant.low());
     }
     for (Wish& wish : wishes) {
-      for (const Condition& condition : path_) learn(*condition.term, wish);
+      for (const Term* condition : conditions_on(wish.reads)) learn(*condition, wish);
     }
     return wishes;
   }
@@ -311,12 +333,9 @@ class ExampleBuilder {
     const OpcodeInfo* opcode = is_legal_ && result_index >= 0 ? choose_opcode(instr) : nullptr;
     if (opcode == nullptr || opcode->is(kBranch | kPhi | kCall)) return nullptr;
     uint32_t flags = 0;
-    for (const Condition& condition : path_) {
-      const Term& term = *condition.term;
-      if (term.calls("has_flags") && has(instr, term.arguments[0]))
-        flags |= term.arguments[1]->expr->constant.low();
-      if (term.calls("has_flag") && has(instr, term.arguments[0]))
-        flags |= instr_flag_named(word_of(term.arguments[1]));
+    for (const Term* condition : conditions_on(instr)) {
+      if (condition->calls("has_flags")) flags |= condition->arguments[1]->expr->constant.low();
+      if (condition->calls("has_flag")) flags |= instr_flag_named(word_of(condition->arguments[1]));
     }
     return &add_wished(*opcode, wishes_of(instr, *opcode), result, result_index, flags);
   }
@@ -330,6 +349,7 @@ class ExampleBuilder {
   Rewriter rewriter_;
   std::string_view bank_;
   std::string_view type_ = "s32";
+  std::unordered_multimap<const Term*, size_t> by_subject_;  // indices in the path
   std::map<const Term*, Operand> values_;
   bool is_legal_ = true;
 };

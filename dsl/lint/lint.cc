@@ -6,9 +6,11 @@
 #include <set>
 
 #include "dsl/lint/example.h"
+#include "dsl/lint/repetitions.h"
 #include "dsl/lint/trials.h"
 #include "dsl/lint/unused.h"
 #include "engine/base/text.h"
+#include "engine/rewrite/match.h"
 
 namespace remir {
 namespace lint {
@@ -143,6 +145,16 @@ class Linter {
     }
   }
 
+  void check_repetitions(const Rules& members) {
+    const Rule& rule =
+        **std::ranges::max_element(members, {}, [](const Rule* each) { return known_repetitions(*each); });
+    if (known_repetitions(rule) <= kMaxRepetitions) return;
+    add(Severity::kError, rule, "limit",
+        fmt::format("{}{} cannot fire where its emit repeats {:.0f} times: the limit is {}", rule.name,
+                    rule.member.empty() ? "" : fmt::format(" (for {})", rule.member), known_repetitions(rule),
+                    kMaxRepetitions));
+  }
+
   void check_each_rule(const Program& program) {
     std::map<const char*, Rules> families;
     for (const auto& rule : program.rules) {
@@ -150,6 +162,7 @@ class Linter {
     }
     for (const auto& [source, members] : families) {
       check_unused(*members[0]);
+      check_repetitions(members);
       const Clause* obstacle = nullptr;
       const auto can_match = [&](const Rule* rule) {
         return std::ranges::any_of(conditions_.paths_of(*rule), [&](const Path& path) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dsl/prove/calls.h"
+#include "engine/rewrite/opcode_glob.h"
 
 namespace remir::prove {
 namespace {
@@ -46,6 +47,12 @@ Term is_opcode(Scene& s, Line& line, Arguments a) {
   if (s.ask(line, fmt::format("is {}", name), is_it).name != name) return s.graph.truth(false);
   line.is_any = false;
   return s.graph.truth(true);
+}
+
+Term is_opcode_like(Scene& s, Line& line, Arguments a) {
+  const std::string_view glob = word_of(a[1]);
+  const auto is_it = [&](const OpcodeInfo& opcode) { return is_like(opcode.name.view(), glob) ? "yes" : ""; };
+  return s.graph.truth(is_like(s.ask(line, fmt::format("is like {}", glob), is_it).name.view(), glob));
 }
 
 Term pick_operand(Scene& s, Line& line, Arguments a) {
@@ -321,6 +328,7 @@ void add_pattern_calls(Calls& calls) {
   calls["root"] = [](Scene& s, Arguments) { return s.handle(Scene::kLine, s.root()); };
   calls["producer"] = on_value(producer);
   calls["is_opcode"] = on_line(is_opcode);
+  calls["is_opcode_like"] = on_line(is_opcode_like);
   calls["either_way"] = on_line([](Scene& s, Line& line, Arguments a) {
     const OpcodeInfo& info = s.layout(line);
     line.is_commuted = info.commutes[0] >= 0 && info.commuted == info.id && !s.either();

@@ -326,6 +326,9 @@ void add_value_calls(Calls& calls) {
   calls["bank"] = on_value(bank);
   calls["is_in"] = on_value(is_in);
   calls["type"] = on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.word(type.text); });
+  calls["has_type"] = [type = calls["type"]](Scene& s, Arguments a) {
+    return s.graph.equal(type(s, a), a[1]);
+  };
   calls["elements"] =
       on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.integer(type.elements); });
   calls["address_space"] =

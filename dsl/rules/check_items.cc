@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <set>
 
 namespace remir {
@@ -96,6 +98,25 @@ void check_no_pass_runs_itself(const Program& program) {
     throw InputError(*pass.file, step == pass.steps.end() ? pass.name : step->source,
                      fmt::format("'{}' runs itself, or passes nest deeper than {}", pass.name, kMaxDepth));
   }
+}
+
+void check_step_counts(const Program& program) {
+  constexpr size_t kMaxSteps = 4096;
+  std::map<const PassDefinition*, size_t> counts;
+  const std::function<size_t(const PassDefinition&)> count_of = [&](const PassDefinition& pass) {
+    if (const auto known = counts.find(&pass); known != counts.end()) return known->second;
+    size_t count = 0;
+    for (const StepDefinition& step : pass.steps) {
+      const PassDefinition* inner = step.strategy == Strategy::kRun ? program.find_pass(step.pass) : nullptr;
+      count += inner == nullptr ? 1 : std::max<size_t>(count_of(*inner), 1);
+      if (count <= kMaxSteps) continue;
+      throw InputError(*pass.file, step.source,
+                       fmt::format("with the passes that it runs, '{}' passes the limit of {} steps",
+                                   pass.name, kMaxSteps));
+    }
+    return counts[&pass] = count;
+  };
+  for (const PassDefinition& pass : program.passes) count_of(pass);
 }
 
 RuleTest check_test(const Program& program, const Definition& item) {

@@ -66,6 +66,20 @@ size_t opcode_length(std::string_view text) {
   return emit_prefix_length(text) != 0 || text.substr(next, 1).find_first_of("-|[") == 0 ? 0 : word.size();
 }
 
+// `V_ADD_*`. With a `*` that is not beside a `_`, and more after it, it is a product such as `K*2`.
+size_t glob_length(std::string_view text) {
+  size_t length = 0;
+  while (const size_t more = text.substr(length).starts_with('*') ? 1 : word_length(text.substr(length)))
+    length += more;
+  const size_t star = text.substr(0, length).find('*');
+  if (star == std::string_view::npos || std::islower(static_cast<unsigned char>(text[0])) != 0) return 0;
+  const std::string_view after = text.substr(std::min(text.find_first_not_of(" \t", star + 1), text.size()));
+  const bool has_factor =
+      (word_length(after) != 0 && !after.starts_with('_') && !is_keyword(word_at(after))) ||
+      after.substr(0, 1).find_first_of("(-~") == 0;
+  return star != 0 && text[star - 1] != '_' && has_factor ? 0 : length;
+}
+
 // What llc prints after the operands, which a pattern pasted from a dump may keep.
 size_t pasted_tail_length(std::string_view text) {
   const std::string_view rest = text.substr(std::min(text.find_first_not_of(", "), text.size()));
@@ -104,6 +118,7 @@ constexpr auto fields(Grammar operand) {
 
 constexpr auto kFlags = *token("flag", flag_length, "");
 constexpr auto kOpcode = token("name", opcode_length, "an opcode");
+constexpr auto kGlob = token("name", glob_length, "");
 constexpr auto kPastedTail = token("ignored", pasted_tail_length, "");
 
 bool starts_instr(Cursor at) {
@@ -111,14 +126,15 @@ bool starts_instr(Cursor at) {
   const std::string_view text = ahead(at);
   Cursor after_name = at;
   return variable_key_length(text) != 0 || flag_length(text) != 0 || text.starts_with('[') ||
-         text.starts_with("${") ||
+         text.starts_with('*') || text.starts_with("${") ||
          (after_name.leaf("name", name_length, "") &&
           !is_among(word_at(text), {"src", "bare", "const", "imm"}) &&
           ahead(after_name).substr(0, 1).find_first_of("{%") == 0);
 }
 
 bool pattern_instr(Cursor& at) {
-  const auto opcodes = mark("any") | node("list", brackets("[", comma_list(name), "]")) | kOpcode;
+  const auto opcodes =
+      mark("any") | node("list", brackets("[", comma_list(kGlob | name), "]")) | kGlob | kOpcode;
   const auto operand = !kPastedTail >> call(no_keyword) >> (mark("..") | call(pattern_operand));
   return run(at, node("instr", kFlags >> opcodes >> -(fields(pattern_operand) >> -lit(",")) >>
                                    -(operand % lit(",")) >> -kPastedTail));

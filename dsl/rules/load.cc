@@ -198,7 +198,10 @@ class Loader {
       for_each(file, "pass",
                [&](const Definition& item) { program_->passes.push_back(check_pass(*program_, item)); });
     }
-    attempt([&] { check_no_pass_runs_itself(*program_); });
+    attempt([&] {
+      check_no_pass_runs_itself(*program_);
+      check_step_counts(*program_);
+    });
     const SourceFile* first = files_[0].file;
     const bool has_pass = std::ranges::count(program_->passes, first, &PassDefinition::file) != 0;
     std::vector<const Rule*> own;

@@ -50,6 +50,7 @@ class MatchChecker {
   void check_nested(const Node& line, const Typed& value);
   Typed open_producer(const Node& line, const Typed& value, int result, std::string_view source);
   void check_line(const Node& line, const Typed& instr, int skipped_result);
+  void check_opcode(const Node& head, const Typed& instr, const Opcodes& opcodes);
   void check_results(const Node& results, const Typed& instr, const Opcodes& opcodes, int skipped);
   void check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes,
                     std::set<std::string_view>& named);

@@ -5,6 +5,7 @@
 
 #include "dsl/rules/match_checker.h"
 #include "engine/mir/instr.h"
+#include "engine/rewrite/opcode_glob.h"
 
 namespace remir {
 namespace {
@@ -15,6 +16,14 @@ bool is_implicit(const Node& operand) {
 
 const Node& head_of(const Node& instr) {
   return *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is("flag"); });
+}
+
+// The names that a line has for its opcode, if one of them holds a `*`.
+std::vector<const Node*> globs_of(const Node& head) {
+  std::vector<const Node*> names = head.is("list") ? head.all("name") : std::vector{&head};
+  const auto is_glob = [](const Node* name) { return name->text.find('*') != std::string::npos; };
+  if (std::ranges::none_of(names, is_glob)) names.clear();
+  return names;
 }
 
 bool frees_rest(const Node& instr) {
@@ -47,6 +56,7 @@ void require_all_named(const Place& place, const OpcodeInfo& opcode,
 Opcodes MatchChecker::opcodes_of(const Node& instr) {
   const Node& head = head_of(instr);
   Opcodes opcodes;
+  if (!globs_of(head).empty()) return opcodes;
   if (head.is("list")) {
     for (const Node& name : head.children) opcodes.push_back(&builder_.library.opcode(builder_.at(name)));
   } else if (const auto list = builder_.library.lists.find(head.text); list != builder_.library.lists.end()) {
@@ -80,6 +90,7 @@ Typed MatchChecker::open_producer(const Node& line, const Typed& value, int resu
   add_producer_key(value, opcodes_of(line.children.back()));
   builder_.line = line.source;
   Typed instr = builder_.require_known(builtin("producer", {value.expr, number_expr(result)}), source);
+  builder_.rule.clauses.back().is_producer = true;
   if (value.expr.kind == Expr::kVariable && root_operands_.contains(value.expr.slot))
     root_producers_[instr.expr.slot] = root_operands_[value.expr.slot];
   return instr;
@@ -128,6 +139,25 @@ bool MatchChecker::may_commute(const Node& node, const Opcodes& opcodes) {
          });
 }
 
+void MatchChecker::check_opcode(const Node& head, const Typed& instr, const Opcodes& opcodes) {
+  std::optional<Expr> is_one;
+  const auto allow = [&](std::string_view test, std::string_view name) {
+    Expr is_it = builtin(test, {instr.expr, word_expr(name)}).expr;
+    is_one = is_one ? Expr{.kind = Expr::kOr, .arguments = {std::move(*is_one), std::move(is_it)}}
+                    : std::move(is_it);
+  };
+  for (const OpcodeInfo* opcode : opcodes) allow("is_opcode", opcode->name.view());
+  for (const Node* glob : globs_of(head)) {
+    const auto fits = [&](const OpcodeInfo& opcode) { return is_like(opcode.name.view(), glob->text); };
+    if (std::ranges::none_of(builder_.library.description.opcodes, fits))
+      builder_.at(*glob).fail(fmt::format("no opcode is called '{}'", glob->text));
+    allow("is_opcode_like", glob->text);
+  }
+  if (!is_one) return;
+  builder_.require(std::move(*is_one), head.source);
+  builder_.rule.clauses.back().is_producer = instr.expr.slot != root_slot_;
+}
+
 void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_result) {
   const Node& node = line.children.back();
   const Node& head = head_of(node);
@@ -140,13 +170,7 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
       builder_.bind(*label, instr).opcodes = opcodes;
     }
   }
-  std::optional<Expr> is_one;
-  for (const OpcodeInfo* opcode : opcodes) {
-    Expr is_it = builtin("is_opcode", {instr.expr, word_expr(opcode->name.view())}).expr;
-    is_one = is_one ? Expr{.kind = Expr::kOr, .arguments = {std::move(*is_one), std::move(is_it)}}
-                    : std::move(is_it);
-  }
-  if (is_one) builder_.require(std::move(*is_one), head.source);
+  check_opcode(head, instr, opcodes);
   if (const int64_t flags = flags_of(node); flags > 0)
     builder_.require(builtin("has_flags", {instr.expr, number_expr(flags)}).expr, node[0].source);
   if (const Node* results = line.find("results")) check_results(*results, instr, opcodes, skipped_result);

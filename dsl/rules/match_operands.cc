@@ -95,10 +95,8 @@ void MatchChecker::check_annotations(const Node& operand, const Typed& value) {
       kind.kind != Expr::kConstant || kind.constant.is_defined()) {
     builder_.require(builtin("is_in", {value.expr, std::move(kind)}).expr, operand.source);
   }
-  if (operand.find("type") != nullptr) {
-    Expr own = builtin("type", {value.expr}).expr;
-    builder_.require(primitive_expr("eq", {std::move(own), type_annotation(operand)}), operand.source);
-  }
+  if (operand.find("type") != nullptr)
+    builder_.require(builtin("has_type", {value.expr, type_annotation(operand)}).expr, operand.source);
 }
 
 // `%x`, `%x.sub0`, `%x[s]`, `$vcc` or `$alu_const[k]`. Returns the operand.

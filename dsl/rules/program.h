@@ -37,9 +37,10 @@ struct Statement {
 
 // A place where an attempt can stop. A higher index is further.
 struct Clause {
-  std::string_view label;   // the `where` label; "match" in a pattern
-  std::string_view source;  // the text that has to hold
-  bool is_where = false;    // of the rule's own `where`
+  std::string_view label;    // the `where` label; "match" in a pattern
+  std::string_view source;   // the text that has to hold
+  bool is_where = false;     // of the rule's own `where`
+  bool is_producer = false;  // that an operand has a producer, or its opcode
 };
 
 // One of `facts` is true of some operand of every root that a rule matches.

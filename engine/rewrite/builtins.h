@@ -31,6 +31,7 @@ using In = const Value&;
 Value root(Match& m);
 Value producer(Match& m, In value, In result);  // `result` is an index, or -1 for an implicit definition
 Value is_opcode(Match& m, In instr, In name);
+Value is_opcode_like(Match& m, In instr, In glob);                 // `*` stands for any text
 Value either_way(Match& m, In instr);                              // chooses whether to read it commuted
 Value pick_operand(Match& m, In instr, In any_use);                // chooses a source, or any use: its index
 Value owned_operand(Match& m, In instr, In key, In part_of_name);  // the index of `src0_neg_X` for "_neg"
@@ -91,6 +92,7 @@ Value is_banked(Match& m, In value);  // it came with a bank, not with a class
 Value is_in(Match& m, In value, In class_or_bank);
 Value class_for(Match& m, In bank, In bits);
 Value type(Match& m, In value);
+Value has_type(Match& m, In value, In type);
 Value elements(Match& m, In value);
 Value address_space(Match& m, In value);
 Value operand_type(Match& m, In value);

@@ -1,5 +1,6 @@
 #include "engine/rewrite/candidates.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/rewrite/merge.h"
@@ -50,6 +51,19 @@ const std::vector<Candidate>& CandidateFinder::find(Rewriter& rewriter, const De
     }
   } else {
     visit_root();
+  }
+  if (candidates_.size() > 1) merge_by(candidates_, &Candidate::rule);
+  return candidates_;
+}
+
+const std::vector<Candidate>& CandidateFinder::find_naming(Rewriter& rewriter, const DecisionTree& tree,
+                                                           const Instr& root) {
+  if (std::exchange(tree_, &tree) != &tree) index_root();
+  facts_.begin(rewriter, root);
+  candidates_.clear();
+  for (const Edge& edge : edges_of(0)) {
+    if (edge.fact == (kOpcodeFact | root.info->id) || edge.fact == (kAskedOpcodeFact | root.info->id))
+      visit_all_for_names(edge.node);
   }
   if (candidates_.size() > 1) merge_by(candidates_, &Candidate::rule);
   return candidates_;
@@ -130,6 +144,16 @@ void CandidateFinder::visit(uint32_t node, OperandMask operands) {
 void CandidateFinder::visit_all_for_opcode(uint32_t node) {
   take_rules(node, kAllOperands);
   for (const Edge& edge : edges_of(node)) visit_all_for_opcode(edge.node);
+}
+
+void CandidateFinder::visit_all_for_names(uint32_t node) {
+  take_rules(node, kAllOperands);
+  for (const Edge& edge : edges_of(node)) {
+    const auto is_it = [&](const auto& listed) { return listed.fact == edge.fact; };
+    if (kind_of(edge.fact) != kind_of(kNameFact) ||
+        std::ranges::any_of(facts_.list(kind_of(kNameFact)), is_it))
+      visit_all_for_names(edge.node);
+  }
 }
 
 }  // namespace remir

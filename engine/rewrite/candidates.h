@@ -19,6 +19,8 @@ class CandidateFinder {
   // The rules that may match `root`, in order, until the next call. With `near_misses`, all for its opcode.
   const std::vector<Candidate>& find(Rewriter& rewriter, const DecisionTree& tree, const Instr& root,
                                      bool near_misses);
+  // The rules that name its opcode, but for those that name another intrinsic or predicate.
+  const std::vector<Candidate>& find_naming(Rewriter& rewriter, const DecisionTree& tree, const Instr& root);
 
  private:
   using Edge = DecisionTree::Edge;
@@ -29,6 +31,7 @@ class CandidateFinder {
   void visit_root();
   void visit(uint32_t node, OperandMask operands);
   void visit_all_for_opcode(uint32_t node);
+  void visit_all_for_names(uint32_t node);
   void take_rules(uint32_t node, OperandMask operands);
   void follow_from_root(Fact fact, OperandMask operands);
   void follow(Edges edges, Fact fact, OperandMask operands);

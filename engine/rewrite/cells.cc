@@ -1,5 +1,7 @@
 #include "engine/rewrite/cells.h"
 
+#include <numeric>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
@@ -44,6 +46,9 @@ class Joins {
     std::vector<Source> inputs;
     std::vector<size_t> readers;
     std::optional<Source> same_as;
+    // Each of the first `compared` inputs is `only`, or the join itself.
+    size_t compared = 0;
+    std::optional<Source> only;
   };
 
   Join& join_at(uint32_t block) {
@@ -52,14 +57,19 @@ class Joins {
     return joins_[found->second];
   }
 
+  std::vector<size_t>& readers_of(Source source) {
+    return source.written == Reg{} ? joins_[source.join].readers : readers_of_written_[source.written.id];
+  }
+
   void find_inputs(size_t index) {
     for (const Block* from : joins_[index].block->predecessors) {
       const auto values = cell_.blocks.find(from->index);
       Source input{values == cell_.blocks.end() ? Reg{} : values->second.last_written};
       if (input.written == Reg{}) {
-        join_at(from->index).readers.push_back(index);
+        join_at(from->index);
         input.join = by_block_[from->index];
       }
+      readers_of(input).push_back(index);
       joins_[index].inputs.push_back(input);
     }
   }
@@ -71,27 +81,37 @@ class Joins {
     return end;
   }
 
+  // What all its inputs are, apart from itself; nothing if they differ.
+  std::optional<Source> only_input(size_t index) {
+    Join& join = joins_[index];
+    const Source self{.join = index};
+    if (join.only) join.only = resolved(*join.only);
+    if (join.only == self) join.only.reset();
+    for (; join.compared < join.inputs.size(); ++join.compared) {
+      const Source source = resolved(join.inputs[join.compared]);
+      if (source == self) continue;
+      if (join.only && join.only != source) return std::nullopt;
+      join.only = source;
+    }
+    return join.only;
+  }
+
   void drop_needless() {
-    std::vector<size_t> work;
-    work.reserve(joins_.size());
-    for (size_t index = 0; index < joins_.size(); ++index) work.push_back(index);
+    std::vector<size_t> work(joins_.size());
+    std::iota(work.begin(), work.end(), 0);
     while (!work.empty()) {
       const size_t index = work.back();
       work.pop_back();
-      Join& join = joins_[index];
-      std::optional<Source> only;
-      bool is_needed = join.same_as.has_value();
-      for (const Source& input : join.inputs) {
-        const Source source = resolved(input);
-        if (source == Source{.join = index}) continue;
-        is_needed |= only && *only != source;
-        only = source;
-      }
-      if (is_needed || !only) continue;
-      join.same_as = only;
-      work.insert(work.end(), join.readers.begin(), join.readers.end());
-      if (only->written == Reg{})
-        std::ranges::move(join.readers, std::back_inserter(joins_[only->join].readers));
+      const std::optional<Source> only = joins_[index].same_as ? std::nullopt : only_input(index);
+      if (!only) continue;
+      joins_[index].same_as = only;
+      // Only that source and the joins that read both can have become needless, so the shorter list will do.
+      std::vector<size_t> fewer = std::move(joins_[index].readers);
+      std::vector<size_t>& more = readers_of(*only);
+      if (fewer.size() > more.size()) fewer.swap(more);
+      more.insert(more.end(), fewer.begin(), fewer.end());
+      work.insert(work.end(), fewer.begin(), fewer.end());
+      if (only->written == Reg{}) work.push_back(only->join);
     }
   }
 
@@ -121,6 +141,7 @@ class Joins {
   const Cells::Cell& cell_;
   std::vector<Join> joins_;
   std::unordered_map<uint32_t, size_t> by_block_;
+  std::unordered_map<uint32_t, std::vector<size_t>> readers_of_written_;  // by register
 };
 
 }  // namespace

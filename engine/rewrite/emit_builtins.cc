@@ -17,8 +17,12 @@ Value unknown(Match& m, std::string_view what) {
 const OpcodeInfo* find_opcode(Match& m, In name) {
   const OpcodeInfo* info =
       name.kind() == Value::kWord ? m.rewriter.description.find_opcode(name.as_word()) : nullptr;
-  if (info == nullptr) m.refuse("legal.opcode", [&] { return "there is no opcode " + m.describe(name); });
-  return info;
+  if (info != nullptr) return info;
+  m.refuse("legal.opcode", [&] {
+    return "there is no opcode " +
+           (name.kind() == Value::kWord ? std::string(name.as_word()) : m.describe(name));
+  });
+  return nullptr;
 }
 
 // Null after a refusal, so that each step of an emit does nothing then.

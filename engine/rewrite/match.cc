@@ -14,7 +14,6 @@ namespace remir {
 namespace {
 
 constexpr unsigned kMaxAttempts = 1U << 17;
-constexpr size_t kMaxRepetitions = 4096;
 constexpr size_t kUsualOperands = 16;
 
 }  // namespace
@@ -63,7 +62,10 @@ bool Match::take_next_choice() {
 }
 
 void Match::record_stop(int clause, std::string_view label) {
-  if (clause > furthest.rank) furthest = {clause, std::string(label), notes};
+  if (clause <= furthest.rank) return;
+  // Those before the last are about the clauses that a compiled rule has passed.
+  const bool keeps_all = is_interpreted() || notes.empty();
+  furthest = {clause, std::string(label), keeps_all ? notes : std::vector{notes.back()}};
 }
 
 bool Match::begin_emit() {

@@ -19,6 +19,9 @@ using OperandMask = uint64_t;
 inline constexpr OperandMask kAllOperands = ~OperandMask{0};
 constexpr OperandMask operand_bit(int index) { return OperandMask{1} << std::min(index, 63); }
 
+// How often the loops of one emit may go round, in all.
+inline constexpr size_t kMaxRepetitions = 4096;
+
 // An operand that a rule holds.
 struct Bound {
   Operand operand;
@@ -123,6 +126,9 @@ class Match {
 
   // The instruction in whose place the draft goes.
   Instr& place_of(const Draft& draft) const { return draft.edited != nullptr ? *draft.edited : *root; }
+
+  // The interpreter keeps the notes to the clause at hand, and adds the values that the clause saw.
+  bool is_interpreted() const { return rule->context != nullptr; }
 
   // As a message shows it.
   std::string describe(const Value& value);

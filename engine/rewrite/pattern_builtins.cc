@@ -9,6 +9,7 @@
 #include "engine/mir/printer.h"
 #include "engine/rewrite/builtins.h"
 #include "engine/rewrite/match.h"
+#include "engine/rewrite/opcode_glob.h"
 #include "engine/rewrite/operands.h"
 
 namespace remir::builtins {
@@ -139,7 +140,14 @@ Value producer(Match& m, In value, In result) {
 
 Value is_opcode(Match& m, In instr, In name) {
   const Instr* held = m.instr(instr);
-  return Value::boolean(held != nullptr && same_text(held->opcode, name.as_word()));
+  if (held != nullptr && same_text(held->opcode, name.as_word())) return Value::boolean(true);
+  if (m.is_explaining && !m.is_interpreted()) m.note([&] { return "found " + m.describe(instr); });
+  return Value::boolean(false);
+}
+
+Value is_opcode_like(Match& m, In instr, In glob) {
+  const Instr* held = m.instr(instr);
+  return Value::boolean(held != nullptr && is_like(held->opcode, glob.as_word()));
 }
 
 Value either_way(Match& m, In instr) {

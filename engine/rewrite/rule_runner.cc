@@ -2,9 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace remir {
+namespace {
+
+enum class Closeness : uint8_t { kFar, kAnyOpcodeInWhere, kInPattern, kInWhere, kRefused };
+
+// A rule for any opcode is tried on everything, and none of its clauses says why an opcode is not selected.
+Closeness closeness_of(const Stop& stop, bool names_root, const Instr& root) {
+  if (stop.rank < 0) return Closeness::kFar;
+  if (stop.rank == Stop::kRefusal) return Closeness::kRefused;
+  if (names_root) return stop.label == "match" ? Closeness::kInPattern : Closeness::kInWhere;
+  return stop.label == "match" || root.is(kGeneric) ? Closeness::kFar : Closeness::kAnyOpcodeInWhere;
+}
+
+}  // namespace
 
 bool RuleRunner::is_disabled(const RuleEntry& rule) const {
   return std::ranges::count(rewriter.run.disabled_rules, rule.name) != 0;
@@ -47,18 +61,19 @@ std::string RuleRunner::why_not(Instr& root) {
   const Step* const at_hand = rewriter.step;
   Stop best;
   std::string_view closest;
+  std::pair<Closeness, int> best_reach{Closeness::kFar, 0};
   for (const Step& step : pass_steps_) {
     if (step.rules.empty() || &step > at_hand || root.info == nullptr) continue;
     rewriter.step = &step;
+    const std::vector<Candidate> naming = finder.find_naming(rewriter, step.tree, root);
     for (const Candidate& candidate : finder.find(rewriter, step.tree, root, true)) {
       const RuleEntry& rule = step.rules[candidate.rule];
       if (rule.refuses || is_disabled(rule)) continue;
       trial.try_rule(rule, root, true);
-      // Any `where` clause says more than a pattern that does not fit.
-      const auto reach = [](const Stop& stop) {
-        return std::pair(stop.rank >= 0 && stop.label != "match", stop.rank);
-      };
-      if (reach(trial.furthest) <= reach(best)) continue;
+      const bool names_root = std::ranges::binary_search(naming, candidate.rule, {}, &Candidate::rule);
+      const std::pair reach(closeness_of(trial.furthest, names_root, root), trial.furthest.rank);
+      if (reach.first == Closeness::kFar || reach <= best_reach) continue;
+      best_reach = reach;
       best = trial.furthest;
       closest = rule.name;
     }

@@ -56,6 +56,9 @@ class Spread {
 
  private:
   static constexpr size_t kNoCause = SIZE_MAX;
+  // A user with more waits until all others are done, or it would be tried whole for each operand that
+  // changes.
+  static constexpr int kMostOperandsAtOnce = 128;
   struct Visit {
     Instr* instr;
     size_t cause;  // the visit whose rewrite led here
@@ -65,7 +68,7 @@ class Spread {
     visits_.push_back({&root, kNoCause});
     if (!rewrite(root)) return;
     std::vector<size_t> unchanged;
-    for (at_hand_ = 1; at_hand_ < visits_.size(); ++at_hand_) {
+    for (at_hand_ = 1; at_hand_ < visits_.size() || add_put_off(); ++at_hand_) {
       Instr* user = rewriter_.current(visits_[at_hand_].instr);
       if (user != nullptr && !rewrite(*user)) unchanged.push_back(at_hand_);
     }
@@ -102,7 +105,17 @@ class Spread {
   }
 
   void add(const std::vector<Instr*>& users) {
-    for (Instr* user : users) visits_.push_back({user, at_hand_});
+    for (Instr* user : users)
+      (user->explicit_count > kMostOperandsAtOnce ? put_off_ : visits_).push_back({user, at_hand_});
+  }
+
+  // Each of them once; whether there are any.
+  bool add_put_off() {
+    std::unordered_set<const Instr*> seen;
+    for (const Visit& visit : std::exchange(put_off_, {})) {
+      if (seen.insert(rewriter_.current(visit.instr)).second) visits_.push_back(visit);
+    }
+    return !seen.empty();
   }
 
   void require_legal(Instr& user) {
@@ -122,7 +135,7 @@ class Spread {
   Function& function_;
   CycleGuard& guard_;
   DeadEnds& dead_ends_;
-  std::vector<Visit> visits_;
+  std::vector<Visit> visits_, put_off_;
   size_t at_hand_ = 0;
   std::vector<std::string_view> fired_;
 };
@@ -141,8 +154,11 @@ std::vector<Instr*> all_instrs(const Function& function) {
 void run_once(RuleRunner& runner, bool bottom_up) {
   std::vector<Instr*> instrs = all_instrs(runner.rewriter.function);
   if (bottom_up) std::ranges::reverse(instrs);
+  GrowthGuard guard(runner.rewriter.function);
   for (Instr* original : instrs) {
-    if (Instr* instr = runner.rewriter.current(original)) runner.try_rules(*instr);
+    Instr* instr = runner.rewriter.current(original);
+    if (const RuleEntry* rule = instr == nullptr ? nullptr : runner.try_rules(*instr))
+      guard.check(*rule, *instr);
   }
   runner.rewriter.cells.connect(runner.rewriter);
 }

@@ -5,6 +5,7 @@
 
 #include "engine/base/text_builder.h"
 #include "engine/expr/ops.h"
+#include "engine/mir/printer.h"
 #include "engine/rewrite/builtins.h"
 #include "engine/rewrite/match.h"
 #include "engine/rewrite/operands.h"
@@ -104,6 +105,33 @@ std::optional<Users> users_of_value(Match& m, In value, size_t limit) {
   }
   m.note([&] { return describe_users(m.rewriter, *def, reg); });
   return users_of(m.rewriter, *def, reg, limit);
+}
+
+bool is_in_class_or_bank(Rewriter& rewriter, const Operand& operand, std::string_view name) {
+  if (same_text(rewriter.bank_of(operand.reg), name)) return true;
+  const Description& description = rewriter.description;
+  const bool is_bank = std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == name; });
+  const ClassId wanted =
+      is_bank ? kNoClass : description.find_class(name, rewriter.function.subtarget().mode);
+  if (wanted == kNoClass) return false;
+  if (!operand.is_virtual())
+    return operand.reg.id < description.registers.size() &&
+           description.classes[wanted].contains(operand.reg.id);
+  const ClassId own = class_of(rewriter, operand);
+  return own != kNoClass && description.classes[wanted].contains_class(own);
+}
+
+// `%5:vgpr(s64)`, as its definition shows it.
+std::string with_kind(Match& m, const Operand& operand) {
+  const std::string name = print_operand(m.function, operand);
+  if (!operand.is_reg()) return name + ", which is no register";
+  const std::string_view bank = m.rewriter.bank_of(operand.reg);
+  const std::string of_bank = bank.empty() ? "" : fmt::format(", of bank {}", bank);
+  if (!operand.is_virtual()) return name + of_bank;
+  const RegisterKind& kind = m.function.kind(operand.reg);
+  return fmt::format("{}:{}{}{}", name, m.function.text(kind.name),
+                     kind.type.text == 0 ? "" : fmt::format("({})", m.function.text(kind.type.text)),
+                     kind.reg_class == kNoClass ? "" : of_bank);
 }
 
 }  // namespace
@@ -308,24 +336,17 @@ Value is_banked(Match& m, In value) {
 
 Value is_in(Match& m, In value, In class_or_bank) {
   return of_value(m, value, [&](const Bound& bound) {
-    const Operand& operand = bound.operand;
-    if (!operand.is_reg() || class_or_bank.kind() != Value::kWord) return Value::boolean(false);
-    m.note([&] {
-      return fmt::format("{} is of class {}, bank {}", m.describe(value),
-                         m.describe(register_class(m, value)), m.describe(bank(m, value)));
-    });
-    if (same_text(m.rewriter.bank_of(operand.reg), class_or_bank.as_word())) return Value::boolean(true);
-    const Description& description = m.rewriter.description;
-    const bool is_bank = std::ranges::any_of(
-        description.banks, [&](const Text& name) { return name == class_or_bank.as_word(); });
-    const ClassId wanted =
-        is_bank ? kNoClass : description.find_class(class_or_bank.as_word(), m.function.subtarget().mode);
-    if (wanted == kNoClass) return Value::boolean(false);
-    if (!operand.is_virtual())
-      return Value::boolean(operand.reg.id < description.registers.size() &&
-                            description.classes[wanted].contains(operand.reg.id));
-    const ClassId own = class_of(m.rewriter, operand);
-    return Value::boolean(own != kNoClass && description.classes[wanted].contains_class(own));
+    const bool is_member = bound.operand.is_reg() && class_or_bank.kind() == Value::kWord &&
+                           is_in_class_or_bank(m.rewriter, bound.operand, class_or_bank.as_word());
+    // A `where` may fail because it is one.
+    if (m.is_explaining && (!is_member || m.is_interpreted())) {
+      m.note([&] {
+        return fmt::format(
+            "found {}, {}in {}", with_kind(m, bound.operand), is_member ? "" : "not ",
+            class_or_bank.kind() == Value::kWord ? class_or_bank.as_word() : "an unknown class");
+      });
+    }
+    return Value::boolean(is_member);
   });
 }
 
@@ -340,6 +361,16 @@ Value class_for(Match& m, In bank, In bits) {
 
 Value type(Match& m, In value) {
   return of_type(m, value, [&](const LowLevelType& type) { return Value::word(m.function.text(type.text)); });
+}
+Value has_type(Match& m, In value, In wanted) {
+  return of_value(m, value, [&](const Bound& bound) {
+    const NameId own = bound.operand.is_virtual() ? m.function.kind(bound.operand.reg).type.text : 0;
+    if (own != 0 && same_text(m.function.text(own), wanted.as_word())) return Value::boolean(true);
+    m.note([&] {
+      return fmt::format("found {}, not the type {}", with_kind(m, bound.operand), wanted.as_word());
+    });
+    return Value::boolean(false);
+  });
 }
 Value elements(Match& m, In value) {
   return of_type(m, value,

@@ -233,7 +233,7 @@ TEST_CASE("describe, list and compile") {
                       {"describe v_add_f32", 2, "V_ADD_F32_e64"},
                       {"describe --search min3", 0, "V_MIN3_U32_e64\n"},
                       {"describe gcn", 0, "cpu.generation"},
-                      {"list", 0, "fold_omod"},
+                      {"list --all", 0, "fold_omod"},
                       {"list a.rules", 0, "Shifts are cheaper."},
                       {"list gcn-fold-clamp --json | python3 -m json.tool", 0, "\"name\": \"fold_clamp\""},
                       {"list gcn-fold-clmp", 2, "did you mean"},

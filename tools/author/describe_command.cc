@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <iterator>
 #include <map>
 #include <utility>
 
 #include "targets/targets.h"
+#include "tools/author/built_in_help.h"
 #include "tools/cli/command.h"
 #include "tools/cli/console.h"
 
@@ -198,6 +200,92 @@ std::string describe_target(const Description& description) {
                      table_of(cpu_attributes(description)));
 }
 
+std::string titled(const Description& description, std::string_view name, std::string_view kind,
+                   std::vector<Row> rows) {
+  std::erase_if(rows, [](const Row& row) { return row[1].empty(); });
+  return fmt::format("{} ({} of {})\n{}", paint(Stream::kResults, Colour::kBold, name), kind,
+                     description.name.view(), table_of(rows));
+}
+
+// The first few and the last.
+std::string abridged(const std::vector<std::string>& items) {
+  constexpr size_t kMostShown = 8;
+  std::string list;
+  for (size_t index = 0; index < std::min(items.size(), kMostShown); ++index) append(list, items[index]);
+  if (items.size() <= kMostShown) return list;
+  return fmt::format("{}, …, {} ({} in all)", list, items.back(), items.size());
+}
+
+// LLVM derives the others from these.
+bool is_declared(const ClassInfo& info) {
+  const std::string_view name = info.name.view();
+  return name.find("_with_") == std::string_view::npos && name.find("_and_") == std::string_view::npos;
+}
+
+template <class Test>
+std::string classes_that(const Description& description, Test test) {
+  std::vector<std::string> names;
+  for (size_t id = 0; id < description.classes.size(); ++id) {
+    if (is_declared(description.classes[id]) && test(id))
+      names.emplace_back(description.classes[id].name.view());
+  }
+  return abridged(names);
+}
+
+std::string describe_class(const Description& description, ClassId id) {
+  const ClassInfo& info = description.classes[id];
+  std::vector<std::string> members;
+  for (const PhysRegId reg : info.members)
+    members.push_back(fmt::format("${}", description.registers[reg].name.view()));
+  const auto is_inside = [&](ClassId other) { return other != id && info.contains_class(other); };
+  const auto is_around = [&](ClassId other) {
+    return other != id && description.classes[other].contains_class(id);
+  };
+  return titled(description, info.name.view(), "register class",
+                {{"bits", std::to_string(info.bits)},
+                 {"bank", std::string(info.bank.view())},
+                 {"allocatable", info.is_allocatable ? "yes" : "no"},
+                 {"members", abridged(members)},
+                 {"holds", classes_that(description, is_inside)},
+                 {"is within", classes_that(description, is_around)}});
+}
+
+// A class, a name for one in each mode, or a bank.
+std::string describe_registers(const Description& description, std::string_view name) {
+  if (std::ranges::count(description.banks, name, &Text::view) != 0) {
+    const auto is_in_bank = [&](ClassId id) { return description.classes[id].bank == name; };
+    return titled(description, name, "register bank", {{"classes", classes_that(description, is_in_bank)}});
+  }
+  const ClassId id = description.find_class(name);
+  if (id == kNoClass) return "";
+  if (description.classes[id].name == name) return describe_class(description, id);
+  std::vector<Row> rows;
+  for (size_t mode = 0; mode < description.modes.size(); ++mode) {
+    const std::string_view feature = description.modes[mode].feature.view();
+    rows.push_back({feature.empty() ? "is" : fmt::format("with +{}", feature),
+                    std::string(description.classes[description.find_class(name, mode)].name.view())});
+  }
+  return titled(description, name, "register class", rows);
+}
+
+// `cpu.generation`, or `e32` as in `e32(i)`.
+std::string describe_attribute(const Description& description, std::string_view name) {
+  std::vector<Row> rows;
+  std::string_view named;
+  for (const Row& row : name.starts_with("cpu.") ? cpu_attributes(description) : std::vector<Row>()) {
+    if (row[0] == name || (row[0].empty() && named == name)) rows.push_back({row[1], row[2]});
+    if (!row[0].empty()) named = row[0] == name ? name : "";
+  }
+  if (!rows.empty()) return titled(description, name, "CPU attribute", rows);
+  if (std::ranges::count(description.attribute_names, name, &Text::view) == 0) return "";
+  std::vector<std::string> values;
+  for (const OpcodeInfo& opcode : description.opcodes) {
+    if (const Attribute* own = opcode.cpus == 0 ? nullptr : find_attribute(opcode.attributes, name))
+      values.push_back(fmt::format("{} = {}", opcode.name.view(), value_of(*own)));
+  }
+  return titled(description, name, "opcode attribute", {{fmt::format("{}(i)", name), abridged(values)}});
+}
+
 bool holds(std::string_view name, std::string_view part) {
   const auto upper = [](unsigned char letter) { return std::toupper(letter); };
   return !std::ranges::search(name, part, {}, upper, upper).empty();
@@ -206,16 +294,18 @@ bool holds(std::string_view name, std::string_view part) {
 class DescribeCommand : public Command {
  public:
   Usage usage() const override {
-    return {"describe", "Show an opcode's operand names, classes and CPUs, or a target's CPUs",
-            "remir describe V_ADD_F32_e64\nremir describe --search min3\nremir describe gcn"};
+    return {"describe", "Show an opcode's operands, a built-in, a register class or a target",
+            "remir describe V_ADD_F32_e64\nremir describe one_user sreg_32\nremir describe --search "
+            "min3\nremir describe gcn"};
   }
 
   std::vector<Flag> flags() override {
     Flag target{"--target", "NAME", &target_, "Look only in this target"};
     for (const Target* each : all_targets()) target.choices.emplace_back(each->name());
-    return {{"OPCODE", "", &names_, "Opcodes, or the name of a target", true},
+    return {{"NAME", "", &names_, "Opcodes, built-ins, register classes, banks or targets", true},
             target,
-            {"-s,--search", "", &searches_, "List the opcodes whose name holds this text, in either case"}};
+            {"-s,--search", "", &searches_,
+             "List the opcodes, built-ins and classes whose name holds this text, in either case"}};
   }
 
   Exit run() override {
@@ -226,6 +316,8 @@ class DescribeCommand : public Command {
   }
 
  private:
+  bool is_searched(const Target& target) const { return target_.empty() || target.name() == target_; }
+
   // An opcode that all targets share is that of `generic`, unless another is asked for.
   bool is_asked_for(const Target& target, std::string_view opcode) const {
     const Target& generic = *all_targets().back();
@@ -233,7 +325,7 @@ class DescribeCommand : public Command {
                            : target.name() == target_;
   }
 
-  std::vector<std::string_view> opcode_names(std::string_view part) const {
+  std::vector<std::string_view> known_names(std::string_view part) const {
     std::vector<std::string_view> names;
     for (const Target* target : all_targets()) {
       for (const OpcodeInfo& opcode : target->description.opcodes) {
@@ -242,33 +334,45 @@ class DescribeCommand : public Command {
           names.push_back(name);
       }
     }
+    std::vector<std::string_view> others = built_in_names();
+    for (const Target* target : all_targets()) {
+      for (const ClassInfo& info : target->description.classes) {
+        if (is_declared(info) && is_searched(*target)) others.push_back(info.name.view());
+      }
+    }
+    std::ranges::copy_if(others, std::back_inserter(names),
+                         [&](std::string_view name) { return part.empty() || holds(name, part); });
     return names;
   }
 
   std::string search(std::string_view part) const {
     std::string text;
-    for (const std::string_view name : opcode_names(part)) text += fmt::format("{}\n", name);
+    for (const std::string_view name : known_names(part)) text += fmt::format("{}\n", name);
     return text;
   }
 
   std::string describe(const std::string& name) const {
-    std::string text;
+    std::string text = describe_built_in(name);
     for (const Target* target : all_targets()) {
       if (target->name() == name) return describe_target(target->description);
+      if (is_searched(*target)) {
+        append(text, describe_registers(target->description, name), "\n");
+        append(text, describe_attribute(target->description, name), "\n");
+      }
       const OpcodeInfo* opcode = target->description.find_opcode(name);
       if (opcode != nullptr && is_asked_for(*target, name))
         append(text, describe_opcode(target->description, *opcode), "\n");
     }
     if (!text.empty()) return text;
     constexpr size_t kMostNamed = 8;
-    const std::vector<std::string_view> longer = opcode_names(name);
+    const std::vector<std::string_view> longer = known_names(name);
     std::string list;
     for (size_t index = 0; index < std::min(longer.size(), kMostNamed); ++index) append(list, longer[index]);
     const std::string hint = list.empty()
-                                 ? did_you_mean(name, opcode_names(""))
+                                 ? did_you_mean(name, known_names(""))
                                  : fmt::format("; did you mean {}{}?", list,
                                                longer.size() > kMostNamed ? ", … (--search lists all)" : "");
-    throw InputError(fmt::format("unknown opcode '{}'{}", name, hint));
+    throw InputError(fmt::format("unknown opcode, built-in or class '{}'{}", name, hint));
   }
 
   std::vector<std::string> names_;

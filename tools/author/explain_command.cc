@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "dsl/explain/test_cutter.h"
@@ -131,10 +132,11 @@ class ExplainCommand : public Command, DumpReader {
       return miss.stage == Miss::kInPattern &&
              (finding.kind != Finding::kMissed || miss.rule == nullptr || miss.rule->roots.empty());
     });
-    const size_t beyond_pattern = std::ranges::count_if(
-        finding.misses, [](const Miss& miss) { return miss.stage != Miss::kInPattern; });
+    const auto is_near = [](const Miss& miss) { return nearness_of(miss) == Nearness::kPastPattern; };
+    const size_t near = std::ranges::count_if(finding.misses, is_near);
     const size_t kept =
-        std::min(finding.misses.size(), std::clamp<size_t>(beyond_pattern, 1, kMostMissesOfOne));
+        std::min(finding.misses.size(),
+                 std::clamp<size_t>(near, finding.kind == Finding::kMissed ? 1 : 0, kMostMissesOfOne));
     finding.misses.erase(finding.misses.begin() + kept, finding.misses.end());
     return finding.kind != Finding::kMissed || !finding.misses.empty();
   }
@@ -143,7 +145,7 @@ class ExplainCommand : public Command, DumpReader {
   void keep_line(std::vector<Finding>& findings, const std::set<uint64_t>& users) const {
     std::erase_if(findings, [&](const Finding& each) {
       const bool is_close_at_user = users.contains(each.line) && each.kind == Finding::kMissed &&
-                                    each.misses[0].stage != Miss::kInPattern;
+                                    nearness_of(each.misses[0]) == Nearness::kPastPattern;
       return each.line != line_ && std::ranges::count(each.lines_before, line_) == 0 && !is_close_at_user;
     });
   }
@@ -192,8 +194,9 @@ class ExplainCommand : public Command, DumpReader {
       findings_.push_back(finding_json(path, function.name(), finding));
     } else if (shows_all_ || has_line()) {
       print_result(finding_text(path, finding));
-    } else if (count_ <= kMostFindingsInFull) {
-      held_back_ += finding_text(path, finding);
+    } else if (const Interest interest = interest_of(finding); interest != Interest::kOnlyCounted) {
+      HeldBack& group = held_back_[interest];
+      if (++group.count <= kMostFindingsInFull) group.text += finding_text(path, finding);
     }
   }
 
@@ -255,12 +258,23 @@ class ExplainCommand : public Command, DumpReader {
       return print_result(nothing_found_.empty() ? "no rule came close on any instruction\n"
                                                  : nothing_found_);
     if (as_test_ || has_line()) return;
-    const bool is_flood = count_ > kMostFindingsInFull && !shows_all_;
-    print_result(is_flood ? summary_.text() : fmt::format("{}\n{}", held_back_, summary_.text()));
-    if (is_flood)
+    std::string text;
+    size_t shown = 0;
+    for (const auto& [interest, group] : held_back_) {
+      if (shown + group.count > kMostFindingsInFull) break;
+      shown += group.count;
+      text += group.text;
+    }
+    print_result(text + (shown == 0 && !shows_all_ ? "" : "\n") + summary_.text());
+    if (shown != count_ && !shows_all_)
       print_message(
           fmt::format("{}; --line N shows one in full, and --all every one\n", count_of(count_, "finding")));
   }
+
+  struct HeldBack {
+    size_t count = 0;
+    std::string text;
+  };
 
   std::vector<std::string> paths_;
   PassSelection selection_;
@@ -275,7 +289,8 @@ class ExplainCommand : public Command, DumpReader {
 
   ExplainSummary summary_;
   Json findings_ = Json::array();
-  std::string held_back_, nothing_found_;
+  std::map<Interest, HeldBack> held_back_;
+  std::string nothing_found_;
   size_t count_ = 0, failures_ = 0;
   bool has_visited_ = false;
   std::set<std::string> opaque_;

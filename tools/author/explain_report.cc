@@ -43,10 +43,18 @@ Json array_of(const std::vector<std::string>& lines) {
 
 }  // namespace
 
+Interest interest_of(const Finding& finding) {
+  if (finding.kind != Finding::kMissed) return Interest::kRewrite;
+  const Nearness nearness = nearness_of(finding.misses[0]);
+  if (nearness == Nearness::kPastPattern) return Interest::kNearMiss;
+  return nearness == Nearness::kInPattern ? Interest::kInPattern : Interest::kOnlyCounted;
+}
+
 std::string reason_of(const Finding& finding) {
   if (finding.kind != Finding::kMissed) return fmt::format("{} {}", finding.rule, kKindNames[finding.kind]);
   const Miss& miss = finding.misses[0];
   const std::string reason = fmt::format("{} stops at {}", miss.name, miss.stop.label);
+  if (nearness_of(miss) == Nearness::kOtherProducer) return reason + ": the producer is another opcode";
   return miss.stage == Miss::kInPattern ? fmt::format("{}: {}", reason, miss.clause()) : reason;
 }
 
@@ -95,7 +103,7 @@ void ExplainSummary::add(std::string_view path, const Finding& finding) {
   if (row.count++ != 0) return;
   const bool is_missed = finding.kind == Finding::kMissed;
   row = {finding.kind,
-         is_missed && finding.misses[0].stage == Miss::kInPattern,
+         interest_of(finding),
          1,
          reason,
          std::string(path),
@@ -108,7 +116,7 @@ std::vector<const ExplainSummary::Row*> ExplainSummary::sorted() const {
   rows.reserve(rows_.size());
   for (const auto& entry : rows_) rows.push_back(&entry.second);
   std::ranges::sort(rows, {}, [](const Row* row) {
-    return std::tuple(row->kind != Finding::kFired, row->is_in_pattern, ~row->count,
+    return std::tuple(row->kind != Finding::kFired, row->interest, ~row->count,
                       std::string_view(row->reason));
   });
   return rows;
@@ -119,13 +127,13 @@ std::string ExplainSummary::text() const {
   size_t pattern_rows = 0;
   uint64_t left_out = 0;
   for (const Row* row : sorted()) {
-    if (row->is_in_pattern && ++pattern_rows > kMostPatternRows) {
+    if (row->interest >= Interest::kInPattern && ++pattern_rows > kMostPatternRows) {
       left_out += row->count;
       continue;
     }
     text += fmt::format("{:7}  {}\n", row->count,
                         row->kind == Finding::kFired ? painted(Colour::kGreen, row->reason) : row->reason);
-    if (row->kind != Finding::kFired)
+    if (row->kind != Finding::kFired && row->interest != Interest::kOnlyCounted)
       text += fmt::format("           first at {}:{}{}{}\n", row->path, row->line,
                           row->detail.empty() ? "" : ": ", row->detail);
   }

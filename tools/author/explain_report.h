@@ -11,6 +11,10 @@
 
 namespace remir {
 
+// In the order in which findings are shown.
+enum class Interest : uint8_t { kRewrite, kNearMiss, kInPattern, kOnlyCounted };
+Interest interest_of(const Finding& finding);
+
 // "mul_to_shift fired" or "mul_to_shift stops at power_of_two": what a summary counts.
 std::string reason_of(const Finding& finding);
 
@@ -27,7 +31,7 @@ class ExplainSummary {
  private:
   struct Row {
     Finding::Kind kind;
-    bool is_in_pattern;
+    Interest interest;
     uint64_t count = 0;
     std::string reason, path;
     uint64_t line;

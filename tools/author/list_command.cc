@@ -4,9 +4,11 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "dsl/rules/load.h"
 #include "dsl/suite/expectation.h"
+#include "dsl/suite/miss.h"
 #include "engine/base/text.h"
 #include "targets/targets.h"
 #include "tools/cli/command.h"
@@ -65,6 +67,32 @@ std::string text_of(const ListedPass& pass, bool with_rules) {
   return text + '\n';
 }
 
+// A line for each pass, with as much of its comment as fits.
+std::string overview_of(std::span<const ListedPass> passes) {
+  constexpr size_t kColumns = 100;
+  size_t width = 0;
+  for (const ListedPass& pass : passes) width = std::max(width, pass.name.size() + 2);
+  std::string text;
+  for (const ListedPass& pass : passes) {
+    std::string doc = on_one_line(pass.doc);
+    if (width + doc.size() > kColumns)
+      doc = doc.substr(0, doc.rfind(' ', kColumns - std::min(width + 2, kColumns))) + " …";
+    text += paint(Stream::kResults, Colour::kBold, pass.name);
+    text += doc.empty() ? "\n" : fmt::format("{:{}}{}\n", "", width - pass.name.size(), doc);
+  }
+  return text;
+}
+
+// One that has no rules and that another pass runs is only a step of that.
+void drop_steps(std::vector<ListedPass>& passes) {
+  std::set<std::string_view> run;
+  for (const ListedPass& pass : passes) {
+    for (const StepDefinition& step : steps_of(pass)) run.insert(step.pass);
+  }
+  std::erase_if(
+      passes, [&](const ListedPass& pass) { return pass.definition == nullptr && run.contains(pass.name); });
+}
+
 Json json_of(const ListedPass& pass) {
   Json steps = Json::array();
   for (const StepDefinition& step : steps_of(pass)) {
@@ -90,22 +118,31 @@ Json json_of(const ListedPass& pass) {
 class ListCommand : public Command {
  public:
   Usage usage() const override {
-    return {"list", "Show the passes and their rules",
-            "remir list --brief\nremir list gcn-fold-omod\nremir list my.rules"};
+    return {"list", "Show the passes, or a pass's rules",
+            "remir list\nremir list gcn-fold-omod\nremir list my.rules"};
   }
 
   std::vector<Flag> flags() override {
-    return {{"PASS", "", &names_, "Built-in passes or .rules files; by default every built-in pass"},
+    return {{"PASS", "", &names_, "Built-in passes or .rules files, to show with their rules"},
+            {"--all", "", &shows_all_,
+             "Every built-in pass with its rules, also those that are only steps of others"},
             {"--brief", "", &is_brief_, "Leave the rules out"},
             {"--json", "", &as_json_, "Print it as JSON"}};
   }
 
   Exit run() override {
+    if (shows_all_ && !names_.empty()) throw InputError("--all takes no names");
     if (names_.empty()) {
       for (const Pass* pass : registered_passes()) add_built_in(*pass);
     }
     for (const std::string& name : names_)
       name.ends_with(".rules") ? add_file(name) : add_built_in(pass_named(name));
+    if (names_.empty() && !shows_all_ && !is_brief_ && !as_json_) {
+      drop_steps(passes_);
+      print_result(overview_of(passes_));
+      print_message("'remir list PASS' shows a pass's rules\n");
+      return Exit::kDone;
+    }
     Json json = Json::array();
     std::string text;
     for (const ListedPass& pass : passes_) {
@@ -136,7 +173,7 @@ class ListCommand : public Command {
   }
 
   std::vector<std::string> names_;
-  bool is_brief_ = false, as_json_ = false;
+  bool shows_all_ = false, is_brief_ = false, as_json_ = false;
 
   std::map<const ShippedFile*, std::unique_ptr<Program>> shipped_;
   std::vector<std::unique_ptr<Program>> files_;

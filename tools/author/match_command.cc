@@ -71,6 +71,7 @@ class MatchCommand : public Command, DumpReader {
   Usage usage() const override {
     return {"match", "Search dumps for a pattern, as grep does",
             "remir match 'V_MUL_LO_U32_e64 { src0: _, src1: const k } where is_pow2(k)' dumps/\n"
+            "remir match 'V_ADD_* { clamp: true, .. }' dumps/\n"
             "remir match --count '%x = V_LSHLREV_B32_e64 ..; V_ADD_U32_e64 { src0: %x, .. }' dumps/"};
   }
 

@@ -1,12 +1,13 @@
 """Times whole processes, and finds their peak memory."""
 
 import re
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,15 +43,21 @@ def peak_megabytes(command: Command) -> float:
         return int(report.read().split()[-1]) / 1024
 
 
-def measure(commands: Sequence[Command], runs: int) -> list[Cost]:
+def cpu_seconds() -> float:
+    """User and system time of the commands so far, on which other load has little bearing."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(commands: Sequence[Command], runs: int, clock: Callable[[], float] = time.perf_counter) -> list[Cost]:
     """The median time of each command. They take turns, so that other load falls on all of them."""
     megabytes = [peak_megabytes(command) for command in commands]  # This also warms the file cache.
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(runs):
         for command, samples in zip(commands, times):
-            start = time.perf_counter()
+            start = clock()
             run(command)
-            samples.append(1000 * (time.perf_counter() - start))
+            samples.append(1000 * (clock() - start))
     return [Cost(statistics.median(samples), peak) for samples, peak in zip(times, megabytes)]
 
 
