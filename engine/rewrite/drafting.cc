@@ -244,7 +244,9 @@ void finish_draft(Match& m, Draft& draft) {
 
 Reg fresh_register(Match& m, const RegisterKind& kind) {
   if (kind.reg_class == kNoClass && kind.type.text == 0) {
-    m.refuse("legal.class", [] { return std::string("a new register needs a class here, as in %t:CLASS"); });
+    m.refuse("legal.class", [] {
+      return std::string("a new register needs a class or a type here, as in %t:CLASS or %t(s32)");
+    });
     return {};
   }
   if (kind.reg_class == kNoClass || !m.rewriter.is_allocated())
