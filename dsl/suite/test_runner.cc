@@ -13,9 +13,11 @@
 #include "dsl/suite/known_names.h"
 #include "dsl/suite/miss.h"
 #include "engine/base/text.h"
+#include "engine/mir/live_in_inference.h"
 #include "engine/mir/opaque.h"
 #include "engine/mir/snippet.h"
 #include "engine/rewrite/rule_runner.h"
+#include "engine/validate/validate.h"
 
 namespace remir {
 namespace {
@@ -104,6 +106,7 @@ class Trial {
     }
     if (result_.verdict == TestResult::kPassed && test_.outcome != RuleTest::kFailsWith && !is_changed())
       require_no_slip_in_opcodes(given_.function());
+    if (!failure_ && given_.function().is_changed()) check_form();
     result_.fired = std::move(run_.fired);
     return std::move(result_);
   }
@@ -117,6 +120,11 @@ class Trial {
     }
     require_known_names(given_);
     warn_of(given_);
+    std::vector<Diagnostic> faults = find_faults(function, Scrutiny::kFragment);
+    if (std::ranges::count(faults, Severity::kError, &Diagnostic::severity) != 0)
+      throw InputError(std::move(faults));
+    was_legal_ = faults.empty();
+    std::ranges::move(faults, std::back_inserter(result_.diagnostics));
     before_ = given_.body();
     renumbered_before_ = canonical_body(function);
     run_.observer = &recorder_;
@@ -238,6 +246,15 @@ class Trial {
                      best.empty() ? "no instruction has the opcode of the rule's root" : located(best[0])));
   }
 
+  void check_form() {
+    infer_live_ins(given_.function());
+    for (const Diagnostic& fault : find_faults(given_.function(), Scrutiny::kFragment)) {
+      if (fault.severity != Severity::kError && !was_legal_) continue;
+      fail(TestResult::kWrongResult, "the result is not well formed: " + fault.message);
+      result_.better_expectation.reset();
+    }
+  }
+
   void check_failure() {
     // A `spread` step reports a refusal as a warning.
     if (!failure_ && !run_.warnings.empty()) failure_ = run_.warnings.front().message;
@@ -257,6 +274,7 @@ class Trial {
   std::string before_, renumbered_before_;
   std::optional<std::string> failure_;
   bool is_refused_ = false;
+  bool was_legal_ = true;
 };
 
 TestResult merged(std::vector<TestResult> results) {

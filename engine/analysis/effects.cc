@@ -7,6 +7,8 @@
 namespace remir {
 namespace {
 
+constexpr std::string_view kSavedKey = "calleeSavedRegisters";
+
 // The members of a bundle or a scheduled group read before any of them writes.
 bool surely_writes(const Function& function, const Instr& instr) {
   if (instr.info == nullptr || instr.in_bundle) return false;
@@ -18,15 +20,9 @@ void list_implied(const Function& function, const Instr& instr, bool writes,
                   std::vector<Resource>& resources) {
   const OpcodeInfo& info = *instr.info;
   const Subtarget& subtarget = function.subtarget();
-  for (const PhysRegId reg : (writes ? info.implicit_defs : info.implicit_uses)[subtarget.mode]) {
-    const auto is_it = [&](const Operand& operand) {
-      return operand.reg.id == reg && operand.is_def() == writes;
-    };
-    if (std::ranges::none_of(instr.implicit_operands(), is_it)) resources.push_back(reg);
-  }
+  const TargetHooks& hooks = subtarget.target->hooks;
   const Table<PhysRegId>& hidden = writes ? info.hidden_defs : info.hidden_uses;
   resources.insert(resources.end(), hidden.begin(), hidden.end());
-  const TargetHooks& hooks = subtarget.target->hooks;
   std::vector<Reg> defs, uses;
   hooks.hidden_effects(function, instr, defs, uses);
   for (const Reg reg : writes ? defs : uses) resources.push_back(reg.id);
@@ -53,6 +49,40 @@ bool is_reserved(const Function& function, Reg reg) {
          function.subtarget().target->hooks.is_reserved(function, reg.id);
 }
 
+bool is_named_in_header(const Function& function, std::string_view path, PhysRegId reg) {
+  const Description& description = function.description();
+  std::string_view yaml = function.field(path).value_or("");
+  for (size_t at = yaml.find('$'); at != std::string_view::npos; at = yaml.find('$')) {
+    yaml.remove_prefix(at + 1);
+    const auto named = description.find_register(yaml.substr(0, yaml.find_first_of("'\",] \t\r\n")));
+    if (named && description.overlap(*named, reg)) return true;
+  }
+  return false;
+}
+
+bool is_scratch(const Function& function, PhysRegId reg) {
+  return function.subtarget().target->hooks.is_scratch(function, reg) &&
+         !is_named_in_header(function, kSavedKey, reg);
+}
+
+bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) {
+  return function.subtarget().target->hooks.is_kept_for_caller(function, exit, reg) ||
+         is_named_in_header(function, kSavedKey, reg);
+}
+
+Reg really_written(const Function& function, const Instr& instr, const Operand& result) {
+  if (instr.info == nullptr || !result.is_physical() || !is_described(function, result.reg))
+    return result.reg;
+  if (!result.has(Operand::kImplicit)) return instr.opcode == "KILL" ? Reg{} : result.reg;
+  if (instr.is(kCall)) return result.reg;
+  const Subtarget& subtarget = function.subtarget();
+  for (const PhysRegId own : instr.info->implicit_defs[subtarget.mode]) {
+    if (own == result.reg.id) return {subtarget.target->hooks.implied_part(subtarget, own)};
+    if (function.description().covers(own, result.reg.id)) return result.reg;
+  }
+  return {};
+}
+
 bool may_touch(const Function& function, Resource accessed, Resource asked) {
   if (accessed == kMemory || asked == kMemory) return accessed == asked;
   if (accessed == kAnyRegister || !is_described(function, {asked})) return true;
@@ -77,6 +107,11 @@ void list_effects(const Function& function, const Instr& instr, Access access,
     if (operand.kind == Operand::kRegisterMask && access == Access::kWrite) resources.push_back(kAnyRegister);
     if (!operand.is_physical() || operand.is_def() != writes || (!writes && operand.has(Operand::kUndef)))
       continue;
+    if (access == Access::kOverwrite) {
+      const Reg written = really_written(function, instr, operand);
+      if (written != Reg{}) resources.push_back(written.id);
+      continue;
+    }
     resources.push_back(instr.info != nullptr || is_described(function, operand.reg) ? operand.reg.id
                                                                                      : kAnyRegister);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "engine/mir/function.h"
@@ -27,6 +28,16 @@ inline bool is_described(const Function& function, Reg reg) {
   return function.subtarget().target != nullptr && is_described(function.description(), reg);
 }
 bool is_reserved(const Function& function, Reg reg);
+// Whether the function may overwrite it unsaved: by its convention, and by its own `calleeSavedRegisters`.
+bool is_scratch(const Function& function, PhysRegId reg);
+// Whether what follows this return or tail call counts on its value, though no operand says so.
+bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg);
+// Whether the function's header names, under this key, a register that overlaps `reg`.
+bool is_named_in_header(const Function& function, std::string_view path, PhysRegId reg);
+
+// What the instruction writes of one of its results. $noreg if the operand only keeps LLVM's books, as does
+// the `implicit-def` of a whole tuple beside a write of one part.
+Reg really_written(const Function& function, const Instr& instr, const Operand& result);
 
 // Whether an access to the first may be one to the second, which is memory or a register.
 bool may_touch(const Function& function, Resource accessed, Resource asked);

@@ -1,49 +1,95 @@
 #include "engine/analysis/live_outs.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/analysis/effects.h"
+#include "engine/mir/pending_check.h"
 
 namespace remir {
 
-void LiveOuts::forget(const Block& changed) {
-  for (const Block* predecessor : changed.predecessors) leaving_.erase(predecessor);
-  last_entered_.reset();
+void LiveOuts::forget() {
+  is_surveyed_ = false;
+  units_.clear();
+  needing_unknown_.clear();
 }
 
-void LiveOuts::add_live_ins(const Block& block, Units& units) const {
+// Returns whether that is news.
+bool LiveOuts::note_read(const Block& block, Reg reg) {
+  bool is_news = false;
+  for (const uint16_t number : function_.description().registers[reg.id].units) {
+    Unit& unit = units_[number];
+    const bool is_settled = (!unit.overwriting.empty() && unit.overwriting.back() == block.index) ||
+                            (!unit.needing.empty() && unit.needing.back() == &block);
+    if (!is_settled) unit.needing.push_back(&block);
+    is_news |= !is_settled;
+  }
+  return is_news;
+}
+
+void LiveOuts::survey(const Block& block) {
+  const Table<RegisterInfo>& registers = function_.description().registers;
+  const auto is_followed = [&](const Operand& operand) {
+    return operand.is_physical() && is_described(function_, operand.reg) &&
+           !registers[operand.reg.id].is_reserved;
+  };
   for (const LiveIn& live_in : block.live_ins) {
-    if (!is_described(function_, live_in.reg)) {
-      units.has_unknown = true;
-      continue;
+    if (is_described(function_, live_in.reg)) {
+      note_read(block, live_in.reg);
+    } else {
+      needing_unknown_.push_back(&block);
     }
-    const Table<uint16_t>& own = function_.description().registers[live_in.reg.id].units;
-    units.sorted.insert(units.sorted.end(), own.begin(), own.end());
+  }
+  for (const Instr* instr = block.first; instr != nullptr; instr = instr->next) {
+    if (instr->is_debug) continue;
+    for (const Operand& operand : instr->operands) {
+      // A rewrite that the lists would allow is then an error, and not just declined.
+      if (is_followed(operand) && !operand.has(Operand::kDef | Operand::kUndef) &&
+          note_read(block, operand.reg) && !block.predecessors.empty())
+        run_pending_check(function_);
+    }
+    for (const Operand& operand : instr->operands) {
+      if (!operand.is_def() || !is_followed(operand)) continue;
+      for (const uint16_t number : registers[really_written(function_, *instr, operand).id].units) {
+        std::vector<uint32_t>& overwriting = units_[number].overwriting;
+        if (overwriting.empty() || overwriting.back() != block.index) overwriting.push_back(block.index);
+      }
+    }
+  }
+}
+
+void LiveOuts::survey() {
+  if (std::exchange(is_surveyed_, true)) return;
+  for (const Block* block : function_.blocks()) survey(*block);
+}
+
+void LiveOuts::spread(Unit& unit) const {
+  unit.leaving.resize(function_.blocks().size());
+  std::vector<const Block*> work = unit.needing;
+  work.insert(work.end(), needing_unknown_.begin(), needing_unknown_.end());
+  while (!work.empty()) {
+    const Block& entered = *work.back();
+    work.pop_back();
+    for (const Block* from : entered.predecessors) {
+      if (unit.leaving[from->index]) continue;
+      unit.leaving[from->index] = true;
+      if (!std::ranges::binary_search(unit.overwriting, from->index)) work.push_back(from);
+    }
   }
 }
 
 bool LiveOuts::leaves(const Block& block, uint16_t unit) {
   if (!is_tracked_ || block.successors.empty()) return !block.successors.empty();
-  const auto [entry, is_new] = leaving_.try_emplace(&block);
-  Units& units = entry->second;
-  if (is_new) {
-    for (const Block* successor : block.successors) add_live_ins(*successor, units);
-    std::ranges::sort(units.sorted);
-  }
-  return units.has_unknown || std::ranges::binary_search(units.sorted, unit);
+  survey();
+  Unit& known = units_[unit];
+  if (known.leaving.empty()) spread(known);
+  return known.leaving[block.index];
 }
 
 bool LiveOuts::enters_later_block(const Block& block, uint16_t unit) {
-  if (!last_entered_) {
-    last_entered_.emplace();
-    for (const Block* entered : function_.blocks()) {
-      Units units;
-      add_live_ins(*entered, units);
-      for (const uint16_t listed : units.sorted) (*last_entered_)[listed] = entered->index;
-    }
-  }
-  const auto found = last_entered_->find(unit);
-  return found != last_entered_->end() && found->second > block.index;
+  survey();
+  const std::vector<const Block*>& needing = units_[unit].needing;
+  return !needing.empty() && needing.back()->index > block.index;
 }
 
 }  // namespace remir

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -9,29 +8,37 @@
 
 namespace remir {
 
-// What the blocks' lists of live-ins say about the register units that leave a block.
+// The register units that leave each block: those that a later block lists as live in or reads. LLVM does not
+// check that a block lists what only passes through it, so the lists alone are not enough.
 class LiveOuts {
  public:
   explicit LiveOuts(const Function& function)
       : function_(function), is_tracked_(function.tracks_liveness()) {}
 
-  void forget(const Block& changed);
+  // After a change to a block's live-ins. A rewrite within a block makes nothing live at its start.
+  void forget();
   // In a function that does not track liveness, true for any block with a successor.
   bool leaves(const Block& block, uint16_t unit);
-  // Whether a block further down the text lists it.
+  // Whether a block further down the text lists or reads it.
   bool enters_later_block(const Block& block, uint16_t unit);
 
  private:
-  struct Units {
-    std::vector<uint16_t> sorted;
-    bool has_unknown = false;
+  struct Unit {
+    // In the order of the text.
+    std::vector<const Block*> needing;
+    std::vector<uint32_t> overwriting;
+    std::vector<bool> leaving;  // by block, once it is asked for
   };
-  void add_live_ins(const Block& block, Units& units) const;
+  void survey();
+  void survey(const Block& block);
+  bool note_read(const Block& block, Reg reg);
+  void spread(Unit& unit) const;
 
   const Function& function_;
   bool is_tracked_;
-  std::unordered_map<const Block*, Units> leaving_;
-  std::optional<std::unordered_map<uint16_t, uint32_t>> last_entered_;  // a block's index, by unit
+  bool is_surveyed_ = false;
+  std::unordered_map<uint16_t, Unit> units_;
+  std::vector<const Block*> needing_unknown_;  // a register that may alias any
 };
 
 }  // namespace remir

@@ -28,7 +28,7 @@ class PhysicalRegisters::Indexes final : public FunctionObserver {
       if (index) index->remove(instr);
     }
   }
-  void live_ins_changed(Block& block) override { live_outs_.forget(block); }
+  void live_ins_changed(Block& /*block*/) override { live_outs_.forget(); }
 
   AccessorList touching(Access access, Resource resource) {
     if (resource == Reg().id) return {};
@@ -65,6 +65,7 @@ class PhysicalRegisters::Indexes final : public FunctionObserver {
   };
   std::vector<Lifetime> lifetimes(const Block& block, Point from, Reg reg);
   Instr* lane_mask_write(Reg reg, Point from, Point to);
+  bool goes_to_caller(const Block& block, Reg reg) const;
   bool has_unit(Resource resource, uint16_t unit) const {
     return !is_described(function_, {resource}) ||
            std::ranges::binary_search(function_.description().registers[resource].units, unit);
@@ -83,6 +84,16 @@ Instr* PhysicalRegisters::Indexes::lane_mask_write(Reg reg, Point from, Point to
   AccessorList writers = touching(Access::kWrite, hooks.lane_mask_register(function_.subtarget()).id);
   std::erase_if(writers, [](const Accessors* list) { return list->resource >= kAnyReservedRegister; });
   return first_in(writers, from, to);
+}
+
+bool PhysicalRegisters::Indexes::goes_to_caller(const Block& block, Reg reg) const {
+  const Instr* last = block.last;
+  while (last != nullptr && last->is_debug) last = last->previous;
+  // A conditional return may stand before a branch.
+  for (; last != nullptr && (last->in_bundle || last->is(kTerminator | kReturn)); last = last->previous) {
+    if (last->is(kReturn)) return is_kept_for_caller(function_, *last, reg.id);
+  }
+  return false;
 }
 
 std::vector<PhysicalRegisters::Indexes::Lifetime> PhysicalRegisters::Indexes::lifetimes(const Block& block,
@@ -128,10 +139,12 @@ PhysicalRegisters::Readers PhysicalRegisters::Indexes::readers_from(const Block&
   std::ranges::sort(readers.instrs, {}, &Instr::order);
   readers.instrs.erase(std::unique(readers.instrs.begin(), readers.instrs.end()), readers.instrs.end());
   readers.instrs.resize(std::min(readers.instrs.size(), limit));
+  readers.reaches_end = std::ranges::count(units, end_of(block), &Lifetime::end) != 0;
+  if (!readers.reaches_end) return readers;
 
   // Where llc has dropped the branch around a masked block, the lanes that skip it keep a value that only a
   // later block lists.
-  const bool is_always_live = is_reserved(function_, reg);
+  const bool is_always_live = is_reserved(function_, reg) || goes_to_caller(block, reg);
   const bool lanes_skip_ahead = !is_always_live && block.successors.size() == 1 &&
                                 lane_mask_write(reg, start_of(block), end_of(block)) != nullptr;
   readers.is_live_out = std::ranges::any_of(units, [&](const Lifetime& lifetime) {

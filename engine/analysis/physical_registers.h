@@ -21,7 +21,8 @@ class PhysicalRegisters {
   // The instructions after `at` in its block that read what any part of `reg` holds just after `at`.
   struct Readers {
     std::vector<Instr*> instrs;  // at most `limit`
-    bool is_live_out = false;    // some of that value leaves the block, or may
+    bool reaches_end = false;    // some of that value is still there at the end of the block
+    bool is_live_out = false;    // and is needed afterwards, or may be
   };
   Readers readers_after(const Instr& at, Reg reg, size_t limit);
   // A reserved register always is.

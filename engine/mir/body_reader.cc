@@ -9,6 +9,7 @@
 #include "engine/mir/declarations.h"
 #include "engine/mir/instr_reader.h"
 #include "engine/mir/limits.h"
+#include "engine/mir/place.h"
 
 namespace remir {
 namespace {
@@ -43,7 +44,6 @@ class BodyReader {
   void read_instr();
   void close_block() const;
   Block& block_numbered(int64_t number, std::string_view where) const;
-  std::string_view place_of(Reg reg, const Instr& instr) const;
 
   struct Edge {
     Block* from;
@@ -188,13 +188,6 @@ Block& BodyReader::block_numbered(int64_t number, std::string_view where) const 
   return *block;
 }
 
-bool falls_through(const Block& block) {
-  const Instr* last = block.last;
-  while (last != nullptr && last->is_debug) last = last->previous;
-  while (last != nullptr && last->bundled_with_previous && !last->is(kBarrier)) last = last->previous;
-  return last == nullptr || !last->is(kBarrier);
-}
-
 // Blocks are connected in their order, so an edge that is there already is its target's last.
 void BodyReader::connect_blocks() {
   const auto connect = [](Block& from, Block& to) {
@@ -222,16 +215,6 @@ void BodyReader::connect_blocks() {
   }
 }
 
-std::string_view BodyReader::place_of(Reg reg, const Instr& instr) const {
-  const std::string name = function_.register_name(reg);
-  for (size_t at = instr.source.find(name); at != std::string_view::npos;
-       at = instr.source.find(name, at + 1)) {
-    const std::string_view place = instr.source.substr(at, name.size());
-    if (!is_register_letter(*place.end())) return place;
-  }
-  return instr.source;
-}
-
 void BodyReader::check_registers(std::vector<Diagnostic>& warnings) {
   bool has_warned = false, has_read_list = false;
   for (uint32_t index = 0; index < state_.registers.size(); ++index) {
@@ -246,21 +229,43 @@ void BodyReader::check_registers(std::vector<Diagnostic>& warnings) {
                              : entry.users.size() != 0 ? entry.users
                                                        : entry.debug_users)
                                 .front();
-      in_.fail(place_of(reg, first), fmt::format("{} has no class{}", function_.register_name(reg),
-                                                 is_defined ? "" : " and is never defined"));
+      in_.fail(place_of(first, function_.register_name(reg)),
+               fmt::format("{} has no class{}", function_.register_name(reg),
+                           is_defined ? "" : " and is never defined"));
     }
     if (is_defined || has_warned || entry.users.size() == 0) continue;
     const Instr& user = *entry.users.front();
     has_warned = std::ranges::any_of(
         user.operands, [&](const Operand& use) { return use.reg == reg && !use.has(Operand::kUndef); });
     if (has_warned) {
-      warnings.emplace_back(Severity::kWarning, state_.file, place_of(reg, user),
+      warnings.emplace_back(Severity::kWarning, state_.file, place_of(user, function_.register_name(reg)),
                             fmt::format("{} is read but never defined", function_.register_name(reg)));
     }
   }
 }
 
 }  // namespace
+
+bool falls_through(const Block& block) {
+  const Instr* last = block.last;
+  while (last != nullptr && last->is_debug) last = last->previous;
+  while (last != nullptr && last->bundled_with_previous && !last->is(kBarrier)) last = last->previous;
+  return last == nullptr || !last->is(kBarrier);
+}
+
+// A whole dump ends with `...`, but files written by hand often do not, so this is only a suspicion.
+std::optional<Diagnostic> suspect_cut_off(const Function& function, Severity severity) {
+  if (function.state().header.ends_with_marker() || function.source().end() != function.file().text().end())
+    return std::nullopt;
+  const Instr* last = function.blocks().empty() ? nullptr : function.blocks().back()->last;
+  if (last != nullptr && (function.subtarget().target == nullptr || last->is(kTerminator | kBarrier)))
+    return std::nullopt;
+  const std::string_view source = trim(function.source());
+  return Diagnostic(
+      severity, function.file(), source.substr(source.size()),
+      fmt::format("'{}' has no {} and no closing '...'; the file may be cut off", function.name(),
+                  function.blocks().empty() ? "body" : "final branch or return"));
+}
 
 void read_body(Function& function, std::vector<Diagnostic>& warnings) {
   const std::optional<YamlNode> node = function.state().header.find("body");

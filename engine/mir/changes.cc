@@ -6,6 +6,7 @@
 #include "engine/mir/declarations.h"
 #include "engine/mir/function_state.h"
 #include "engine/mir/opaque.h"
+#include "engine/mir/pending_check.h"
 
 namespace remir {
 namespace {
@@ -90,7 +91,12 @@ std::span<const MemOperand> Function::keep(std::span<const MemOperand> memory) {
   return kept;
 }
 
+void Function::before_next_change(std::function<void()> check) { state_->before_change = std::move(check); }
+
+void run_pending_check(const Function& function) { function.state().announce_change(); }
+
 void Function::insert(Instr& instr, Block& block, Instr* before) {
+  state_->announce_change();
   instr.line = nullptr;
   instr.in_bundle = instr.bundled_with_previous = before != nullptr && before->bundled_with_previous;
   state_->journal.emplace_back(&instr);
@@ -98,6 +104,7 @@ void Function::insert(Instr& instr, Block& block, Instr* before) {
 }
 
 void Function::erase(Instr& instr) {
+  state_->announce_change();
   state_->journal.emplace_back(&instr, instr.block, instr.next, instr.line);
   detach(*state_, instr);
 }
@@ -115,6 +122,7 @@ void Function::replace(Instr& old, Instr& with) {
 
 Reg Function::new_register(const RegisterKind& kind) {
   State& state = *state_;
+  state.announce_change();
   read_declarations(*this);
   if (state.next_register_number > UINT32_MAX) throw InputError(file(), name(), "no register number is left");
   const Reg reg = state.add_register();

@@ -89,6 +89,8 @@ StackObject read_stack_object(State& state, const YamlNode& item, bool is_fixed)
     if (field.key == "offset") object.offset = number_in<int64_t>(field.value);
     if (field.key == "size") object.size = number_in<uint64_t>(field.value);
     if (field.key == "alignment") object.alignment = std::max<uint64_t>(number_in<uint64_t>(field.value), 1);
+    if (field.key == "debug-info-variable")
+      object.holds_debug_variable = !state.keep_unquoted(field.value.scalar()).empty();
     if (field.key == "local-offset") object.local_offset = number_in<int64_t>(field.value);
   }
   return object;

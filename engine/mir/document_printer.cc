@@ -7,6 +7,7 @@
 
 #include "engine/base/text_builder.h"
 #include "engine/mir/declarations.h"
+#include "engine/mir/instr_references.h"
 #include "engine/mir/printer.h"
 
 namespace remir {
@@ -143,6 +144,7 @@ void print_function(const Function& function, bool reprint, std::string& out) {
     edits.reserve(state.journal.size());
     Header header = state.header;
     update_declarations(function, header);
+    update_instr_references(function, header);
     header.list_edits(edits);
   }
   if (is_changed || reprint) {

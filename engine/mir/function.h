@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -25,6 +26,7 @@ struct StackObject {
   uint64_t size = 0;
   uint64_t alignment = 1;
   std::optional<int64_t> local_offset;
+  bool holds_debug_variable = false;
 
   bool operator==(const StackObject&) const = default;
 };
@@ -107,6 +109,9 @@ class Function {
   // `explicit_count` are counted from their flags.
   Instr& make(const Instr& prototype, std::span<const Operand> operands);
   std::span<const MemOperand> keep(std::span<const MemOperand> memory);
+
+  // Calls `check` once, just before the next change. If it throws, that change is not made.
+  void before_next_change(std::function<void()> check);
 
   // Every change below can be rolled back.
   void insert(Instr& instr, Block& block, Instr* before);  // at the end if `before` is null

@@ -61,8 +61,12 @@ struct Function::State : FunctionCore {
   // Puts it in the block and in the use lists, unseen by the journal and the observers.
   void link(Instr& instr, Block& block, Instr* before);
   void unlink(Instr& instr);
+  void announce_change() {
+    if (before_change) std::exchange(before_change, nullptr)();
+  }
   // Journals a change to anything but an instruction.
   void on_roll_back(std::function<void()> restore) {
+    announce_change();
     journal.emplace_back();
     restorers.push_back(std::move(restore));
   }
@@ -94,6 +98,10 @@ struct Function::State : FunctionCore {
   std::string last_map_path;
   std::optional<YamlNode> last_map;
 
+  uint64_t last_debug_number = 0;                // 0 until a new one is asked for
+  std::vector<std::string> added_substitutions;  // items of `debugValueSubstitutions`
+
+  std::function<void()> before_change;
   std::vector<std::function<void()>> restorers;
   bool has_forgotten_changes = false;
   std::vector<FunctionObserver*> observers;

@@ -39,6 +39,29 @@ void undo_sign_extension(Instr& instr) {
   }
 }
 
+// They count all the same.
+void add_omitted_operands(Function::State& state, Instr& instr) {
+  const Description& description = state.subtarget.description();
+  for (const bool is_def : {true, false}) {
+    for (const PhysRegId reg :
+         (is_def ? instr.info->implicit_defs : instr.info->implicit_uses)[state.subtarget.mode]) {
+      const auto is_it = [&](const Operand& listed) {
+        return listed.reg.id == reg && listed.is_def() == is_def;
+      };
+      const auto is_part = [&](const Operand& listed) {
+        return listed.is_physical() && listed.is_def() == is_def && description.covers(reg, listed.reg.id);
+      };
+      const std::span<const Operand> listed = instr.implicit_operands();
+      if (std::ranges::any_of(listed, is_it) || std::ranges::any_of(listed, is_part)) [[likely]]
+        continue;
+      std::vector<Operand> operands(instr.operands.begin(), instr.operands.end());
+      operands.push_back(is_def ? Operand::def({reg}) : Operand::use({reg}));
+      operands.back().flags |= Operand::kImplicit | Operand::kOmitted;
+      instr.operands = state.arena.copy<Operand>(operands);
+    }
+  }
+}
+
 }  // namespace
 
 uint32_t instr_flag_named(std::string_view word) { return flags_named(kInstrFlagWords, word); }
@@ -188,6 +211,7 @@ void InstrReader::read_memory(Instr& instr) {
 void InstrReader::describe(Instr& instr, const OpcodeInfo* opcode) {
   if (opcode != nullptr && !operand_reader_.met_unknown_name && has_layout_of(instr, *opcode)) {
     instr.info = opcode;
+    if (!opcode->is(kCall)) add_omitted_operands(state_, instr);
     return undo_sign_extension(instr);
   }
   const NameId id = function_.intern(instr.opcode);

@@ -67,20 +67,6 @@ Documents cut(const SourceFile& file) {
   return documents;
 }
 
-// A whole dump ends with `...`, but files written by hand often do not, so this is only a suspicion.
-void warn_if_cut_off(const Function& function, std::vector<Diagnostic>& warnings) {
-  const std::string_view source = trim(function.source());
-  if (function.state().header.ends_with_marker() || function.source().end() != function.file().text().end())
-    return;
-  const Instr* last = function.blocks().empty() ? nullptr : function.blocks().back()->last;
-  if (last != nullptr && (function.subtarget().target == nullptr || last->is(kTerminator | kCall | kBarrier)))
-    return;
-  warnings.emplace_back(
-      Severity::kWarning, function.file(), source.substr(source.size()),
-      fmt::format("'{}' has no {} and no closing '...'; the file may be cut off", function.name(),
-                  function.blocks().empty() ? "body" : "final branch or return"));
-}
-
 }  // namespace
 
 struct Module::Parts {
@@ -127,7 +113,7 @@ std::unique_ptr<Function> Module::parse_function(size_t index, std::vector<Diagn
   state.ir_function = parts_->ir.function(*name);
   state.subtarget = parts_->targets.of_function(*function, warnings);
   read_body(*function, warnings);
-  warn_if_cut_off(*function, warnings);
+  if (auto warning = suspect_cut_off(*function, Severity::kWarning)) warnings.push_back(std::move(*warning));
   return function;
 }
 

@@ -39,7 +39,25 @@ bool has_count_of(const Instr& instr, const OpcodeInfo& opcode) {
   });
 }
 
-std::string reason(const Function& function, const Instr& instr) {
+}  // namespace
+
+void count_operands(Instr& instr) {
+  const std::span<const Operand> operands = instr.operands;
+  size_t results = 0, count = operands.size();
+  while (results < count && operands[results].is_def() && !operands[results].has(Operand::kImplicit))
+    ++results;
+  while (count > results && operands[count - 1].has(Operand::kImplicit)) --count;
+  instr.results = results;
+  instr.explicit_count = count;
+}
+
+bool has_layout_of(const Instr& instr, const OpcodeInfo& opcode) {
+  const bool has_results = opcode.is(kVariadic | kVariadicResults) ? instr.results >= opcode.results
+                                                                   : instr.results == opcode.results;
+  return has_results && has_count_of(instr, opcode) && first_misfit(instr, opcode) < 0;
+}
+
+std::string why_opaque(const Function& function, const Instr& instr) {
   const Description& description = function.description();
   const OpcodeInfo* opcode = description.find_opcode(instr.opcode);
   if (opcode == nullptr) {
@@ -60,28 +78,10 @@ std::string reason(const Function& function, const Instr& instr) {
                      description.name.view());
 }
 
-}  // namespace
-
-void count_operands(Instr& instr) {
-  const std::span<const Operand> operands = instr.operands;
-  size_t results = 0, count = operands.size();
-  while (results < count && operands[results].is_def() && !operands[results].has(Operand::kImplicit))
-    ++results;
-  while (count > results && operands[count - 1].has(Operand::kImplicit)) --count;
-  instr.results = results;
-  instr.explicit_count = count;
-}
-
-bool has_layout_of(const Instr& instr, const OpcodeInfo& opcode) {
-  const bool has_results = opcode.is(kVariadic | kVariadicResults) ? instr.results >= opcode.results
-                                                                   : instr.results == opcode.results;
-  return has_results && has_count_of(instr, opcode) && first_misfit(instr, opcode) < 0;
-}
-
 Diagnostic opaque_warning(const Function& function, const Instr& instr) {
   const bool is_in_file = function.file().contains(instr.opcode.begin());
   return {Severity::kWarning, function.file(), is_in_file ? instr.opcode : instr.source,
-          reason(function, instr) +
+          why_opaque(function, instr) +
               ", so such instructions are left as they are (a slip, or another version of LLVM?)"};
 }
 

@@ -53,6 +53,7 @@ struct Operand {
     kEarlyClobber = 1U << 6,
     kDebugUse = 1U << 7,
     kRenamable = 1U << 8,
+    kOmitted = 1U << 9,  // an implicit operand of its opcode that the text leaves out
   };
 
   Kind kind = kImmediate;

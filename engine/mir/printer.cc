@@ -91,6 +91,7 @@ class InstrPrinter {
     }
     out_ << (instr_.opcode.empty() && instr_.info != nullptr ? instr_.info->name.view() : instr_.opcode);
     for (size_t i = instr_.results; i < instr_.operands.size(); ++i) {
+      if (instr_.operands[i].has(Operand::kOmitted)) continue;
       separate();
       instr_.operands[i].is_reg() ? print_register(i) : print_other(as_written(i));
     }

@@ -1,8 +1,12 @@
 #include "engine/mir/target_hooks.h"
 
+#include "engine/mir/timing_model.h"
+
 namespace remir {
 
 std::optional<Illegal> TargetHooks::check_legal(const Function&, const Instr&) const { return std::nullopt; }
+
+bool TargetHooks::is_tolerated(const Instr&, const Illegal&) const { return false; }
 
 Operand TargetHooks::read_source(const Instr& instr, int index) const { return instr.operands[index]; }
 
@@ -18,6 +22,11 @@ Reg TargetHooks::lane_mask_register(const Subtarget&) const { return {}; }
 bool TargetHooks::is_per_lane(const Function&, Reg) const { return false; }
 bool TargetHooks::is_reserved(const Function&, PhysRegId) const { return false; }
 bool TargetHooks::is_scratch(const Function&, PhysRegId) const { return false; }
+bool TargetHooks::is_kept_for_caller(const Function& function, const Instr&, PhysRegId reg) const {
+  return !is_scratch(function, reg);
+}
+PhysRegId TargetHooks::implied_part(const Subtarget&, PhysRegId listed) const { return listed; }
+std::unique_ptr<TimingModel> TargetHooks::timing_model(const Function&) const { return nullptr; }
 bool TargetHooks::is_pinned(const Function&, const Instr&) const { return false; }
 bool TargetHooks::writes_conditionally(const Instr&) const { return false; }
 bool TargetHooks::discards_result(const Instr&) const { return false; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,8 @@
 #include "engine/mir/function.h"
 
 namespace remir {
+
+class TimingModel;
 
 // Why an instruction cannot stand.
 struct Illegal {
@@ -35,6 +38,9 @@ class TargetHooks {
   // Limits that span operands or depend on the CPU. The engine has checked what the tables say: the
   // opcode's CPUs, operand kinds, classes, ties, ranges and settable flags. `instr` may be in no block.
   virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const;
+  // Whether llc writes and accepts what that check or the tables refuse here, so that it is no fault of a
+  // dump.
+  virtual bool is_tolerated(const Instr& instr, const Illegal& illegal) const;
   // False only if that check refuses this immediate in that source, whatever the other operands are. It
   // spares the attempt.
   virtual bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
@@ -60,6 +66,10 @@ class TargetHooks {
   virtual bool is_reserved(const Function& function, PhysRegId reg) const;
   // Whether the function may overwrite it without saving it for its caller.
   virtual bool is_scratch(const Function& function, PhysRegId reg) const;
+  // Whether the code that this return or tail call leads to counts on its value, though no operand says so.
+  virtual bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const;
+  // The part that an opcode touches of a register that it lists as implicit.
+  virtual PhysRegId implied_part(const Subtarget& subtarget, PhysRegId listed) const;
   // Whether it must stay as it is, like a member of a scheduled group.
   virtual bool is_pinned(const Function& function, const Instr& instr) const;
   // Whether it writes its result only in part or only sometimes, as a predicated instruction does.
@@ -70,6 +80,8 @@ class TargetHooks {
   // so, such as those within reach of an indirect access.
   virtual void hidden_effects(const Function& function, const Instr& instr, std::vector<Reg>& defs,
                               std::vector<Reg>& uses) const;
+  // Null if the hardware checks every dependence itself.
+  virtual std::unique_ptr<TimingModel> timing_model(const Function& function) const;
 
   // The width of a pointer, for a file that has no data layout.
   virtual unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const;

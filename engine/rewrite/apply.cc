@@ -1,16 +1,18 @@
 #include "engine/rewrite/apply.h"
 
+#include "engine/rewrite/hand_over.h"
 #include "engine/rewrite/operands.h"
 #include "engine/rewrite/users.h"
 
 namespace remir {
 namespace {
 
-// A read that moves down makes the kills on its way untrue.
+// A read that moves down, or a new one, makes the `killed` and `dead` flags on its way untrue.
 struct MovedRead {
   Reg reg;
-  Instr* from;
-  Instr* to;
+  Instr* from;  // null for a new one
+  const Draft* draft;
+  Instr* to = nullptr;
 };
 
 class Applier {
@@ -18,18 +20,21 @@ class Applier {
   explicit Applier(Match& m) : m_(m), rewriter_(m.rewriter), function_(m.function), root_(*m.root) {}
 
   void apply() {
-    std::erase_if(m_.placed, [](const Draft* draft) {
+    std::erase_if(m_.placed, [&](const Draft* draft) {
       return draft->forwards && draft->operands[0].is_physical() &&
-             draft->operands[0].same_value(draft->operands[1]);
+             draft->operands[0].same_value(draft->operands[1]) && !has_symbol(root_);
     });
+    hand_over(m_);
     for (size_t at = 0; at < m_.placed.size(); ++at) settle_flags(at);
     std::vector<Instr*> candidates = left_behind();
     forget_lost_results(root_);
+    const Block* const home = root_.block;
     std::vector<Instr*> copies = replace_root();
     for (Draft* draft : m_.placed) {
-      if (&m_.place_of(*draft) != &root_) replace_producer(*draft);
+      if (&m_.place_of(*draft) != &root_) replace_producer(*draft, *home);
     }
-    for (const MovedRead& read : moved_) clear_kills(read);
+    for (const MovedRead& read : moved_) clear_flags(read);
+    for (const Reg reg : hoisted_) rewriter_.clear_kills(reg);
     for (Instr* producer : m_.doomed) {
       if (Instr* left = rewriter_.current(producer)) erase_with_debug_users(rewriter_, *left);
     }
@@ -69,10 +74,22 @@ class Applier {
             is_dead_result(at, index) ? operand.flags | Operand::kDead : operand.flags & ~Operand::kDead;
       } else if (reader != &place || is_read_later(at, operand.reg)) {
         operand.flags &= ~Operand::kKilled;
-        if (reader != nullptr && reader != &place && reader != &root_)
-          moved_.push_back({operand.reg, reader, &place});
+        if (reader != nullptr ? reader != &place && reader != &root_ : is_new_read(place, operand))
+          moved_.push_back({operand.reg, reader, &draft});
       }
     }
+  }
+
+  // Of a value that neither the replaced instruction reads nor a draft makes.
+  bool is_new_read(const Instr& place, const Operand& operand) const {
+    const Description& description = rewriter_.description;
+    const Reg reg = operand.reg;
+    if (operand.has(Operand::kUndef) ||
+        (is_described(description, reg) && description.registers[reg.id].is_reserved))
+      return false;
+    return !reads(description, place, reg) && std::ranges::none_of(m_.placed, [&](const Draft* draft) {
+      return writes(description, draft->instr, reg);
+    });
   }
 
   std::vector<Instr*> left_behind() const {
@@ -100,36 +117,18 @@ class Applier {
     }
   }
 
-  bool gives_first_result(const Draft& draft) const {
-    return root_.results != 0 && draft.instr.results != 0 && draft.operands[0].same_value(root_.operands[0]);
-  }
-
-  // The draft that takes the root's line, or null.
-  Draft* heir() const {
-    Draft* found = nullptr;
-    for (Draft* draft : m_.placed) {
-      if (&m_.place_of(*draft) != &root_ || (root_.is(kPhi) && !draft->instr.is(kPhi))) continue;
-      if (draft->edited != nullptr) return draft;
-      if (found == nullptr || !gives_first_result(*found)) found = draft;
+  Instr& make(Draft& draft) {
+    Instr& made = function_.make(draft.instr, draft.operands);
+    for (MovedRead& read : moved_) {
+      if (read.draft == &draft) read.to = &made;
     }
-    return found;
-  }
-
-  Instr& make(Draft& draft, bool is_heir) {
-    const Instr& place = m_.place_of(draft);
-    Instr& instr = draft.instr;
-    instr.source = place.source;
-    instr.debug_location = place.debug_location;
-    instr.annotations = is_heir ? place.annotations : "";
-    instr.debug_number =
-        gives_first_result(draft) || (is_heir && root_.results == 0) ? root_.debug_number : "";
-    return function_.make(instr, draft.operands);
+    return made;
   }
 
   // Returns the copies that only forward.
   std::vector<Instr*> replace_root() {
     std::vector<Instr*> copies;
-    Draft* const main = heir();
+    Draft* const main = heir_of_root(m_);
     Block& block = *root_.block;
     Instr* after_phis = root_.next;
     while (root_.is(kPhi) && after_phis != nullptr && after_phis->is(kPhi)) after_phis = after_phis->next;
@@ -143,7 +142,7 @@ class Applier {
       if (draft == main && draft->is_unchanged() && draft->instr.flags == root_.flags &&
           std::ranges::equal(draft->operands, root_.operands, same_flags))
         continue;
-      Instr& made = make(*draft, draft == main);
+      Instr& made = make(*draft);
       if (draft == main) {
         function_.replace(root_, made);
       } else {
@@ -156,29 +155,53 @@ class Applier {
     return copies;
   }
 
-  void replace_producer(Draft& draft) {
+  void replace_producer(Draft& draft, const Block& home) {
     forget_lost_results(*draft.edited);
-    Instr& made = make(draft, true);
+    // A loop that killed the value and then made it anew now reads one value again and again.
+    for (const Operand& result : draft.operands) {
+      if (result.is_def() && result.is_virtual() && draft.edited->block != &home)
+        hoisted_.push_back(result.reg);
+    }
+    Instr& made = make(draft);
     function_.replace(*draft.edited, made);
     for (MovedRead& read : moved_) {
       if (read.from == draft.edited) read.from = &made;
     }
   }
 
-  void clear_kills(const MovedRead& read) {
-    if (read.reg.is_virtual()) return rewriter_.clear_kills(read.reg);
-    // The root is gone by now, and the value's last reader is at its place: clear up to the next write.
-    for (Instr* at = rewriter_.current(read.from); at != nullptr; at = at->next) {
-      const auto kills = [&](const Operand& operand) {
-        return operand.has(Operand::kKilled) && overlap(rewriter_.description, operand.reg, read.reg);
-      };
-      const bool is_last = at->source.data() == read.to->source.data() && at != rewriter_.current(read.from);
-      if (std::ranges::any_of(at->operands, kills)) {
-        std::vector<Operand> operands(at->operands.begin(), at->operands.end());
-        for (Operand& operand : operands) operand.flags &= kills(operand) ? ~Operand::kKilled : ~0;
-        at = &rewriter_.touch_up(*at, operands);
-      }
-      if (is_last) break;
+  // Returns what stands in its place.
+  Instr* without_flags(Instr& instr, Reg reg, uint16_t flags) {
+    const auto is_stale = [&](const Operand& operand) {
+      return operand.has(flags) && overlap(rewriter_.description, operand.reg, reg);
+    };
+    if (std::ranges::none_of(instr.operands, is_stale)) return &instr;
+    std::vector<Operand> operands(instr.operands.begin(), instr.operands.end());
+    for (Operand& operand : operands) operand.flags &= is_stale(operand) ? ~flags : ~0;
+    return &rewriter_.touch_up(instr, operands);
+  }
+
+  void clear_flags(const MovedRead& read) {
+    if (read.reg.is_virtual()) {
+      Instr* def = read.from == nullptr ? function_.only_def(read.reg) : nullptr;
+      if (def != nullptr) without_flags(*def, read.reg, Operand::kDead);
+      return rewriter_.clear_kills(read.reg);
+    }
+    const auto makes_it = [&](const Instr& instr) {
+      return std::ranges::any_of(instr.operands, [&](const Operand& result) {
+        const Reg written = result.is_def() ? really_written(function_, instr, result) : Reg{};
+        return overlap(rewriter_.description, written, read.reg) &&
+               (written == read.reg || rewriter_.description.covers(written.id, read.reg.id));
+      });
+    };
+    const Instr* to = rewriter_.current(read.to);
+    for (Instr* at = to == nullptr ? nullptr : to->previous; at != nullptr; at = at->previous) {
+      const bool is_old_reader = at == rewriter_.current(read.from);
+      const bool is_maker = !is_old_reader && makes_it(*at);
+      at = without_flags(*at, read.reg,
+                         is_maker        ? Operand::kDead
+                         : is_old_reader ? Operand::kKilled
+                                         : Operand::kKilled | Operand::kDead);
+      if (is_old_reader || is_maker) break;
     }
   }
 
@@ -197,6 +220,7 @@ class Applier {
   Function& function_;
   Instr& root_;
   std::vector<MovedRead> moved_;
+  std::vector<Reg> hoisted_;
 };
 
 }  // namespace
@@ -208,7 +232,7 @@ bool may_elide(Rewriter& rewriter, const Instr& copy) {
   if (!result.is_virtual() || !source.is_virtual() || result.subreg != 0 || source.subreg != 0 ||
       source.has(Operand::kUndef))
     return false;
-  if (result.reg == source.reg) return false;
+  if (result.reg == source.reg || has_symbol(copy)) return false;
   const RegisterKind& wanted = function.kind(result.reg);
   const RegisterKind& given = function.kind(source.reg);
   bool may = wanted.name == given.name && wanted.type.text == given.type.text && rewriter.is_ssa() &&

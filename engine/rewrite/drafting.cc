@@ -133,7 +133,7 @@ bool is_free(Match& m, Reg reg) {
   return std::ranges::none_of(m.fresh_registers, aliases) &&
          std::ranges::none_of(m.instrs, [&](const Matched& line) { return mentions(*line.instr); }) &&
          std::ranges::none_of(m.placed, [&](const Draft* draft) { return mentions(draft->instr); }) &&
-         !is_reserved(m.function, reg) && rewriter.hooks.is_scratch(m.function, reg.id) &&
+         !is_reserved(m.function, reg) && is_scratch(m.function, reg.id) &&
          !rewriter.physical().is_live_before(*m.root, reg) &&
          !rewriter.physical().is_live_after(*m.root, reg);
 }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/mir/printer.h"
-#include "engine/rewrite/apply.h"
 #include "engine/rewrite/builtins.h"
 #include "engine/rewrite/legalize.h"
 #include "engine/rewrite/safety.h"
@@ -102,9 +101,7 @@ size_t Match::repetitions(const Value& count) {
 
 bool Match::commit() {
   if (!failure.empty()) return is_over_ = true, false;
-  if (is_refused || !legalize(*this) || !is_safe(*this) || is_dry) return false;
-  apply_rewrite(*this);
-  return true;
+  return !is_refused && legalize(*this) && is_safe(*this) && !is_dry && apply_if_timing_is_kept(*this);
 }
 
 Value Match::keep(const MemOperand& memory) {

@@ -95,9 +95,9 @@ inline bool reads(const Description& description, const Instr& instr, Reg reg) {
   return false;
 }
 // Whether its value is the same wherever it is read: a constant register, or a virtual one with one
-// definition.
+// definition that comes before its reads.
 inline bool is_stable(const Rewriter& rewriter, Reg reg) {
-  if (reg.is_virtual()) return rewriter.function.def_count(reg) <= 1;
+  if (reg.is_virtual()) return rewriter.function.def_count(reg) <= 1 && !rewriter.is_carried(reg);
   return reg == Reg{} ||
          (is_described(rewriter.description, reg) && rewriter.description.registers[reg.id].is_constant);
 }
@@ -114,8 +114,9 @@ inline Instr* definition_of(Rewriter& rewriter, const Instr& user, Reg reg) {
     rewriter.has_looked_far = true;
     return nullptr;
   }
-  const bool comes_first = (def->block == user.block && def->order < user.order) || user.is(kPhi) ||
-                           (def->block != user.block && (rewriter.is_ssa() || rewriter.precedes(*def, user)));
+  const bool comes_first =
+      (def->block == user.block && def->order < user.order) || user.is(kPhi) ||
+      (def->block != user.block && (!rewriter.is_carried(reg) || rewriter.precedes(*def, user)));
   return comes_first ? def : nullptr;
 }
 

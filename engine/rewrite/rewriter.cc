@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "engine/analysis/dominators.h"
+#include "engine/analysis/ssa.h"
+#include "engine/analysis/timing.h"
 
 namespace remir {
 
@@ -12,7 +14,8 @@ Rewriter::Rewriter(Function& function, PassRun& run)
     : function(function),
       run(run),
       description(function.description()),
-      hooks(function.subtarget().target->hooks) {}
+      hooks(function.subtarget().target->hooks),
+      carried_(find_carried_registers(function)) {}
 
 Rewriter::~Rewriter() = default;
 
@@ -67,6 +70,16 @@ void Rewriter::survey() {
 
 bool Rewriter::is_allocated() { return survey(), !has_virtual_; }
 bool Rewriter::has_debug_instrs() { return survey(), has_debug_; }
+
+Timing* Rewriter::timing() {
+  if (is_timeless_) return nullptr;
+  if (!timing_ || !timing_->is_current()) {
+    timing_ = is_allocated() ? Timing::of(function) : nullptr;
+    is_timeless_ = !timing_;
+  }
+  has_looked_far |= !is_timeless_;
+  return timing_.get();
+}
 
 ExternAnalysis* Rewriter::analysis(std::string_view name) {
   has_looked_far = true;
@@ -159,6 +172,7 @@ void Rewriter::redirect(const std::vector<Instr*>& users, Reg from, const Operan
 void Rewriter::roll_back(Function::Checkpoint to) {
   function.roll_back(to);
   kills_cleared_.clear();
+  if (timing_ && !timing_->is_current()) timing_.reset();
 }
 
 std::string Rewriter::line_of(const Instr& instr) const {

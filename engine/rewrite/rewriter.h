@@ -17,6 +17,7 @@
 namespace remir {
 
 class Dominators;
+class Timing;
 
 // What the steps of a pass know about one function. Each analysis is made when it is first asked for.
 class Rewriter {
@@ -36,7 +37,13 @@ class Rewriter {
     if (!is_ssa_) is_ssa_ = function.field("isSSA") != "false";
     return *is_ssa_;
   }
+  // See find_carried_registers.
+  bool is_carried(Reg virtual_reg) const {
+    return virtual_reg.index() < carried_.size() && carried_[virtual_reg.index()];
+  }
   bool has_debug_instrs();
+  // Of the function as it stands. Null before allocation, and if the target has no model.
+  Timing* timing();
   // Null if nothing supplies it.
   ExternAnalysis* analysis(std::string_view name);
 
@@ -80,10 +87,13 @@ class Rewriter {
 
   std::unique_ptr<PhysicalRegisters> physical_;
   std::unique_ptr<Dominators> dominators_;
+  std::unique_ptr<Timing> timing_;
+  std::vector<bool> carried_;
   std::vector<int> back_edges_over_;
   std::optional<FloatMode> float_mode_;
   std::optional<bool> is_ssa_;
   bool surveyed_ = false;
+  bool is_timeless_ = false;
   bool has_virtual_ = false;
   bool has_debug_ = false;
   std::map<std::string_view, std::unique_ptr<ExternAnalysis>> analyses_;

@@ -64,6 +64,11 @@ bool read_may_move(Match& m, Reg reg, Instr& from, const Instr& to) {
     });
   }
   if (to.is(kPhi)) return refuse_read(m, reg, to);
+  if (reg.is_physical() && from.block != to.block && !is_reserved(m.function, reg)) {
+    return m.refuse("moved_read", [&] {
+      return fmt::format("a read of {} would move to another block", m.function.register_name(reg));
+    });
+  }
   const Instr& first = moves_down ? from : to;
   const Instr& second = moves_down ? to : from;
   const Instr* writer = write_between(rewriter, first, second, reg);
@@ -182,6 +187,22 @@ std::pair<const Draft*, size_t> earlier_write(const Match& m, size_t at, Reg reg
   return {nullptr, 0};
 }
 
+// A draft may read a producer's result that no matched instruction reads.
+const Instr* overwriter_of_result(Match& m, Reg reg, const Instr& place) {
+  if (is_stable(m.rewriter, reg)) return nullptr;
+  for (const Matched& line : std::span(m.instrs).subspan(1)) {
+    const Instr& producer = *line.instr;
+    const auto is_it = [&](const Operand& result) {
+      return overlap(m.rewriter.description, result.reg, reg);
+    };
+    if (std::ranges::none_of(producer.operands.first(producer.results), is_it) ||
+        !m.rewriter.precedes(producer, place))
+      continue;
+    if (const Instr* writer = write_between(m.rewriter, producer, place, reg)) return writer;
+  }
+  return nullptr;
+}
+
 bool read_is_safe(Match& m, size_t at, size_t index) {
   Rewriter& rewriter = m.rewriter;
   const Draft& draft = *m.placed[at];
@@ -193,6 +214,9 @@ bool read_is_safe(Match& m, size_t at, size_t index) {
                                      ? earlier_write(m, at, reg)
                                      : std::pair<const Draft*, size_t>();
   if (writer != nullptr) {
+    const int moved = move_source(writer->instr);
+    if (moved >= 0 && reg.is_physical() && writer->operands[moved].same_value(writer->operands[0]))
+      return true;
     const bool wants_old =
         is_implicit ? !writer->slots[written].is_stated && reads(rewriter.description, *m.root, reg)
                     : slot.reader != nullptr;
@@ -202,6 +226,7 @@ bool read_is_safe(Match& m, size_t at, size_t index) {
     });
   }
   if (slot.reader != nullptr) return read_may_move(m, reg, *slot.reader, place);
+  if (const Instr* other = overwriter_of_result(m, reg, place)) return refuse_read(m, reg, *other);
   const auto defines = [&](const Draft* other) {
     return other != &draft && &m.place_of(*other) != m.root &&
            writes(rewriter.description, other->instr, reg);

@@ -21,11 +21,14 @@ bool all_atoms(const Description& description, Reg reg, Test test) {
   return has_atoms || test(reg);
 }
 
-bool states(const Match& m, const Draft& draft, Reg reg) {
+// A rule that states an `implicit-def` answers for it. One that an edit keeps may be mere bookkeeping.
+bool states(const Match& m, const Draft& draft, Reg reg, bool counts_bookkeeping) {
   for (size_t index = 0; index < draft.operands.size(); ++index) {
     const Operand& operand = draft.operands[index];
-    if (operand.is_def() && draft.slots[index].is_stated && overlap(m.rewriter.description, operand.reg, reg))
-      return true;
+    if (!operand.is_def() || !draft.slots[index].is_stated) continue;
+    Reg written = really_written(m.function, draft.instr, operand);
+    if (written == Reg{} && (counts_bookkeeping || draft.slots[index].is_new)) written = operand.reg;
+    if (overlap(m.rewriter.description, written, reg)) return true;
   }
   return false;
 }
@@ -34,15 +37,17 @@ bool root_results_are_kept(Match& m) {
   Rewriter& rewriter = m.rewriter;
   for (const Operand& result : m.root->operands) {
     if (!result.is_def() || result.reg == Reg{}) continue;
+    const Reg written = really_written(m.function, *m.root, result);
     const auto is_stated = [&](Reg reg) {
-      return std::ranges::any_of(m.placed, [&](const Draft* draft) { return states(m, *draft, reg); });
+      return std::ranges::any_of(
+          m.placed, [&](const Draft* draft) { return states(m, *draft, reg, written == Reg{}); });
     };
     const auto is_kept = [&](Reg reg) {
       if (is_stated(reg)) return true;
       return reg.is_virtual() ? m.function.user_count(reg) == 0
                               : !rewriter.physical().is_live_after(*m.root, reg);
     };
-    if (all_atoms(rewriter.description, result.reg, is_kept)) continue;
+    if (all_atoms(rewriter.description, written == Reg{} ? result.reg : written, is_kept)) continue;
     return m.refuse("live_result", [&] {
       return describe_users(rewriter, *m.root, result.reg) + ", and the emit does not define it";
     });
@@ -50,16 +55,24 @@ bool root_results_are_kept(Match& m) {
   return true;
 }
 
-bool overwrites_nothing(Match& m, size_t at, Reg reg, bool is_stated) {
+bool overwrites_nothing(Match& m, size_t at, const Operand& result, bool is_stated) {
   Rewriter& rewriter = m.rewriter;
   const Description& description = rewriter.description;
   const Instr& place = m.place_of(*m.placed[at]);
+  const Reg written = really_written(m.function, m.placed[at]->instr, result);
+  const Reg reg = written == Reg{} ? result.reg : written;
   const auto is_result = [&](Reg part) {
     const auto hides = [&](PhysRegId hidden) { return overlap(description, {hidden}, part); };
-    if (!writes(description, *m.root, part) && std::ranges::none_of(m.root->info->hidden_defs, hides))
+    const auto writes_it = [&](const Operand& old) {
+      return old.is_def() &&
+             overlap(description, written == Reg{} ? old.reg : really_written(m.function, *m.root, old),
+                     part);
+    };
+    if (std::ranges::none_of(m.root->operands, writes_it) &&
+        std::ranges::none_of(m.root->info->hidden_defs, hides))
       return false;
     const auto states_it = [&](const Draft* later) {
-      return &m.place_of(*later) == m.root && states(m, *later, part);
+      return &m.place_of(*later) == m.root && states(m, *later, part, false);
     };
     return is_stated ||
            (&place == m.root && std::any_of(m.placed.begin() + at + 1, m.placed.end(), states_it));
@@ -93,14 +106,15 @@ bool new_results_are_safe(Match& m, size_t at) {
     const Draft::Slot& slot = draft.slots[index];
     if (!result.is_def() || !slot.is_new || slot.overwrites || result.reg == Reg{}) continue;
     if (result.is_virtual() ? !may_define(m, draft, result.reg)
-                            : !overwrites_nothing(m, at, result.reg, slot.is_stated))
+                            : !overwrites_nothing(m, at, result, slot.is_stated))
       return false;
   }
   const bool is_same_opcode = draft.edited != nullptr && draft.edited->info == draft.instr.info;
   const bool is_deliberate = std::ranges::any_of(draft.slots, &Draft::Slot::overwrites);
   return is_same_opcode || is_deliberate ||
-         std::ranges::all_of(draft.instr.info->hidden_defs,
-                             [&](PhysRegId reg) { return overwrites_nothing(m, at, {reg}, false); });
+         std::ranges::all_of(draft.instr.info->hidden_defs, [&](PhysRegId reg) {
+           return overwrites_nothing(m, at, Operand::def({reg}), false);
+         });
 }
 
 // An edit changes what a producer computes, so nothing else may see it.

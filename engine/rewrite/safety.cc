@@ -134,6 +134,14 @@ bool control_flow_is_kept(Match& m) {
   });
 }
 
+bool symbols_are_kept(Match& m) {
+  if (!has_symbol(*m.root) ||
+      std::ranges::any_of(m.placed, [&](const Draft* draft) { return &m.place_of(*draft) == m.root; }))
+    return true;
+  return m.refuse("symbol",
+                  [] { return std::string("no instruction would be left to carry the root's symbol"); });
+}
+
 bool changes_something(Match& m) {
   if (m.placed.size() != 1 || !m.reclassed_registers.empty()) return true;
   const Draft& draft = *m.placed[0];
@@ -154,7 +162,7 @@ bool changes_something(Match& m) {
 bool is_safe(Match& m) {
   give_flags(m);
   return changes_something(m) && none_is_held(m) && exceptions_are_kept(m) && accesses_are_kept(m) &&
-         control_flow_is_kept(m) && results_are_safe(m) && moves_are_safe(m);
+         control_flow_is_kept(m) && symbols_are_kept(m) && results_are_safe(m) && moves_are_safe(m);
 }
 
 }  // namespace remir

@@ -12,4 +12,7 @@ bool is_safe(Match& m);
 bool moves_are_safe(Match& m);
 bool results_are_safe(Match& m);
 
+// Makes the rewrite, and takes it back if it leaves a wait or a distance missing that the function had.
+bool apply_if_timing_is_kept(Match& m);
+
 }  // namespace remir

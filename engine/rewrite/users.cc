@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/analysis/effects.h"
+#include "engine/mir/instr_references.h"
 #include "engine/rewrite/operands.h"
 
 namespace remir {
@@ -25,12 +26,10 @@ bool is_read_soon(Rewriter& rewriter, const Instr& def, Reg reg) {
 
 // A test's last block often just ends, and what it leaves in physical registers is its result.
 bool is_left_as_result(Rewriter& rewriter, const Instr& def, const Operand& result) {
-  const Instr& last = *def.block->last;
   const Block& end = def.block->successors.empty() ? *def.block : *rewriter.function.blocks().back();
   const bool just_ends = end.successors.empty() && (end.last == nullptr || !end.last->is(kReturn));
   if (!just_ends || result.has(Operand::kDead | Operand::kImplicit)) return false;
-  return &last == &def || (!writes(rewriter.description, last, result.reg) &&
-                           write_between(rewriter, def, last, result.reg) == nullptr);
+  return rewriter.physical().readers_after(def, result.reg, 0).reaches_end;
 }
 
 }  // namespace
@@ -67,6 +66,10 @@ std::string describe_users(Rewriter& rewriter, const Instr& def, Reg reg) {
   return users.may_be_more ? text + ", and may be read later" : text;
 }
 
+bool has_symbol(const Instr& instr) {
+  return !instr.annotations.empty() && Annotations(instr.annotations).has_symbol();
+}
+
 bool may_raise(const Instr& instr) {
   return instr.is(kMayRaiseFpException) && (instr.flags & kNoFpException) == 0;
 }
@@ -81,8 +84,7 @@ bool is_removable(const Rewriter& rewriter, const Instr& instr) {
   return instr.info != nullptr && !instr.is(kMayStore | kHasSideEffects | kTerminator | kCall | kDebug) &&
          !instr.in_bundle && !may_raise(instr) &&
          !(instr.is(kMayLoad) && (instr.memory.empty() || is_ordered(instr))) &&
-         instr.info->hidden_defs.empty() &&
-         instr.annotations.find("-instr-symbol") == std::string_view::npos &&
+         instr.info->hidden_defs.empty() && !has_symbol(instr) &&
          std::ranges::any_of(instr.operands, &Operand::is_def) &&
          !rewriter.hooks.is_pinned(rewriter.function, instr);
 }

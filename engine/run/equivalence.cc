@@ -8,6 +8,7 @@
 
 #include "engine/run/changed_unknowns.h"
 #include "engine/run/comparer.h"
+#include "engine/run/missing_waits.h"
 #include "engine/run/roles.h"
 
 namespace remir {
@@ -222,6 +223,8 @@ Equivalence check_equivalence(const Function& source, const Function& rewritten,
         source.subtarget().mode != rewritten.subtarget().mode) {
       throw Undecided("the two are for different targets or wave sizes");
     }
+    if (std::optional<std::string> missing = find_missing_wait(source, rewritten))
+      return {.verdict = Equivalence::kDifferent, .difference = std::move(*missing)};
     Search(source, rewritten, meanings, options, result).run();
   } catch (const Undecided& undecided) {
     result.verdict = Equivalence::kUndecided;

@@ -202,7 +202,7 @@ class Assignment {
 
   bool is_usable(PhysRegId reg) {
     const auto [known, is_new] = usable_.try_emplace(reg);
-    if (is_new) known->second = !is_reserved(function_, {reg}) && hooks_.is_scratch(function_, reg);
+    if (is_new) known->second = !is_reserved(function_, {reg}) && is_scratch(function_, reg);
     return known->second;
   }
 

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "engine/mir/target_hooks.h"
 
 namespace remir::gcn {
 
-// Its parts are in legality.cc, float_mode.cc and registers.cc.
+// Its parts are in legality.cc, float_mode.cc, registers.cc and timing.cc.
 class Hooks final : public TargetHooks {
  public:
   std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override;
+  bool is_tolerated(const Instr& instr, const Illegal& illegal) const override;
   bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
                          int64_t value) const override;
   bool is_pinned(const Function& function, const Instr& instr) const override;
@@ -22,6 +24,9 @@ class Hooks final : public TargetHooks {
   bool is_per_lane(const Function& function, Reg reg) const override;
   bool is_reserved(const Function& function, PhysRegId reg) const override;
   bool is_scratch(const Function& function, PhysRegId reg) const override;
+  bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const override;
+  PhysRegId implied_part(const Subtarget& subtarget, PhysRegId listed) const override;
+  std::unique_ptr<TimingModel> timing_model(const Function& function) const override;
   unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const override;
   ClassId class_for(const Function& function, const RegisterKind& kind) const override;
   const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const override;

@@ -137,6 +137,12 @@ std::optional<Illegal> Hooks::check_legal(const Function& function, const Instr&
                                         : check_memory_fields(function.subtarget(), instr);
 }
 
+// The wait pass takes this pseudo away, and the encoder drops cache bits that the CPU lacks.
+bool Hooks::is_tolerated(const Instr& instr, const Illegal& illegal) const {
+  return instr.opcode == "S_WAITCNT_lds_direct" ||
+         (illegal.label == "range" && illegal.reason.starts_with("cpol"));
+}
+
 bool Hooks::is_pinned(const Function& /*function*/, const Instr& instr) const {
   return instr.info != nullptr && traits_of(*instr.info).is_pinned;
 }

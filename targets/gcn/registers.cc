@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/analysis/effects.h"
 #include "targets/gcn/attributes.h"
 #include "targets/gcn/calling_convention.h"
 #include "targets/gcn/hooks.h"
@@ -16,6 +17,7 @@ namespace remir::gcn {
 namespace {
 
 constexpr unsigned kVgprCount = 256;
+constexpr unsigned kFirstArgumentSgpr = 4;
 
 Reg named(std::string_view name) { return {description().find_register(name).value_or(0)}; }
 
@@ -46,16 +48,6 @@ std::optional<Span> span_in(std::string_view file, PhysRegId reg) {
     return std::nullopt;
   }
   return Span{first, first + std::max(info.bits / 32U, 1U) - 1};
-}
-
-// Whether the YAML text, a register or a list of them, names one that overlaps `reg`.
-bool names_overlapping(std::string_view yaml, PhysRegId reg) {
-  for (size_t at = yaml.find('$'); at != std::string_view::npos; at = yaml.find('$')) {
-    yaml.remove_prefix(at + 1);
-    const Reg other = named(yaml.substr(0, yaml.find_first_of("'\",] \t\r\n")));
-    if (description().overlap(static_cast<PhysRegId>(other.id), reg)) return true;
-  }
-  return false;
 }
 
 // Of the VGPRs from 40 on, a callee saves every other eight.
@@ -101,9 +93,7 @@ bool Hooks::is_per_lane(const Function& function, Reg reg) const {
 
 bool Hooks::is_reserved(const Function& function, PhysRegId reg) const {
   if (reg >= description().registers.size()) return false;
-  const auto is_named_by = [&](std::string_view path) {
-    return names_overlapping(function.field(path).value_or(""), reg);
-  };
+  const auto is_named_by = [&](std::string_view path) { return is_named_in_header(function, path, reg); };
   if (const auto vgprs = span_in("vgpr", reg)) {
     return vgprs->last >= kVgprCount || is_named_by("machineFunctionInfo.wwmReservedRegs");
   }
@@ -124,8 +114,10 @@ bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
   if (const auto vgprs = span_in("vgpr", reg); vgprs && vgprs->last >= vgpr_budget(function)) return false;
   if (const auto sgprs = span_in("sgpr", reg); sgprs && sgprs->last >= sgpr_budget(function)) return false;
   if (is_entry(function)) return true;
-  if (function.calling_convention() == "amdgpu_cs_chain_preserve" && span_in("vgpr", reg)) return false;
   if (const auto vgprs = span_in("vgpr", reg)) {
+    // These must leave the inactive lanes of every VGPR as they are.
+    const std::string_view convention = function.calling_convention();
+    if (convention == "amdgpu_cs_chain_preserve" || convention == "amdgpu_gfx_whole_wave") return false;
     for (unsigned number = vgprs->first; number <= vgprs->last; ++number) {
       if (is_callee_saved_vgpr(number)) return false;
     }
@@ -135,6 +127,19 @@ bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
   const Span scratch = function.calling_convention().starts_with("amdgpu_gfx") ? Span{35, 63} : Span{4, 29};
   const auto sgprs = span_in("sgpr", reg);
   return !sgprs || (sgprs->first >= scratch.first && sgprs->last <= scratch.last);
+}
+
+bool Hooks::is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const {
+  const bool has_caller = !exit.opcode.starts_with("S_ENDPGM") && exit.opcode != "SI_RETURN_TO_EPILOG";
+  // The first four SGPRs are reserved where they hold the stack's descriptor.
+  const auto sgprs = span_in("sgpr", reg);
+  return has_caller && (!sgprs || sgprs->last >= kFirstArgumentSgpr) && !is_scratch(function, reg);
+}
+
+PhysRegId Hooks::implied_part(const Subtarget& subtarget, PhysRegId listed) const {
+  static const Reg vcc = named("vcc");
+  static const Reg low_half = named("vcc_lo");
+  return listed == vcc.id && subtarget.attribute("wave_size")->number == 32 ? low_half.id : listed;
 }
 
 unsigned Hooks::pointer_bits(const Subtarget& /*subtarget*/, unsigned address_space) const {

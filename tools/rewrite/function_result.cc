@@ -7,6 +7,7 @@
 
 #include "engine/mir/opaque.h"
 #include "engine/mir/printer.h"
+#include "engine/validate/validate.h"
 #include "tools/inputs/pass_selection.h"
 
 namespace remir {
@@ -23,6 +24,7 @@ void transform(Function& function, const RewriteOptions& options, uint64_t budge
   for (const Instr* instr : function.opaque_instrs()) {
     result.opaque.emplace_back(instr->opcode, opaque_warning(function, *instr));
   }
+  validate_before_changes(function);
   PassRun run{.rewrites_left = budget};
   result.rewritten_as = function.subtarget().target;
   run_passes(function, options, run);

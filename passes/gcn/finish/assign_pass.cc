@@ -4,7 +4,7 @@
 #include "engine/base/diagnostic.h"
 #include "engine/rewrite/pass.h"
 #include "passes/allocate/assign_registers.h"
-#include "passes/gcn/finish/instr_facts.h"
+#include "targets/gcn/attributes.h"
 
 namespace remir::gcn {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 // The 32-bit encodings keep their lane mask in $vcc, so a mask that is there lets its instructions shrink.
 bool shrinks_with_vcc(const Instr& instr, size_t operand) {
   return instr.info != nullptr && operand < instr.info->operands.size() &&
-         instr.info->operands[operand].type.kind == ValueType::kLaneMask && !trait(instr, "e32").empty();
+         instr.info->operands[operand].type.kind == ValueType::kLaneMask &&
+         !word_of(*instr.info, "e32").empty();
 }
 
 class AssignWithVcc final : public Pass {

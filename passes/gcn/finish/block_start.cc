@@ -5,7 +5,6 @@
 #include "engine/mir/target_hooks.h"
 #include "engine/rewrite/extern_analysis.h"
 #include "engine/rewrite/match.h"
-#include "passes/gcn/finish/instr_facts.h"
 
 namespace remir::gcn {
 namespace {
@@ -32,8 +31,7 @@ class BlockStart final : public ExternAnalysis {
     return instr.info != nullptr && std::ranges::none_of(instr.operands, [&](const Operand& operand) {
              if (!operand.is_reg()) return false;
              return hooks.is_per_lane(function_, operand.reg) ||
-                    (is_known_register(function_.description(), operand) &&
-                     function_.description().overlap(operand.reg.id, mask));
+                    overlap(function_.description(), operand.reg, {mask});
            });
   }
 

@@ -71,31 +71,6 @@ uint64_t missing_room(const Function& function) {
   return aligned(end + realignment(function), kStackAlignment);
 }
 
-struct Base {
-  Reg reg;  // none in a kernel, whose frame is at 0
-  int64_t bias = 0;
-};
-
-Base find_base(const Function& function) {
-  const Survey body = survey(function);
-  if (body.first_use == nullptr || is_entry(function)) return {};
-  const auto refuse = [&](const Instr& at, std::string_view why) {
-    return InputError(function.file(), at.source,
-                      fmt::format("the frame of '{}' has no base: {}", function.name(), why));
-  };
-  if (body.has_flat_scratch)
-    throw refuse(*body.first_use, "flat scratch is not supported in callable functions");
-  if (missing_room(function) != 0)
-    throw refuse(*body.first_use,
-                 "it makes calls, and a prologue cannot be put before its first instruction");
-  if (body.copies_pointer != nullptr) return {body.copies_pointer->operands[0].reg};
-  if (body.moves_pointer != nullptr)
-    throw refuse(*body.moves_pointer,
-                 "the stack pointer moves, and no prologue copies it to the frame pointer");
-  const int64_t raised = body.raises_pointer == nullptr ? 0 : body.raises_pointer->operands[2].value;
-  return {body.stack_pointer, -raised / function.subtarget().attribute("wave_size")->number};
-}
-
 // In a kernel the placeholder stands for registers that only a prologue picks.
 Reg find_descriptor(const Function& function) {
   const Reg reg = stated_register(function, "scratchRSrcReg").value_or(Reg{});
@@ -133,6 +108,26 @@ const ExternRegistration kDescriptor("stack_descriptor", answer_from<find_descri
 const ExternRegistration kStartsFunction("starts_function", answer_from<find_start, is_root>);
 
 }  // namespace
+
+Base find_base(const Function& function) {
+  const Survey body = survey(function);
+  if (body.first_use == nullptr || is_entry(function)) return {};
+  const auto refuse = [&](const Instr& at, std::string_view why) {
+    return InputError(function.file(), at.source,
+                      fmt::format("the frame of '{}' has no base: {}", function.name(), why));
+  };
+  if (body.has_flat_scratch)
+    throw refuse(*body.first_use, "flat scratch is not supported in callable functions");
+  if (missing_room(function) != 0)
+    throw refuse(*body.first_use,
+                 "it makes calls, and a prologue cannot be put before its first instruction");
+  if (body.copies_pointer != nullptr) return {body.copies_pointer->operands[0].reg};
+  if (body.moves_pointer != nullptr)
+    throw refuse(*body.moves_pointer,
+                 "the stack pointer moves, and no prologue copies it to the frame pointer");
+  const int64_t raised = body.raises_pointer == nullptr ? 0 : body.raises_pointer->operands[2].value;
+  return {body.stack_pointer, -raised / function.subtarget().attribute("wave_size")->number};
+}
 
 std::optional<Reg> stated_register(const Function& function, std::string_view key) {
   const std::string_view name = function.field(std::string("machineFunctionInfo.").append(key)).value_or("");

@@ -18,4 +18,11 @@ bool makes_calls(const Function& function);
 // pointer is aligned well enough.
 uint64_t realignment(const Function& function);
 
+struct Base {
+  Reg reg;           // none in a kernel, whose frame is at 0, and if no frame index is used
+  int64_t bias = 0;  // the bytes from there to the frame
+};
+// Throws InputError if the frame has none.
+Base find_base(const Function& function);
+
 }  // namespace remir::gcn

@@ -11,6 +11,7 @@
 #include "engine/rewrite/extern_analysis.h"
 #include "engine/rewrite/match.h"
 #include "engine/rewrite/pass.h"
+#include "passes/gcn/frame/debug_values.h"
 #include "passes/gcn/frame/objects.h"
 
 namespace remir::gcn {
@@ -38,6 +39,10 @@ class MergeObjects final : public Pass {
       if (keeps_frame_index(*use.instr)) apart.insert(use.operand->value);
     }
     std::vector<StackObject> objects = local_objects(function);
+    // Such an entry of `stack:` has no room for an offset within another object.
+    for (const StackObject& object : objects) {
+      if (object.holds_debug_variable) apart.insert(object.index);
+    }
     // Offsets that are already given may be relied on, from one object to the next.
     if (std::ranges::any_of(objects, [&](const StackObject& object) {
           return object.local_offset && apart.contains(object.index);
@@ -58,6 +63,11 @@ class MergeObjects final : public Pass {
                                .size = std::max<uint64_t>(size, 1),
                                .alignment = greatest_alignment(objects),
                                .local_offset = 0});
+    move_debug_values(function, [&](const StackObject& object) -> std::optional<DebugAddress> {
+      if (!is_merged_away(object)) return std::nullopt;
+      return DebugAddress{{.kind = Operand::kFrameIndex, .value = function.stack().back().index},
+                          plus_offset(object.local_offset.value_or(0))};
+    });
   }
 };
 

@@ -1,8 +1,10 @@
-// The first and the last step of gcn-eliminate-frame-index.
+// The steps of gcn-eliminate-frame-index that are no rules.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +13,7 @@
 #include "engine/mir/printer.h"
 #include "engine/rewrite/pass.h"
 #include "passes/gcn/frame/base.h"
+#include "passes/gcn/frame/debug_values.h"
 #include "passes/gcn/frame/objects.h"
 #include "targets/gcn/calling_convention.h"
 
@@ -101,6 +104,31 @@ class PlaceObjects final : public Pass {
   }
 };
 
+class PlaceDebugValues final : public Pass {
+ public:
+  std::string_view name() const override { return "gcn-place-debug-values"; }
+  std::string_view doc() const override {
+    return "A step of gcn-eliminate-frame-index: gives debug values the addresses of their stack objects.";
+  }
+  std::string_view target() const override { return "gcn"; }
+
+  void run(Function& function, PassRun& /*run*/) const override {
+    std::optional<Base> base;
+    const uint64_t rounding = realignment(function);
+    move_debug_values(function, [&](const StackObject& object) -> std::optional<DebugAddress> {
+      if (!base) base = find_base(function);
+      const bool is_placed =
+          object.index < 0 || ((is_local(object) || is_merged_away(object)) && rounding == 0);
+      // The register counts the bytes of the whole wave.
+      const auto lanes = static_cast<uint64_t>(function.subtarget().attribute("wave_size")->number);
+      const std::string offset = plus_offset(base->bias + object.offset);
+      return DebugAddress{Operand::use(is_placed ? base->reg : Reg{}),
+                          fmt::format("DW_OP_constu, {}, DW_OP_shr{}{}", std::countr_zero(lanes),
+                                      offset.empty() ? "" : ", ", offset)};
+    });
+  }
+};
+
 // Rules never see an opaque instruction.
 class RequireNoFrameIndex final : public Pass {
  public:
@@ -121,6 +149,8 @@ class RequireNoFrameIndex final : public Pass {
 
 const PlaceObjects kPlace;
 const PassRegistration kPlaceRegistration(kPlace);
+const PlaceDebugValues kPlaceDebug;
+const PassRegistration kPlaceDebugRegistration(kPlaceDebug);
 const RequireNoFrameIndex kRequire;
 const PassRegistration kRequireRegistration(kRequire);
 

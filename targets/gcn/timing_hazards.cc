@@ -1,0 +1,283 @@
+// The hazards. A pending one's progress is the states since its cause, where they count.
+#include <algorithm>
+#include <string_view>
+
+#include "targets/gcn/timing.h"
+
+namespace remir::gcn {
+namespace {
+
+constexpr int kClauseReach = 5;  // as far as LLVM looks back
+constexpr int64_t kStateIdMask = 63, kTrapStatus = 3;
+constexpr int64_t kSourcesField = 7 << 2, kScalarResultField = 1;  // of S_WAITCNT_DEPCTR
+
+// How many states must lie between two instructions.
+struct Distance {
+  int states = 0;
+  bool is_doubtful = false;
+};
+
+bool is_valu(const TimingStep& step) { return step.is_of("valu") || step.is("load_to_lds"); }
+bool is_segment_access(const TimingStep& step) { return step.is_of("vmem") && !step.is_encoded("flat"); }
+PhysRegId state_id(const TimingStep& step) { return step.number("simm16") & kStateIdMask; }
+
+const Operand* first_scalar_result(const TimingStep& step) {
+  const auto found = std::ranges::find_if(step.instr.operands, [&](const Operand& operand) {
+    return operand.is_def() && step.is_scalar(operand);
+  });
+  return found == step.instr.operands.end() ? nullptr : &*found;
+}
+
+bool has_result_in(const TimingStep& step, PhysRegId reg) {
+  return std::ranges::any_of(step.instr.operands.first(step.instr.results),
+                             [&](const Operand& result) { return step.overlaps(result, reg); });
+}
+
+Distance after_vector_write(const TimingStep& step, PhysRegId reg) {
+  const TimingCpu& cpu = step.cpu;
+  const auto is_it = [&](PhysRegId other) { return cpu.description.overlap(reg, other); };
+  if (step.is_of("vmem") && step.reads(reg)) return {5, !cpu.is_among(8, 9)};
+  if (step.is_encoded("dpp") && is_it(cpu.exec)) return {5};
+  if ((is_it(cpu.vcc) && step.reads(cpu.vccz)) || (is_it(cpu.exec) && step.reads(cpu.execz)))
+    return {5, true};
+  if (step.is("div_fmas") && is_it(cpu.vcc)) return {4};
+  if (step.is("lane_select") && step.overlaps(*step.operand("src1"), reg)) return {4};
+  return {step.is_of("smem") && cpu.is_among(6, 6) && step.reads(reg) ? 4 : 0};
+}
+
+Distance after_scalar_write(const TimingStep& step, PhysRegId reg) {
+  const TimingCpu& cpu = step.cpu;
+  if (step.is_of("smem"))
+    return {cpu.is_among(6, 6) && step.instr.opcode.starts_with("S_BUFFER") && step.reads(reg) ? 4 : 0};
+  if (reg != cpu.m0) return {};
+  if (step.is("message") || step.is("trace") || step.uses_gds()) return {1, !cpu.is_among(8, 9)};
+  const bool is_relative = step.is("m0_relative") || step.is_encoded("vintrp") || step.is("load_to_lds") ||
+                           step.reads(cpu.lds_direct);
+  return {is_relative ? 1 : 0, !cpu.is_among(9, 9)};
+}
+
+Distance after_state_write(const TimingStep& step, PhysRegId id) {
+  const TimingCpu& cpu = step.cpu;
+  if (step.is("leave_trap")) return {id == kTrapStatus ? 1 : 0, !cpu.is_among(8, 9)};
+  if ((!step.is("get_state") && !step.is("set_state")) || state_id(step) != id) return {};
+  return {step.is("set_state") && cpu.newest <= 7 ? 1 : 2, !cpu.is_among(6, 9)};
+}
+
+Distance distance_from(const TimingStep& step, const Pending& cause) {
+  constexpr int64_t kOffsetBits = 6;
+  switch (cause.kind) {
+    case kVgprWrite: return {step.is_encoded("dpp") && step.reads(cause.reg) ? 2 : 0};
+    case kVectorWriteOfScalar: return after_vector_write(step, cause.reg);
+    case kScalarWrite: return after_scalar_write(step, cause.reg);
+    case kStoreData:
+      return {(step.is_unknown ? step.writes(cause.reg) : is_valu(step) && has_result_in(step, cause.reg))
+                  ? 1
+                  : 0};
+    case kStateWrite: return after_state_write(step, cause.reg);
+    case kLongImage: return {step.is_buffer() && (step.number("offset") & kOffsetBits) != 0 ? 1 : 0};
+    case kFloatAtomic: return {step.is("denorm_mode") ? 3 : 0};
+    default: return {};
+  }
+}
+
+int longest_distance_from(uint8_t kind) {
+  switch (kind) {
+    case kVectorWriteOfScalar: return 5;
+    case kScalarWrite: return 4;
+    case kFloatAtomic: return 3;
+    case kVgprWrite:
+    case kStateWrite: return 2;
+    default: return 1;
+  }
+}
+
+void open_distances(TimingStep& step) {
+  const TimingCpu& cpu = step.cpu;
+  if (step.is("set_state")) step.open(kStateWrite, state_id(step));
+  if (step.is("float_atomic") && cpu.is_among(10, 10)) step.open(kFloatAtomic);
+  // From six addresses on it takes 16 bytes.
+  if (cpu.has_long_image_hazard && step.is_encoded("mimg") && step.operand("vaddr5") != nullptr)
+    step.open(kLongImage);
+  // gfx10 checks the dependences between registers itself.
+  if (!cpu.is_among(6, 9)) return;
+  for (const Operand& result : step.instr.operands) {
+    if (!result.is_def()) continue;
+    if (step.is_vector(result) && cpu.is_among(8, 9)) step.open(kVgprWrite, result.reg.id);
+    if (!step.is_scalar(result)) continue;
+    if (is_valu(step)) step.open(kVectorWriteOfScalar, result.reg.id);
+    if (step.is_of("salu") && (result.reg.id == cpu.m0 || cpu.is_among(6, 6)))
+      step.open(kScalarWrite, result.reg.id);
+  }
+  if (!step.is_of("vmem") || !step.instr.is(kMayStore) || step.is_encoded("mimg") || !cpu.is_among(7, 9))
+    return;
+  const Operand* data = step.operand("vdata");
+  const Operand* offset = step.operand("soffset");
+  if (data != nullptr && step.is_vector(*data) && cpu.description.registers[data->reg.id].bits > 64 &&
+      (offset == nullptr || !offset->is_reg()))
+    step.open(kStoreData, data->reg.id);
+}
+
+void step_distances(TimingStep& step, int states) {
+  if (is_valu(step) || step.is_wait()) step.close(kFloatAtomic);
+  std::erase_if(step.pending, [&](Pending& each) {
+    if (each.kind < kVgprWrite || each.kind > kFloatAtomic) return false;
+    const Distance distance = distance_from(step, each);
+    if (distance.states > each.progress)
+      step.lapses.push_back({.pending = each,
+                             .amount = static_cast<uint8_t>(distance.states - each.progress),
+                             .cure = "idle",
+                             .is_doubtful = distance.is_doubtful});
+    each.progress += states;
+    return each.progress >= longest_distance_from(each.kind);
+  });
+  open_distances(step);
+}
+
+// Reports and closes those of the kind that `is_hit` picks.
+template <class IsHit>
+void report(TimingStep& step, PendingKind kind, std::string_view cure, IsHit is_hit) {
+  std::erase_if(step.pending, [&](const Pending& each) {
+    if (each.kind != kind || !is_hit(each.reg)) return false;
+    step.lapses.push_back({.pending = each, .cure = cure, .is_doubtful = kind == kUnsureVccz});
+    return true;
+  });
+}
+
+void report(TimingStep& step, PendingKind kind, std::string_view cure) {
+  report(step, kind, cure, [](PhysRegId /*reg*/) { return true; });
+}
+
+// With XNACK a run of accesses may be replayed, so none may overwrite what one of them reads.
+void step_clause(TimingStep& step, bool is_member, PendingKind read, PendingKind write) {
+  const auto is_broken = [&](const Pending& written) {
+    const auto is_read = [&](const Pending& each) {
+      return each.kind == read && step.cpu.description.overlap(each.reg, written.reg);
+    };
+    return written.kind == write && (step.reads(written.reg) || std::ranges::any_of(step.pending, is_read));
+  };
+  const auto is_overwritten = [&](const Pending& each) { return each.kind == read && step.writes(each.reg); };
+  const auto overwrites_own = [&](const Operand& operand) {
+    return operand.is_def() && (step.is_scalar(operand) || step.is_vector(operand)) &&
+           step.reads(operand.reg.id);
+  };
+  const bool has_lapse = is_member && step.has(write) &&
+                         (step.instr.is(kMayStore) || std::ranges::any_of(step.pending, is_broken) ||
+                          std::ranges::any_of(step.pending, is_overwritten) ||
+                          std::ranges::any_of(step.instr.operands, overwrites_own));
+  if (has_lapse)
+    step.lapses.push_back(
+        {.pending = *std::ranges::find(step.pending, write, &Pending::kind), .cure = "idle"});
+  std::erase_if(step.pending, [&](Pending& each) {
+    return (each.kind == read || each.kind == write) &&
+           (!is_member || has_lapse || ++each.progress >= kClauseReach);
+  });
+  for (const Operand& operand : is_member ? step.instr.operands : std::span<Operand>()) {
+    if (step.is_scalar(operand) || step.is_vector(operand))
+      step.open(operand.is_def() ? write : read, operand.reg.id);
+  }
+}
+
+// Before gfx10 a write of half of $vcc does not set VCCZ, and before gfx8 a scalar load may set it back.
+void step_vccz(TimingStep& step) {
+  const TimingCpu& cpu = step.cpu;
+  const bool loads_spoil = cpu.is_among(6, 7);
+  const auto names = [&](PhysRegId reg, uint16_t flags) {
+    return std::ranges::any_of(step.instr.operands, [&](const Operand& operand) {
+      return operand.reg.id == reg && (operand.flags & (Operand::kDef | Operand::kUndef)) == flags;
+    });
+  };
+  if (step.is("vccz_branch") && names(cpu.vcc, 0)) {
+    const auto load = std::ranges::find(step.pending, kScalarAccess, &Pending::kind);
+    if (loads_spoil && load != step.pending.end()) step.lapses.push_back({.pending = *load, .cure = "wait"});
+    report(step, kStaleVccz, "vcc_write");
+    report(step, kUnsureVccz, "vcc_write");
+  }
+  const bool writes_whole = names(cpu.vcc, Operand::kDef);
+  if (writes_whole) {
+    step.close(kStaleVccz);
+    step.close(kUnsureVccz);
+  }
+  if (names(cpu.vcc_lo, Operand::kDef) || names(cpu.vcc_hi, Operand::kDef) ||
+      (loads_spoil && (step.is_of("smem") || (writes_whole && step.has(kScalarAccess)))))
+    step.open(kStaleVccz);
+}
+
+void open_scalar_reads(TimingStep& step, PendingKind kind) {
+  for (const Operand& source : step.instr.operands) {
+    if (!source.is_def() && step.is_scalar(source)) step.open(kind, source.reg.id);
+  }
+}
+
+bool clears_dependence(const TimingStep& step, int64_t field) {
+  return step.is("wait_dependence") && (step.last_number() & field) == 0;
+}
+
+void step_permlane(TimingStep& step) {
+  if (step.is("permlane")) report(step, kCompareToExec, "vector_move");
+  if (!is_valu(step) || step.is("vector_nop")) return;
+  step.close(kCompareToExec);
+  if (step.writes(step.cpu.exec)) step.open(kCompareToExec);
+}
+
+void step_vector_memory_reads(TimingStep& step) {
+  if (step.is_of("salu") || step.is_of("smem"))
+    report(step, kVectorMemoryRead, "source_wait", [&](PhysRegId reg) { return has_result_in(step, reg); });
+  if (is_valu(step) || (step.is("wait") && step.last_number() == 0) || clears_dependence(step, kSourcesField))
+    step.close(kVectorMemoryRead);
+  if (step.is_of("vmem") || step.is_of("lds")) open_scalar_reads(step, kVectorMemoryRead);
+}
+
+void step_scalar_memory_reads(TimingStep& step) {
+  if (const Operand* result = is_valu(step) ? first_scalar_result(step) : nullptr)
+    report(step, kScalarMemoryRead, "scalar_move",
+           [&](PhysRegId reg) { return step.overlaps(*result, reg); });
+  const bool does_scalar_work = step.is_of("salu") && !step.is_encoded("sopp") && !step.is("no_scalar_work");
+  if (step.is_wait() ? shared_limit(step) == 0 : does_scalar_work) step.close(kScalarMemoryRead);
+  if (step.is_of("smem")) open_scalar_reads(step, kScalarMemoryRead);
+}
+
+void step_exec_reads(TimingStep& step) {
+  if (!is_valu(step)) {
+    if (clears_dependence(step, kScalarResultField)) step.close(kExecRead);
+    if (step.reads(step.cpu.exec)) step.open(kExecRead);
+    return;
+  }
+  if (step.writes(step.cpu.exec)) report(step, kExecRead, "result_wait");
+  const Operand* result = first_scalar_result(step);
+  if (result != nullptr && result != step.operand("vdst")) step.close(kExecRead);
+}
+
+// LDS and vector memory may pass each other across a branch.
+void step_branches(TimingStep& step) {
+  const bool is_lds = step.is_of("lds");
+  if (is_lds || is_segment_access(step))
+    report(step, is_lds ? kVectorAndBranch : kLdsAndBranch, "store_wait");
+  if (is_lds || is_segment_access(step) || (step.is("wait_store") && step.last_number() == 0)) {
+    for (const PendingKind kind : {kLdsBeforeBranch, kVectorBeforeBranch, kLdsAndBranch, kVectorAndBranch})
+      step.close(kind);
+    if (!step.is_wait()) step.open(is_lds ? kLdsBeforeBranch : kVectorBeforeBranch);
+  } else if (step.instr.is(kBranch)) {
+    if (step.has(kLdsBeforeBranch)) step.open(kLdsAndBranch);
+    if (step.has(kVectorBeforeBranch)) step.open(kVectorAndBranch);
+  }
+}
+
+}  // namespace
+
+void step_hazards(TimingStep& step, int states) {
+  const TimingCpu& cpu = step.cpu;
+  step_distances(step, states);
+  if (step.is("meta")) return;
+  if (cpu.may_replay) {
+    step_clause(step, step.is_of("smem"), kScalarClauseRead, kScalarClauseWrite);
+    step_clause(step, step.is_of("vmem") && cpu.is_among(8, 9), kVectorClauseRead, kVectorClauseWrite);
+  }
+  if (cpu.is_among(6, 9)) step_vccz(step);
+  if (cpu.has_permlane_hazard) step_permlane(step);
+  if (cpu.has_vector_memory_hazard) step_vector_memory_reads(step);
+  if (cpu.has_scalar_memory_hazard) step_scalar_memory_reads(step);
+  if (cpu.has_exec_hazard) step_exec_reads(step);
+  if (cpu.has_branch_hazard) step_branches(step);
+}
+
+}  // namespace remir::gcn

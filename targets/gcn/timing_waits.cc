@@ -1,0 +1,269 @@
+// The counters of accesses in flight. A pending access's progress is how many younger ones its counter has.
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "targets/gcn/timing.h"
+
+namespace remir::gcn {
+namespace {
+
+enum Counter : uint8_t { kVmCount, kLgkmCount, kExpCount, kVsCount, kNoCounter };
+using Limits = std::array<int, kNoCounter>;  // -1 where there is none
+
+constexpr int kMostExports = 7;
+constexpr uint8_t kMostProgress = 254;
+constexpr uint32_t kFlatSpace = 0, kLocalSpace = 3;
+
+Counter counter_of(uint8_t kind) {
+  return kind < kLdsAccess        ? kVmCount
+         : kind < kPositionExport ? kLgkmCount
+         : kind < kVectorStore    ? kExpCount
+         : kind == kVectorStore   ? kVsCount
+                                  : kNoCounter;
+}
+
+// It stands for the youngest access of a sort. Those of one sort end in order, but for flat and scalar ones.
+bool is_access(uint8_t kind) {
+  return kind <= kFlatVectorAccess || (kind >= kLdsAccess && kind <= kMessage) ||
+         (kind >= kPositionExport && kind <= kStoreLock) || kind == kVectorStore;
+}
+bool is_vector_result(uint8_t kind) { return kind >= kLoadResult && kind <= kFlatResult; }
+bool is_result(uint8_t kind) {
+  return is_vector_result(kind) || kind == kSharedResult || kind == kUnknownResult;
+}
+// The oldest access of which the model cannot tell what waits for it.
+bool is_uncounted(uint8_t kind) { return kind == kUncountedVector || kind == kUncountedShared; }
+
+Limits limits_of(const TimingStep& step) {
+  const int value = static_cast<int>(step.last_number() & 0xffff);
+  const auto field = [](int count, int most) { return count >= most ? -1 : count; };
+  Limits limits{-1, -1, -1, -1};
+  if (step.is("wait")) {
+    const bool is_wide = step.cpu.newest >= 9;
+    const int most_shared = step.cpu.newest >= 10 ? 63 : 15;
+    return {field((value & 15) | (is_wide ? value >> 14 << 4 : 0), is_wide ? 63 : 15),
+            field(value >> 8 & most_shared, most_shared), field(value >> 4 & 7, kMostExports), -1};
+  }
+  // The others add a register to their number.
+  const Operand& added = step.instr.operands[0];
+  if (!step.is_scalar(added) || step.cpu.description.registers[added.reg.id].name != "sgpr_null")
+    return limits;
+  limits[step.is("wait_vector")   ? kVmCount
+         : step.is("wait_shared") ? kLgkmCount
+         : step.is("wait_export") ? kExpCount
+                                  : kVsCount] = value;
+  return limits;
+}
+
+bool is_in_order(const PendingList& pending, Counter counter) {
+  int sorts = 0;
+  for (const Pending& each : pending) {
+    if (counter_of(each.kind) != counter || !is_access(each.kind)) continue;
+    sorts +=
+        each.kind == kFlatVectorAccess || each.kind == kFlatLdsAccess || each.kind == kScalarAccess ? 2 : 1;
+  }
+  return sorts <= 1;
+}
+
+// A rewrite may not lower its progress.
+Lapse keeping_progress(const Pending& pending) {
+  return {.pending = pending,
+          .amount = static_cast<uint8_t>(kMostProgress + 1 - pending.progress),
+          .is_doubtful = true,
+          .is_of_register = true};
+}
+
+void take_wait(TimingStep& step) {
+  const Limits limits = limits_of(step);
+  std::array<bool, kNoCounter> in_order{};
+  for (const Counter counter : {kVmCount, kLgkmCount, kExpCount, kVsCount})
+    in_order[counter] = is_in_order(step.pending, counter);
+  std::erase_if(step.pending, [&](const Pending& each) {
+    if (each.kind == kCallerAccess) return limits[kVmCount] == 0 && limits[kLgkmCount] == 0;
+    const Counter counter = counter_of(each.kind);
+    if (counter == kNoCounter) return each.kind == kUnknownResult;
+    if (limits[counter] <= 0) return limits[counter] == 0;
+    if (is_uncounted(each.kind)) return step.lapses.push_back(keeping_progress(each)), false;
+    return each.kind == kLoadToLds || (in_order[counter] && each.progress >= limits[counter]);
+  });
+}
+
+// The kind of result that it writes in order with earlier ones of that kind.
+std::optional<PendingKind> ordered_result(const TimingStep& step) {
+  if (!step.is_of("vmem") || step.is_encoded("flat")) return std::nullopt;
+  if (step.is("ray")) return kRayResult;
+  return step.is("sample") || step.operand("ssamp") != nullptr ? kSampleResult : kLoadResult;
+}
+
+bool depends_on_register(const TimingStep& step, const Pending& pending) {
+  const Instr& instr = step.instr;
+  const bool accesses = !step.is_unknown && instr.is(kMayLoad | kMayStore);
+  for (size_t index = 0; index < instr.operands.size(); ++index) {
+    const Operand& operand = instr.operands[index];
+    if (!step.overlaps(operand, pending.reg)) continue;
+    // A callee starts with a wait, and an access names whole tuples only for LLVM's books.
+    if (operand.has(Operand::kImplicit) && (instr.is(kCall) || (accesses && step.is_vector(operand))))
+      continue;
+    if (operand.is_def()) {
+      const std::optional<PendingKind> own = ordered_result(step);
+      if (!own || (pending.kind != *own && pending.kind != kFlatResult)) return true;
+      continue;
+    }
+    // A load of half a register does not read the other half.
+    const bool is_kept_half = accesses && !instr.is(kMayStore) && index < instr.info->operands.size() &&
+                              instr.info->operands[index].tied_to >= 0;
+    if (pending.kind != kLockedSource && !is_kept_half) return true;
+  }
+  return false;
+}
+
+bool may_access(const Instr& instr, bool is_lds) {
+  return instr.memory.empty() || std::ranges::any_of(instr.memory, [&](const MemOperand& memory) {
+           return memory.address_space == kFlatSpace || (memory.address_space == kLocalSpace) == is_lds;
+         });
+}
+
+bool waits_for_access(const TimingStep& step, uint8_t kind) {
+  constexpr int64_t kMessageMask = 15, kGeometryDone = 3;
+  const Counter counter = counter_of(kind);
+  if (step.is("barrier")) return step.cpu.waits_before_barrier;
+  if (step.instr.is(kReturn)) return !step.instr.is(kCall) && !step.is("end") && counter != kVsCount;
+  if (counter == kVmCount)
+    return step.is("invalidate") ||
+           (step.is("message") && (step.last_number() & kMessageMask) == kGeometryDone);
+  // These read the lane mask late.
+  return counter == kExpCount && kind != kStoreLock && step.writes(step.cpu.exec);
+}
+
+bool must_wait_for(const TimingStep& step, const Pending& pending) {
+  if (is_access(pending.kind)) return waits_for_access(step, pending.kind);
+  if (is_result(pending.kind) || pending.kind == kLockedSource) return depends_on_register(step, pending);
+  if (pending.kind == kMutableScalarLoad) return step.instr.is(kMayStore) && !step.is_of("lds");
+  if (pending.kind == kLoadToLds)
+    return (step.is_of("lds") || step.is_encoded("flat")) && may_access(step.instr, true);
+  return pending.kind == kCallerAccess || pending.kind == kAlwaysGds;
+}
+
+void find_lapses(TimingStep& step) {
+  std::erase_if(step.pending, [&](const Pending& each) {
+    if (each.kind >= kFirstHazard) return false;
+    if (!must_wait_for(step, each)) {
+      // It may be a wait itself.
+      if (step.is_unknown && each.reg != 0) step.lapses.push_back(keeping_progress(each));
+      return false;
+    }
+    const bool is_doubtful =
+        each.kind == kMutableScalarLoad || each.kind == kLoadToLds || each.kind == kUnknownResult;
+    step.lapses.push_back({.pending = each,
+                           .cure = each.kind == kVectorStore ? "store_wait" : "wait",
+                           .is_doubtful = is_doubtful});
+    return true;
+  });
+}
+
+void count(TimingStep& step, PendingKind access) {
+  const Counter counter = counter_of(access);
+  for (Pending& each : step.pending) {
+    if (counter_of(each.kind) == counter && each.progress < kMostProgress) ++each.progress;
+  }
+  // The hardware stalls sooner than let this one overflow.
+  if (counter == kExpCount)
+    std::erase_if(step.pending, [](const Pending& each) {
+      return counter_of(each.kind) == kExpCount && each.progress >= kMostExports;
+    });
+  step.open(access);
+}
+
+void open_results(TimingStep& step, PendingKind kind) {
+  for (const Operand& result :
+       step.instr.operands.first(step.is_unknown ? step.instr.operands.size() : step.instr.results)) {
+    if (result.is_def() && (step.is_vector(result) || step.is_scalar(result))) step.open(kind, result.reg.id);
+  }
+}
+
+void open_uncounted(TimingStep& step, PendingKind kind) {
+  if (!step.has(kind)) step.open(kind);
+}
+
+void lock_sources(TimingStep& step, PendingKind access) {
+  count(step, access);
+  for (const Operand& source : step.instr.explicit_operands()) {
+    const bool is_locked = access != kStoreLock || &source == step.operand("vdata");
+    if (!source.is_def() && step.is_vector(source) && is_locked) step.open(kLockedSource, source.reg.id);
+  }
+}
+
+void start_vector_access(TimingStep& step) {
+  const Instr& instr = step.instr;
+  const bool is_flat = step.is_encoded("flat");
+  const bool reaches_lds = is_flat && may_access(instr, true);
+  const bool reaches_memory = !is_flat || may_access(instr, false);
+  const bool is_unordered = reaches_lds && reaches_memory && step.cpu.is_among(7, 9);
+  const bool stores = instr.is(kMayStore) && !step.is("load_to_lds");
+  if (reaches_memory && stores && instr.results == 0 && step.cpu.has_store_counter) {
+    count(step, kVectorStore);
+  } else if (reaches_memory) {
+    count(step, is_unordered ? kFlatVectorAccess : kVectorAccess);
+    open_results(step, ordered_result(step).value_or(kFlatResult));
+  }
+  if (reaches_lds) {
+    count(step, is_unordered ? kFlatLdsAccess : kLdsAccess);
+    open_results(step, kSharedResult);
+  }
+  if (step.is("load_to_lds")) {
+    step.open(kLoadToLds);
+    open_uncounted(step, kUncountedVector);
+  }
+  if (stores && !is_flat && step.cpu.is_among(6, 6)) lock_sources(step, kStoreLock);
+}
+
+PendingKind export_kind(int64_t target) {
+  constexpr int64_t kFirstPosition = 12, kLastPosition = 16, kFirstParameter = 32;
+  if (target >= kFirstParameter) return kParameterExport;
+  return target >= kFirstPosition && target <= kLastPosition ? kPositionExport : kOtherExport;
+}
+
+void start_accesses(TimingStep& step) {
+  const auto is_mutable = [](const MemOperand& memory) {
+    return (memory.flags & MemOperand::kInvariant) == 0;
+  };
+  if (step.is_unknown) {
+    open_results(step, kUnknownResult);
+    open_uncounted(step, kUncountedVector);
+    open_uncounted(step, kUncountedShared);
+  } else if (step.instr.is(kCall)) {
+    // A callee waits before it returns, but not for stores that are counted apart.
+    std::erase_if(step.pending, [](const Pending& each) { return each.kind < kFirstHazard; });
+    if (step.cpu.has_store_counter) step.open(kVectorStore);
+  } else if (step.is_of("vmem") && !step.is("invalidate")) {
+    start_vector_access(step);
+  } else if (step.is_of("lds")) {
+    count(step, step.uses_gds() ? kGdsAccess : kLdsAccess);
+    open_results(step, kSharedResult);
+    if (step.uses_gds()) lock_sources(step, kGdsLock);
+    if (step.is("always_gds")) step.open(kAlwaysGds);
+  } else if (step.is_of("smem")) {
+    count(step, kScalarAccess);
+    open_results(step, kSharedResult);
+    if (step.instr.results != 0 && std::ranges::any_of(step.instr.memory, is_mutable))
+      step.open(kMutableScalarLoad);
+  } else if (step.is_of("export")) {
+    lock_sources(step, export_kind(step.number("tgt")));
+  } else if (step.is("message")) {
+    count(step, kMessage);
+  }
+}
+
+}  // namespace
+
+int shared_limit(const TimingStep& step) { return step.is_wait() ? limits_of(step)[kLgkmCount] : -1; }
+
+void step_waits(TimingStep& step) {
+  if (step.is_wait()) return take_wait(step);
+  if (step.is("nop") || step.is("wait_dependence")) return;
+  find_lapses(step);
+  start_accesses(step);
+}
+
+}  // namespace remir::gcn
