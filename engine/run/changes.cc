@@ -137,11 +137,13 @@ Changes::Changes(DecodedFunction& source, DecodedFunction& rewritten)
         if (line.op != nullptr) line.op->change = line.change;
         if (line.change == Op::kKept) continue;
         changes_.push_back({line.last_run, key, side == 0});
-        ++unreached_by_block_[key];
+        if (line.change == Op::kRewritten)
+          (side == 0 ? replacement_.gone : replacement_.made).push_back(line.instr);
         crosses_lanes_ |= line.instr->is(kConvergent) && !line.instr->is(kTerminator);
       }
     }
   }
+  want(1);
   if (source.is_inexact()) limit_free_rounding(source);
 }
 
@@ -149,33 +151,38 @@ Changes::Reached Changes::reached_in(uint32_t source_run, uint32_t rewritten_run
   Reached reached;
   for (uint32_t i = 0; i < changes_.size(); ++i) {
     const Change& change = changes_[i];
-    if (!change.is_sure && *change.last_run == (change.is_in_source ? source_run : rewritten_run))
-      reached.push_back(i);
+    if (*change.last_run == (change.is_in_source ? source_run : rewritten_run)) reached.push_back(i);
   }
   return reached;
 }
 
 bool Changes::add(const Reached& reached, bool is_sure) {
-  bool is_any_new = false;
+  bool was_wanted = false;
   for (const uint32_t index : reached) {
     Change& change = changes_[index];
-    if (!change.is_reached) --unreached_by_block_[change.block_key];
-    is_any_new |= !change.is_reached;
-    change.is_reached = true;
     change.is_sure |= is_sure;
+    was_wanted |= change.times < wanted_times_;
+    if (change.times == UINT8_MAX) continue;
+    if (++change.times == wanted_times_ && --wanted_by_block_[change.block_key] == 0)
+      wanted_by_block_.erase(change.block_key);
   }
-  return is_any_new;
+  return was_wanted;
+}
+
+void Changes::want(uint8_t times) {
+  wanted_times_ = times;
+  wanted_by_block_.clear();
+  for (const Change& change : changes_) {
+    if (change.times < times) ++wanted_by_block_[change.block_key];
+  }
 }
 
 bool Changes::are_sure(const Reached& reached) const {
   return std::ranges::all_of(reached, [&](uint32_t index) { return changes_[index].is_sure; });
 }
 
-bool Changes::is_any_reached() const { return std::ranges::any_of(changes_, &Change::is_reached); }
-
-bool Changes::has_unreached_in(const Block& block) const {
-  const auto found = unreached_by_block_.find(key_of(block));
-  return found != unreached_by_block_.end() && found->second != 0;
+bool Changes::is_any_reached() const {
+  return std::ranges::any_of(changes_, [](const Change& change) { return change.times != 0; });
 }
 
 uint64_t Changes::count_where(bool is_unreached) const {
@@ -184,7 +191,7 @@ uint64_t Changes::count_where(bool is_unreached) const {
     std::array<uint64_t, 2> sides{};
     for (const uint32_t block = changes_[i].block_key; i < changes_.size() && changes_[i].block_key == block;
          ++i) {
-      if (!is_unreached || !changes_[i].is_reached) ++sides[changes_[i].is_in_source ? 0 : 1];
+      if (!is_unreached || changes_[i].times == 0) ++sides[changes_[i].is_in_source ? 0 : 1];
     }
     count += std::max(sides[0], sides[1]);
   }

@@ -58,7 +58,7 @@ Comparer::Trial Comparer::compare(const Input& input, uint64_t max_steps, Steeri
                   [](const Mismatch& mismatch) { return mismatch.spot.kind != Spot::kComparand; });
   }
   if (!stop && mismatches.empty()) {
-    if (steering == nullptr && !trial.reached.empty() && leaves_spread_stack(input, options))
+    if (steering == nullptr && !changes_.are_sure(trial.reached) && leaves_spread_stack(input, options))
       trial.stays_in_stack = false;
     return trial;
   }

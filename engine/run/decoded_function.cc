@@ -153,7 +153,8 @@ Op DecodedFunction::decode(const Instr& instr) {
   Op op{.kind = Op::kMoves, .instr = &instr};
   if (decode_moves(instr, function_, locations_, op.moves)) return op;
   if (instr.info == nullptr) throw Undecided(fmt::format("{} is not in the description", instr.opcode));
-  if (!machine_.keeps_meaning(instr)) throw Undecided(fmt::format("{} has no meaning here", instr.opcode));
+  if (!machine_.keeps_meaning(function_, instr))
+    throw Undecided(fmt::format("{} has no meaning here", instr.opcode));
   // An indirect branch to no block of this function is a return.
   const bool leaves = instr.is(kBranch) && instr.is(kBarrier) && instr.block->successors.empty() &&
                       instr.explicit_count != 0 && instr.operands[0].is_reg();

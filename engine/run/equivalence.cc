@@ -20,6 +20,7 @@ constexpr uint64_t kInstructionBudget = 4096;  // inputs times instructions
 constexpr uint64_t kLeastTries = 4;            // whatever they cost
 constexpr uint64_t kLongFunction = 512;
 constexpr uint64_t kMostStepLimits = 2;  // after so many, a style is given up
+constexpr uint8_t kWantedTimes = 4;      // since on one input, a later select may hide what a change computes
 constexpr uint64_t kLeastPaths = 5;
 constexpr uint64_t kMostIdlePaths = 24;  // in a row, that reach nothing new
 
@@ -62,7 +63,7 @@ class Search {
 
   void run() {
     draw_inputs();
-    if (!is_different() && (is_lacking() || changes_.count() != 0)) steer();
+    if (!is_different() && (result_.inputs == 0 || changes_.count() != 0)) steer();
     if (!is_different() && steered_difference_) confirm();
     result_.unreached_instructions = changes_.unreached();
     conclude();
@@ -71,7 +72,7 @@ class Search {
  private:
   bool is_different() const { return result_.verdict == Equivalence::kDifferent; }
 
-  bool is_lacking() const { return result_.inputs == 0 || changes_.unreached() != 0; }
+  bool is_lacking() const { return result_.inputs == 0 || changes_.is_any_wanted(); }
 
   void draw_inputs() {
     const uint64_t one_lane_factor = source_.lanes() == 1 ? 4 : 1;
@@ -129,12 +130,15 @@ class Search {
     const uint64_t most_work = work_ + kSteeredWork.of(size_);
     if (steering.site_count() == 0) return draw_more(most_work);
     uint64_t path = 0;
-    for (uint64_t idle = 0;
-         is_lacking() && !steered_difference_ && idle < kMostIdlePaths && work_ < most_work; ++path) {
-      const auto [input, trial] = try_steered(steering, path, Comparer::kEverything);
-      idle = take(input, trial) || steering.is_path_new() ? 0 : idle + 1;
-      if (trial.kind == Comparer::Trial::kSame || trial.kind == Comparer::Trial::kDifferent)
-        ++result_.steered;
+    for (const uint8_t times : {uint8_t{1}, kWantedTimes}) {
+      changes_.want(times);
+      for (uint64_t idle = 0;
+           is_lacking() && !steered_difference_ && idle < kMostIdlePaths && work_ < most_work; ++path) {
+        const auto [input, trial] = try_steered(steering, path, Comparer::kEverything);
+        idle = take(input, trial) || steering.is_path_new() ? 0 : idle + 1;
+        if (trial.kind == Comparer::Trial::kSame || trial.kind == Comparer::Trial::kDifferent)
+          ++result_.steered;
+      }
     }
     // A change may be reached, and yet only feed a test that no input passes.
     for (; path < kLeastPaths && !steered_difference_; ++path)
@@ -155,8 +159,7 @@ class Search {
 
   void draw_more(uint64_t most_work) {
     const uint64_t most_tries = options_.inputs != 0 ? 0 : tries_ + kMostIdlePaths;
-    while (!is_different() && changes_.unreached() != 0 && work_ < most_work && tries_ < most_tries)
-      try_drawn(kSuited);
+    while (!is_different() && is_lacking() && work_ < most_work && tries_ < most_tries) try_drawn(kSuited);
   }
 
   // Only an input can show that the two differ.
@@ -181,7 +184,9 @@ class Search {
 
   void conclude() {
     if (is_different() || steered_difference_) {
-      if (const auto cause = find_replaced_unknown(source_, rewritten_)) {
+      std::optional<std::string> cause = find_replaced_unknown(source_, rewritten_);
+      if (!cause) cause = source_.machine().seeming_difference(changes_.replacement());
+      if (cause) {
         result_.difference.clear();
         throw Undecided(*cause);
       }
@@ -191,6 +196,8 @@ class Search {
     }
     if (const auto cause = find_new_unknown(source_, rewritten_, comparer_.has_extension()))
       throw Undecided(*cause);
+    if (const auto cause = source_.machine().hidden_difference(changes_.replacement()))
+      throw Undecided(std::string(*cause));
     if (result_.inputs == 0)
       throw Undecided("every input was discarded, as " + result_.discarded.begin()->first);
     if (!std::ranges::all_of(strayed_,

@@ -75,7 +75,8 @@ uint32_t suited_word(uint64_t random, Roles roles, bool aligns_counts) {
   if ((roles & kHalvesRole) != 0) return moderate_float(random, 5, 16) << 16 | moderate_float(~random, 5, 16);
   const uint32_t unit = (roles & kAddressRole) != 0 && aligns_counts ? 4 : 1;
   const uint64_t kind = take(random, 16);
-  if ((roles & kBoundRole) != 0) return kind < 2 ? kind : kind < 14 ? 2 + (random % 6) : random % 40;
+  if ((roles & kBoundRole) != 0)
+    return kind < 5 ? (kind + 1) / 2 : kind < 14 ? 2 + (random % 6) : random % 40;
   if ((roles & (kCountRole | kControlRole)) != 0)
     return unit * (kind < 8 ? 0 : kind < 13 ? 1 : random % (kind < 15 ? 4 : 32));
   return (roles & kAddressRole) != 0 ? random & 0x3ffff0 : moderate_float(random, 8, 32);

@@ -68,6 +68,11 @@ struct RegisterValue {
   Value value;
 };
 
+// The instructions that only one version of a function has.
+struct Replacement {
+  std::vector<const Instr*> gone, made;
+};
+
 // The defaults suit a machine with one lane.
 class Machine {
  public:
@@ -107,7 +112,14 @@ class Machine {
   // number 1.
   virtual bool copies_condition_as_mask(const Function& /*function*/) const { return false; }
   // False if the instruction stands where its opcode's meaning does not hold.
-  virtual bool keeps_meaning(const Instr& /*instr*/) const { return true; }
+  virtual bool keeps_meaning(const Function& /*function*/, const Instr& /*instr*/) const { return true; }
+  // Why the hardware might tell two versions apart though the meanings do not, and the other way round.
+  virtual std::optional<std::string_view> hidden_difference(const Replacement& /*replacement*/) const {
+    return std::nullopt;
+  }
+  virtual std::optional<std::string_view> seeming_difference(const Replacement& /*replacement*/) const {
+    return std::nullopt;
+  }
   // Whether this return leaves no caller behind, so that only its operands and memory remain.
   virtual bool ends_program(const Instr& /*instr*/) const { return false; }
   virtual std::unique_ptr<Extension> extension(const Function& /*function*/, WaveAccess& /*wave*/) const {

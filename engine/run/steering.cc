@@ -21,10 +21,10 @@ bool has_same_blocks(const Function& source, const Function& rewritten) {
 }
 
 // Structured control flow puts a block between a branch and its second arm.
-bool leads_to_unreached(const Block& block, const Changes& changes, int depth) {
-  return changes.has_unreached_in(block) ||
+bool leads_to_wanted(const Block& block, const Changes& changes, int depth) {
+  return changes.is_wanted_in(block) ||
          (depth > 0 && std::ranges::any_of(block.successors, [&](const Block* next) {
-            return leads_to_unreached(*next, changes, depth - 1);
+            return leads_to_wanted(*next, changes, depth - 1);
           }));
 }
 
@@ -51,20 +51,20 @@ void Steering::choose_path(uint64_t seed, const Changes& changes) {
     site.flips.clear();
     for (Outcome& outcome : site.outcomes) outcome.times = 0;
   }
-  measure_distances(changes, ++paths_ % 2 == 0 && !is_path_new_);
+  measure_distances(changes, !is_path_new_ && ++idle_paths_ % 4 != 0);
   is_choosing_ = true;
   is_path_new_ = false;
   random_ = seed;
   last_choice_.reset();
 }
 
-// An outcome is worth trying if it is new. When retrying, so is any near something unreached: that may take
-// several outcomes at once.
+// An outcome is worth trying if it is new. When retrying, so is any near a change that is wanted: that may
+// take several outcomes at once.
 void Steering::measure_distances(const Changes& changes, bool retries) {
   std::deque<std::pair<uint32_t, uint32_t>> queue;
   for (uint32_t index = 0; index < sites_.size(); ++index) {
     Site& site = sites_[index];
-    const bool is_open = retries && leads_to_unreached(*site.block, changes, 2);
+    const bool is_open = retries && leads_to_wanted(*site.block, changes, 2);
     for (Outcome& outcome : site.outcomes) outcome.distance = is_open || !outcome.is_tried ? 0 : kFar;
     if (site.outcomes[0].distance == 0 || site.outcomes[1].distance == 0) queue.emplace_back(index, 0);
   }

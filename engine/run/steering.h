@@ -53,7 +53,7 @@ class Steering {
   std::vector<Site> sites_;
   bool is_choosing_ = false;
   bool is_path_new_ = false;
-  uint64_t paths_ = 0, random_ = 0;
+  uint64_t idle_paths_ = 0, random_ = 0;
   std::optional<Choice> last_choice_;
 };
 

@@ -35,7 +35,7 @@ SABOTAGE = [
     ("drop_identity", "%r = %x", "%r = k"),
     ("fold_frame_index", "{ S: %f }", "{ S: 4 }"),
     ("forward_copy", "%r = %x", "%r = 1"),
-    ("fold_copy", "{ S: %x[s] }", "{ S: %x[.sub0] }"),
+    ("fold_copy", "{ S: %x[s] }", "{ S: 1 }"),
 ]
 SABOTAGE_DUMP = "gcn/shader.tahiti.fold.mir"
 NAME = re.compile(r"^name: +(\S+)", re.M)

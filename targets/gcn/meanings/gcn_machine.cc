@@ -3,6 +3,7 @@
 
 #include "engine/run/machine.h"
 #include "targets/gcn/calling_convention.h"
+#include "targets/gcn/meanings/blind_spots.h"
 #include "targets/generic/meanings/files.h"
 
 namespace remir::gcn {
@@ -144,12 +145,20 @@ class GcnMachine : public Machine {
     return lanes(function.subtarget()) == 32 && function.field("legalized") == "false";
   }
 
-  // In whole-wave mode it takes the active lanes from an operand that llc marks undef.
-  bool keeps_meaning(const Instr& instr) const override {
+  bool keeps_meaning(const Function& function, const Instr& instr) const override {
+    if (instr.opcode.starts_with("S_GETPC_B64")) return has_its_sums_behind(function, instr);
+    // In whole-wave mode this takes the active lanes from an operand that llc marks undef.
     if (instr.opcode != "V_SET_INACTIVE_B32") return true;
     const Instr* before = instr.previous;
     while (before != nullptr && !before->opcode.ends_with("_STRICT_WWM")) before = before->previous;
     return before == nullptr || before->opcode != "ENTER_STRICT_WWM";
+  }
+
+  std::optional<std::string_view> hidden_difference(const Replacement& replacement) const override {
+    return find_hidden_difference(replacement);
+  }
+  std::optional<std::string_view> seeming_difference(const Replacement& replacement) const override {
+    return find_seeming_difference(replacement);
   }
 
   bool ends_program(const Instr& instr) const override { return instr.opcode.starts_with("S_ENDPGM"); }
