@@ -1,7 +1,10 @@
 #include <cstddef>
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "engine/base/diagnostic.h"
+#include "engine/base/text.h"
 #include "engine/rewrite/pass.h"
 #include "passes/allocate/assign_registers.h"
 #include "targets/gcn/attributes.h"
@@ -16,6 +19,20 @@ bool shrinks_with_vcc(const Instr& instr, size_t operand) {
          !word_of(*instr.info, "e32").empty();
 }
 
+// What no instruction shows, so that no rule can refuse it.
+void check_header(const Function& function) {
+  if (const auto failed = function.field("failedISel"); failed == "true")
+    throw InputError(function.file(), *failed,
+                     "GlobalISel has failed on this function, so it is not compiled");
+  const std::string_view bytes = function.field("machineFunctionInfo.ldsSize").value_or("");
+  const int64_t limit = least_of(function.subtarget(), "lds_bytes");
+  if (parse_number<int64_t>(bytes).value_or(0) > limit) {
+    throw InputError(
+        function.file(), bytes,
+        "this function needs more than the CPU's " + std::to_string(limit) + " bytes of local memory");
+  }
+}
+
 class AssignWithVcc final : public Pass {
  public:
   std::string_view name() const override { return "gcn-assign-registers"; }
@@ -25,10 +42,7 @@ class AssignWithVcc final : public Pass {
   std::string_view target() const override { return "gcn"; }
 
   void run(Function& function, PassRun& /*run*/) const override {
-    // llc may have left it no instruction at which a rule could refuse it.
-    if (const auto failed = function.field("failedISel"); failed == "true")
-      throw InputError(function.file(), *failed,
-                       "GlobalISel has failed on this function, so it is not compiled");
+    check_header(function);
     const bool is_wave32 = function.subtarget().attribute("wave_size")->number == 32;
     const PhysRegId vcc = function.description().find_register(is_wave32 ? "vcc_lo" : "vcc").value_or(0);
     allocate::assign_registers(function, [vcc](const Instr& instr, size_t operand) -> PhysRegId {
