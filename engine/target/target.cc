@@ -1,6 +1,7 @@
 #include "engine/target/target.h"
 
 #include <bit>
+#include <utility>
 
 #include "engine/target/features.h"
 
@@ -35,7 +36,7 @@ bool holds_everywhere(const Subtarget& subtarget, std::string_view name, Predica
 CpuMask Subtarget::cpus_with(FeatureId feature) const {
   if (feature == kNoFeature) return 0;
   const FeatureInfo& info = description().features[feature];
-  if (info.mode >= 0) return info.mode == mode ? ~CpuMask{0} : 0;
+  if (info.mode >= 0) return std::cmp_equal(info.mode, mode) ? ~CpuMask{0} : 0;
   const Switch asked = switches != nullptr ? switches->by_feature[feature] : Switch::kUntouched;
   if (asked == Switch::kOff) return 0;
   if (info.support != kNoFeature) return cpus_with(info.support);
