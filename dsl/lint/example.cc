@@ -88,9 +88,10 @@ class ExampleBuilder {
   }
 
   Instr* build() {
-    const Terms terms = all_terms(path_);
-    const auto found = std::ranges::find_if(terms, [](const Term* term) { return term->calls("root"); });
-    Instr* root = found == terms.end() ? nullptr : add_matched({*found}, {}, 0);
+    // The first condition is about the root.
+    const Term* first = path_.empty() ? nullptr : path_[0].term;
+    while (first != nullptr && !first->arguments.empty()) first = first->arguments[0];
+    Instr* root = first != nullptr && first->calls("root") ? add_matched({first}, {}, 0) : nullptr;
     if (root == nullptr || !is_legal_) return nullptr;
     for (const Operand& result : root->operands.first(root->results))
       add_plain("FAKE_USE", {Operand::use(result.reg)});
