@@ -18,6 +18,7 @@ namespace {
 using Terms = std::vector<const Term*>;
 
 constexpr size_t kMostOperands = 80;
+constexpr int kMostDrawnClasses = 12;
 
 // What the conditions ask of one operand, which several terms may read.
 struct Wish {
@@ -218,8 +219,10 @@ class ExampleBuilder {
                           : classes_within(description_, info.classes[mode()], wish.class_or_bank);
     is_legal_ &= !classes.empty();
     if (classes.empty()) return {};
+    // If each of many registers had a class drawn for it, hardly any example would be legal.
+    const bool is_drawn = ++registers_ <= kMostDrawnClasses && one_in(4);
     return function_.new_register(
-        function_.kind_of_class(classes[one_in(4) ? random_() % classes.size() : 0]));
+        function_.kind_of_class(classes[is_drawn ? random_() % classes.size() : 0]));
   }
 
   int64_t number_for(const Wish& wish, unsigned bits) {
@@ -352,6 +355,7 @@ class ExampleBuilder {
   std::string_view type_ = "s32";
   std::unordered_multimap<const Term*, size_t> by_subject_;  // indices in the path
   std::map<const Term*, Operand> values_;
+  int registers_ = 0;
   bool is_legal_ = true;
 };
 
