@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "engine/mir/opaque.h"
 #include "engine/mir/printer.h"
+#include "engine/validate/validate.h"
 #include "targets/targets.h"
 #include "tools/author/dumps.h"
 #include "tools/author/explain_report.h"
@@ -156,6 +157,7 @@ class ExplainCommand : public Command, DumpReader {
       return [] {};
     const std::set<uint64_t> users =
         asked == nullptr ? std::set<uint64_t>() : lines_of_users(function, *asked);
+    validate_before_changes(function);
     Explanation explanation =
         explain(function, passes_for(*function.subtarget().target), selection_.disabled_rules);
     std::vector<Finding> kept;
