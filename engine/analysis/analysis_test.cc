@@ -123,8 +123,11 @@ TEST_CASE("liveness follows aliases and parts, and trusts no flag") {
   CHECK_FALSE(code.registers.is_live_after(code[0], code("sgpr2")));
   CHECK(code.registers.is_live_after(code[5], code("exec")));
 
+  code.function.set_live_ins(*code.function.blocks()[1], {{code("sgpr2")}});
+  CHECK(code.registers.is_live_after(code[4], code("sgpr2")));
+  CHECK(code.registers.is_live_after(code[4], code("sgpr1")));
   code.function.set_live_ins(*code.function.blocks()[1], {});
-  CHECK_FALSE(code.registers.is_live_after(code[4], code("sgpr1")));
+  CHECK_FALSE(code.registers.is_live_after(code[4], code("sgpr2")));
   code.function.erase(code[1]);
   CHECK(code.registers.readers_after(code[0], code("sgpr0"), 1).instrs == std::vector{&code[1]});
 }

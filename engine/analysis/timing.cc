@@ -16,10 +16,6 @@ void merge(PendingList& into, const PendingList& other) {
   into.erase(std::ranges::unique(into, {}, &Pending::key).begin(), into.end());
 }
 
-std::pair<uint8_t, PhysRegId> tally_key(const Lapse& lapse) {
-  return {lapse.pending.kind, lapse.is_of_register ? lapse.pending.reg + 1 : 0};
-}
-
 }  // namespace
 
 std::unique_ptr<Timing> Timing::of(const Function& function) {
@@ -34,6 +30,16 @@ Timing::Timing(const Function& function, std::unique_ptr<TimingModel> model)
       ends_(function.blocks().size()) {
   for (const Block* block : function.blocks()) tasks_[block->index] = {true, {block->first}};
   settle();
+}
+
+Timing::Sort Timing::sort_of(const Lapse& lapse) const {
+  constexpr uint8_t kAnyWait = UINT8_MAX;
+  const Pending& pending = lapse.pending;
+  if (lapse.is_of_register) return {pending.kind, pending.reg + 1};
+  // Code that has no waits yet may as well lack them for other accesses.
+  const bool is_for_own_access =
+      model_->needs_wait(pending.kind) && pending.cause != nullptr && !lapse.is_doubtful;
+  return {is_for_own_access ? kAnyWait : pending.kind, 0};
 }
 
 const PendingList& Timing::at(Place place) const {
@@ -53,9 +59,9 @@ void Timing::set_record(const Instr& instr, std::optional<Record> record) {
   if (old.has_value() != record.has_value()) count_role(instr, record ? 1 : -1);
   if (is_following_) {
     const std::span<const Lapse> before = old ? old->lapses : std::span<const Lapse>();
-    for (const Lapse& lapse : before) tallies_[tally_key(lapse)].growth -= lapse.amount;
+    for (const Lapse& lapse : before) tallies_[sort_of(lapse)].growth -= lapse.amount;
     for (const Lapse& lapse : record ? record->lapses : std::span<const Lapse>()) {
-      Tally& tally = tallies_[tally_key(lapse)];
+      Tally& tally = tallies_[sort_of(lapse)];
       tally.growth += lapse.amount;
       const auto is_as_bad = [&](const Lapse& earlier) {
         return earlier.pending.key() == lapse.pending.key() && earlier.amount >= lapse.amount;

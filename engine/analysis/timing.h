@@ -30,6 +30,9 @@ class Timing {
   bool has_unknown() const { return unknown_ != 0; }
   std::span<const Lapse> lapses_of(const Instr& instr) const { return records_.at(&instr).lapses; }
   const PendingList& after(const Instr& instr) const { return records_.at(&instr).after; }
+  // Lapses of one sort may stand in for each other.
+  using Sort = std::pair<uint8_t, PhysRegId>;
+  Sort sort_of(const Lapse& lapse) const;
 
   // Before `next`, or at the end of the block.
   struct Place {
@@ -43,7 +46,7 @@ class Timing {
     Lapse lapse;
   };
   // Takes in a change, in time by how far its effects reach. `erased` are the instructions that were there
-  // before it, and `places` where they were and where new ones are. Returns a lapse of a kind that has grown.
+  // before it, and `places` where they were and where new ones are. Returns a lapse of a sort that has grown.
   std::optional<Loss> follow(std::span<const Instr* const> erased, std::span<const Place> places);
   // One of these comes after each `follow`: the change stays, or it has been rolled back.
   void keep();
@@ -85,7 +88,7 @@ class Timing {
   bool is_following_ = false;
   std::map<uint32_t, Task> tasks_;
   std::set<uint32_t> entered_;
-  std::map<std::pair<uint8_t, PhysRegId>, Tally> tallies_;
+  std::map<Sort, Tally> tallies_;
   std::optional<Loss> loss_;
   std::vector<std::pair<const Instr*, std::optional<Record>>> old_records_;
   std::vector<std::pair<uint32_t, Ends>> old_ends_;

@@ -39,7 +39,13 @@ void give_flags(Match& m) {
   }
 }
 
+bool only_inserts_before_bundle(const Match& m) {
+  return m.instrs.size() == 1 && m.root->opcode == "BUNDLE" && !m.placed.empty() &&
+         m.placed.back()->is_unchanged();
+}
+
 bool none_is_held(Match& m) {
+  if (m.root->in_bundle && only_inserts_before_bundle(m)) return true;
   for (const Matched& line : m.instrs) {
     const Instr& instr = *line.instr;
     if (!instr.in_bundle && !m.rewriter.hooks.is_pinned(m.function, instr)) continue;

@@ -20,13 +20,13 @@ std::unique_ptr<Timing> timing_of_finished(const Function& function) {
   return timing && !timing->is_unfinished() ? std::move(timing) : nullptr;
 }
 
-// The first of each kind.
-std::map<uint8_t, Timing::Loss> sure_lapses(const Function& function, const Timing& timing) {
-  std::map<uint8_t, Timing::Loss> found;
+// The first of each sort.
+std::map<Timing::Sort, Timing::Loss> sure_lapses(const Function& function, const Timing& timing) {
+  std::map<Timing::Sort, Timing::Loss> found;
   for (const Block* block : function.blocks()) {
     for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
       for (const Lapse& lapse : timing.lapses_of(*instr)) {
-        if (!lapse.is_doubtful) found.try_emplace(lapse.pending.kind, instr, lapse);
+        if (!lapse.is_doubtful) found.try_emplace(timing.sort_of(lapse), instr, lapse);
       }
     }
   }
@@ -39,9 +39,10 @@ std::optional<std::string> find_missing_wait(const Function& first, const Functi
   const std::unique_ptr<Timing> before = timing_of_finished(first);
   const std::unique_ptr<Timing> after = before ? timing_of_finished(second) : nullptr;
   if (!after) return std::nullopt;
-  const std::map<uint8_t, Timing::Loss> usual = sure_lapses(first, *before);
-  for (const auto& [kind, loss] : sure_lapses(second, *after)) {
-    if (usual.contains(kind)) continue;
+  const std::map<Timing::Sort, Timing::Loss> usual = sure_lapses(first, *before);
+  for (const auto& [sort, loss] : sure_lapses(second, *after)) {
+    if (usual.contains(sort)) continue;
+    const uint8_t kind = loss.lapse.pending.kind;
     const TimingModel& model = after->model();
     const Instr* cause = loss.lapse.pending.cause;
     return fmt::format("in the second, an instruction {} {}:\n{}  {}\n",

@@ -1,4 +1,4 @@
-// The operands of generic opcodes and of copies: their kinds and types.
+// The operands of generic opcodes, copies and sequences: their kinds and types.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -98,9 +98,18 @@ void check_copy(Faults& faults, const Instr& instr) {
              fmt::format("a COPY cannot make {} of {}", function.text(result), function.text(source)));
 }
 
+void check_sequence(Faults& faults, const Instr& instr) {
+  bool has_pairs = instr.explicit_count % 2 == 1;
+  for (size_t index = 1; has_pairs && index < instr.explicit_count; index += 2)
+    has_pairs = instr.operands[index].is_reg() && !instr.operands[index + 1].is_reg();
+  if (!has_pairs)
+    faults.add(instr.source, "a REG_SEQUENCE takes pairs of a register and a subregister index");
+}
+
 }  // namespace
 
 void check_generic_operands(Faults& faults, const Instr& instr) {
+  if (instr.opcode == "REG_SEQUENCE") return check_sequence(faults, instr);
   if (!instr.is(kGeneric)) return check_copy(faults, instr);
   const Attribute* relation = find_attribute(instr.info->attributes, "type_relation");
   if ((relation != nullptr && relation->word == "unchecked") || !check_type_indexes(faults, instr) ||

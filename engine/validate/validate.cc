@@ -32,7 +32,7 @@ void check_opaque(Faults& faults) {
 void check_operands(Faults& faults) {
   for (const Block* block : faults.function.blocks()) {
     for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
-      if (instr->is(kGeneric | kMove)) check_generic_operands(faults, *instr);
+      if (instr->is(kGeneric | kMove | kVariadic)) check_generic_operands(faults, *instr);
       if (faults.scrutiny != Scrutiny::kWhole) continue;
       for (const Operand& operand : instr->implicit_operands()) {
         if (!operand.has(Operand::kOmitted)) continue;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 namespace remir::gcn {
+namespace {
 
 bool is_shader(const Function& function) {
   constexpr std::array<std::string_view, 9> kShaders = {
@@ -13,6 +14,8 @@ bool is_shader(const Function& function) {
       "amdgpu_cs", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve"};
   return std::ranges::count(kShaders, function.calling_convention()) != 0;
 }
+
+}  // namespace
 
 bool is_entry(const Function& function) {
   if (const auto stated = function.field("machineFunctionInfo.isEntryFunction")) return *stated == "true";

@@ -107,15 +107,15 @@ TEST_CASE("the source to repair is one that may be a VGPR") {
   CHECK(illegal.repair_class == target().description.find_class("vgpr_32"));
 }
 
-TEST_CASE("the float mode comes from the header, then the attributes, then the calling convention") {
+TEST_CASE("the float mode comes from the header alone, as for llc") {
   const auto mode = [](const auto&... header) {
     return hooks().float_mode(with_header(header...).function());
   };
   CHECK(mode("amdgpu_kernel", "", "").ieee == true);
-  CHECK(mode("amdgpu_ps", "", "").ieee == false);
-  CHECK(mode("amdgpu_ps", R"("amdgpu-ieee"="true")", "").ieee == true);
+  CHECK(mode("amdgpu_ps", R"("amdgpu-ieee"="false")", "").ieee == true);
+  CHECK(mode("", R"("denormal-fp-math"="preserve-sign")", "").f32_output_denormals == true);
   CHECK(mode("", R"("amdgpu-ieee"="true")", "mode: { ieee: false }").ieee == false);
-  const FloatMode split = mode("", R"("denormal-fp-math-f32"="preserve-sign,ieee")", "");
+  const FloatMode split = mode("", "", "mode: { fp32-output-denormals: false }");
   CHECK(split.f32_output_denormals == false);
   CHECK(split.f32_input_denormals == true);
   CHECK(split.f64_f16_output_denormals == true);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -137,10 +138,14 @@ std::optional<Illegal> Hooks::check_legal(const Function& function, const Instr&
                                         : check_memory_fields(function.subtarget(), instr);
 }
 
-// The wait pass takes this pseudo away, and the encoder drops cache bits that the CPU lacks.
+// The wait pass takes this pseudo away. An intrinsic's immediates reach these fields unchecked, and the
+// encoder drops the bits that do not fit.
 bool Hooks::is_tolerated(const Instr& instr, const Illegal& illegal) const {
+  constexpr std::array<std::string_view, 7> kFields{"cpol",   "dmask", "attr", "attrchan",
+                                                    "format", "tgt",   "en"};
+  const std::string_view field = std::string_view(illegal.reason).substr(0, illegal.reason.find(' '));
   return instr.opcode == "S_WAITCNT_lds_direct" ||
-         (illegal.label == "range" && illegal.reason.starts_with("cpol"));
+         (illegal.label == "range" && std::ranges::count(kFields, field) != 0);
 }
 
 bool Hooks::is_pinned(const Function& /*function*/, const Instr& instr) const {

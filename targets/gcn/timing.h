@@ -125,8 +125,8 @@ class TimingStep {
 };
 
 bool is_unknown_instr(const Instr& instr);
-// The limit on `lgkmcnt` of a wait; -1 if it sets none.
-int shared_limit(const TimingStep& step);
+// Whether it waits until nothing is in flight on the counter of that kind.
+bool drains(const TimingStep& step, PendingKind kind);
 void step_waits(TimingStep& step);
 void step_hazards(TimingStep& step, int states);
 // Whether it adds a symbol's distance to what the `S_GETPC_B64` just before it gave.

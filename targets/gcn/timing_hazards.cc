@@ -18,7 +18,6 @@ struct Distance {
 };
 
 bool is_valu(const TimingStep& step) { return step.is_of("valu") || step.is("load_to_lds"); }
-bool is_segment_access(const TimingStep& step) { return step.is_of("vmem") && !step.is_encoded("flat"); }
 PhysRegId state_id(const TimingStep& step) { return step.number("simm16") & kStateIdMask; }
 
 const Operand* first_scalar_result(const TimingStep& step) {
@@ -232,7 +231,7 @@ void step_scalar_memory_reads(TimingStep& step) {
     report(step, kScalarMemoryRead, "scalar_move",
            [&](PhysRegId reg) { return step.overlaps(*result, reg); });
   const bool does_scalar_work = step.is_of("salu") && !step.is_encoded("sopp") && !step.is("no_scalar_work");
-  if (step.is_wait() ? shared_limit(step) == 0 : does_scalar_work) step.close(kScalarMemoryRead);
+  if (step.is_wait() ? drains(step, kScalarAccess) : does_scalar_work) step.close(kScalarMemoryRead);
   if (step.is_of("smem")) open_scalar_reads(step, kScalarMemoryRead);
 }
 
@@ -250,12 +249,12 @@ void step_exec_reads(TimingStep& step) {
 // LDS and vector memory may pass each other across a branch.
 void step_branches(TimingStep& step) {
   const bool is_lds = step.is_of("lds");
-  if (is_lds || is_segment_access(step))
-    report(step, is_lds ? kVectorAndBranch : kLdsAndBranch, "store_wait");
-  if (is_lds || is_segment_access(step) || (step.is("wait_store") && step.last_number() == 0)) {
+  const bool is_access = is_lds || step.is_of("vmem");
+  if (is_access) report(step, is_lds ? kVectorAndBranch : kLdsAndBranch, "store_wait");
+  if (is_access || drains(step, kVectorStore)) {
     for (const PendingKind kind : {kLdsBeforeBranch, kVectorBeforeBranch, kLdsAndBranch, kVectorAndBranch})
       step.close(kind);
-    if (!step.is_wait()) step.open(is_lds ? kLdsBeforeBranch : kVectorBeforeBranch);
+    if (is_access) step.open(is_lds ? kLdsBeforeBranch : kVectorBeforeBranch);
   } else if (step.instr.is(kBranch)) {
     if (step.has(kLdsBeforeBranch)) step.open(kLdsAndBranch);
     if (step.has(kVectorBeforeBranch)) step.open(kVectorAndBranch);

@@ -257,11 +257,12 @@ void start_accesses(TimingStep& step) {
 
 }  // namespace
 
-int shared_limit(const TimingStep& step) { return step.is_wait() ? limits_of(step)[kLgkmCount] : -1; }
+bool drains(const TimingStep& step, PendingKind kind) {
+  return step.is_wait() && limits_of(step)[counter_of(kind)] == 0;
+}
 
 void step_waits(TimingStep& step) {
   if (step.is_wait()) return take_wait(step);
-  if (step.is("nop") || step.is("wait_dependence")) return;
   find_lapses(step);
   start_accesses(step);
 }

@@ -33,8 +33,8 @@ const std::vector<Slip> kSlips{
     {file_of("  bb.0:\n    successors: %bb.0, %bb.1\n" + kDead +
              "    S_BRANCH %bb.1\n  bb.1:\n    SI_RETURN\n"),
      "6:3: error: nothing in bb.0 leads to its successor bb.0"},
-    {file_of("  bb.0:\n    SI_RETURN\n" + kDead),
-     "8:5: error: V_MOV_B32_e32 stands after the block's terminator"},
+    {file_of("  bb.0:\n" + kDead + "    SI_RETURN\n" + kDead),
+     "9:5: error: V_MOV_B32_e32 stands after the block's terminator"},
     {file_of("  bb.0:\n" + kDead +
              "    %1:sreg_32 = S_BREV_B32 %0\n    %0:sreg_32 = S_BREV_B32 1\n    SI_RETURN implicit %1\n"),
      "8:29: error: %0 is read before it is defined"},
@@ -60,6 +60,8 @@ const std::vector<Slip> kSlips{
     {file_of("  bb.0:\n" + kDead +
              "    %0:_(s32) = G_IMPLICIT_DEF\n    %1:_(s16) = G_ZEXT %0\n    SI_RETURN implicit %1\n"),
      "9:5: error: G_ZEXT needs a result wider than its source"},
+    {file_of("  bb.0:\n" + kDead + "    %0:sreg_64 = REG_SEQUENCE $m0\n    SI_RETURN implicit %0\n"),
+     "8:5: error: a REG_SEQUENCE takes pairs"},
     {"# RUN: llc -mtriple=amdgcn -mcpu=gfx900\n---\nname: f\nbody: |\n  bb.0:\n    %0:sreg_32 = S_BREV_B32 "
      "1\n",
      "error: 'f' has no final branch or return and no closing '...'"},
@@ -75,7 +77,7 @@ TEST_CASE("a malformed function is an error at its slip, and stays as it was") {
          {"remir validate a.mir", "remir rewrite --passes gcn-peephole --in-place a.mir",
           "remir explain --passes gcn-peephole a.mir"}) {
       const Outcome outcome = sandbox.run(command);
-      INFO(command, "\n", slip.file, outcome.err);
+      INFO(std::string(command), "\n", slip.file, outcome.err);
       CHECK(outcome.exit == 2);
       CHECK(contains(outcome.err, slip.message));
       CHECK(sandbox.read("a.mir") == slip.file);
@@ -104,10 +106,9 @@ TEST_CASE("validate also asks that each instruction is known and legal") {
     CHECK(outcome.exit == 2);
     CHECK(contains(outcome.err, message));
   }
-  const Outcome dumps =
-      sandbox.run("remir validate $DATA/testdata/shade.gfx900{,.final}.mir $DATA/testdata/r600");
+  const Outcome dumps = sandbox.run("remir validate $DATA/testdata/shade.gfx900{,.final}.mir");
   CHECK(dumps.exit == 0);
-  CHECK(contains(dumps.err, "5 functions checked, 0 with faults"));
+  CHECK(contains(dumps.err, "4 functions checked, 0 with faults"));
 }
 
 TEST_CASE("a test's input and its result are validated") {

@@ -14,6 +14,7 @@ STAGES = (*GENERIC_STAGES, "si-fix-sgpr-copies", "machine-cse", "peephole-opt", 
 WAIT_PASS, HAZARD_PASS = STAGES[-3:-1]
 FUNCTION = re.compile(r"^---\s*\nname: +([^\n]+)\n.*?(?=^---|\Z)", re.M | re.S)
 FILLER = re.compile(r"\bS_NOP \d+|\bS_WAITCNT\w* [^,\n]*|\$(?:vcc|sgpr_null) = S_MOV_B\d+ (?:\$vcc|0)\b")
+ENTRY_WAIT = r"(^  bb\.0\b.*\n(?:(?:.*(?:successors:|liveins:|IMPLICIT_DEF).*| *)\n)*) *S_WAITCNT 0\n"
 
 
 def execute(command: Sequence[str], given: str = "") -> subprocess.CompletedProcess[str]:
@@ -71,6 +72,11 @@ def only(mir: str, names: set[str]) -> str:
     return FUNCTION.sub(document, mir)
 
 
+def fillers(text: str) -> Counter[str]:
+    """llc makes a soft wait a plain one."""
+    return Counter(FILLER.findall(re.sub(r"^\s*[;#].*|_soft\b", "", text, flags=re.M)))
+
+
 def fillers_added(mir: str, target: Sequence[str], passes: Sequence[str]) -> dict[str, int] | None:
     """For each function, the waits and no-ops that these passes add or make stricter."""
     done = run_passes(mir, target, passes)
@@ -78,7 +84,9 @@ def fillers_added(mir: str, target: Sequence[str], passes: Sequence[str]) -> dic
         return None
     after = functions(done.stdout)
 
-    def fillers(text: str) -> Counter[str]:
-        return Counter(FILLER.findall(re.sub(r"^\s*[;#].*", "", text, flags=re.M)))
+    def added(before: str, now: str) -> int:
+        # llc's wait on entry stands even in an empty block, and in a kernel that lacks the key which says so.
+        needless = ENTRY_WAIT + (r"(?=\s*(bb\.|\.\.\.))" if "isEntryFunction" in before else "")
+        return (fillers(re.sub(needless, r"\1", now, count=1, flags=re.M)) - fillers(before)).total()
 
-    return {name: (fillers(after.get(name, "")) - fillers(text)).total() for name, text in functions(mir).items()}
+    return {name: added(text, after.get(name, "")) for name, text in functions(mir).items()}

@@ -16,14 +16,17 @@ class Needs final : public ExternAnalysis {
     const Timing* timing = match.rewriter.timing();
     const Instr* instr = match.instr(arguments[0]);
     if (timing == nullptr || instr == nullptr) return {};
+    if (arguments[1].as_word() == "wait_after")
+      return Value::integer(instr->next == nullptr &&
+                            std::ranges::count(timing->after(*instr), kAlwaysGds, &Pending::kind) != 0);
     int amount = 0;
-    // Nothing may come between the parts of an address, so the first stands for all.
+    // Nothing may come between the parts of a bundle or an address, so the first stands for all.
     do {
       for (const Lapse& lapse : timing->lapses_of(*instr)) {
         if (lapse.cure == arguments[1].as_word()) amount = std::max<int>(amount, lapse.amount);
       }
       instr = instr->next;
-    } while (instr != nullptr && is_relative_to_pc(match.function, *instr));
+    } while (instr != nullptr && (instr->bundled_with_previous || is_relative_to_pc(match.function, *instr)));
     return Value::integer(amount);
   }
 };
