@@ -26,7 +26,9 @@ constexpr size_t kMostMissesShown = 3;
 
 class Recorder : public RewriteObserver {
  public:
-  explicit Recorder(Coverage& coverage) : coverage_(coverage) {}
+  Recorder(Coverage& coverage, bool tries_all) : coverage_(coverage), tries_all_(tries_all) {}
+
+  bool wants_near_misses() const override { return tries_all_; }
 
   void stopped(const Function& function, const Instr& root, const RuleEntry& rule,
                const Stop& stop) override {
@@ -49,6 +51,7 @@ class Recorder : public RewriteObserver {
 
  private:
   Coverage& coverage_;
+  bool tries_all_;
 };
 
 std::vector<const Pass*> passes_of(RuleFiles& files, const Program& program, const RuleTest& test) {
@@ -88,8 +91,13 @@ SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<con
 // A test on one CPU. Its steps throw InputError if the test itself is wrong.
 class Trial {
  public:
-  Trial(const RuleTest& test, const SnippetOptions& options, std::span<const Pass* const> passes)
-      : test_(test), options_(options), passes_(passes), given_(*test.file, test.given, options) {}
+  Trial(const RuleTest& test, const SnippetOptions& options, std::span<const Pass* const> passes,
+        bool tries_all)
+      : test_(test),
+        options_(options),
+        passes_(passes),
+        given_(*test.file, test.given, options),
+        recorder_(result_.coverage, tries_all) {}
 
   TestResult run() {
     run_passes();
@@ -269,7 +277,7 @@ class Trial {
   std::span<const Pass* const> passes_;
   Snippet given_;
   TestResult result_;
-  Recorder recorder_{result_.coverage};
+  Recorder recorder_;
   PassRun run_;
   std::string before_, renumbered_before_;
   std::optional<std::string> failure_;
@@ -304,22 +312,26 @@ std::string_view name_of(TestResult::Verdict verdict) {
 }
 
 TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
-                    std::span<const Target* const> targets) {
+                    std::span<const Target* const> targets, bool wants_coverage) {
   try {
-    return run_test(passes_of(files, program, test), *program.target, test, targets);
+    return run_test(passes_of(files, program, test), *program.target, test, targets, wants_coverage);
   } catch (const InputError& error) {
     return {.verdict = TestResult::kBadTest, .diagnostics = error.diagnostics()};
   }
 }
 
 TestResult run_test(std::span<const Pass* const> passes, const Target& target, const RuleTest& test,
-                    std::span<const Target* const> targets) {
+                    std::span<const Target* const> targets, bool wants_coverage) {
   try {
     SnippetOptions options = options_of(target, test, targets);
     std::vector<TestResult> results;
     for (const std::string_view cpu : test.cpus.empty() ? std::vector<std::string_view>(1) : test.cpus) {
       options.target.cpu = cpu;
-      results.push_back(Trial(test, options, passes).run());
+      // Trying every rule for an opcode costs each test time by their number, and only tells why they miss.
+      const bool tries_all = wants_coverage || test.outcome == RuleTest::kStopsAt;
+      results.push_back(Trial(test, options, passes, tries_all).run());
+      if (!tries_all && results.back().verdict != TestResult::kPassed)
+        results.back() = Trial(test, options, passes, true).run();
       results.back().cpu = cpu;
     }
     return merged(std::move(results));

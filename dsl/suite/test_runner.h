@@ -38,7 +38,7 @@ struct TestResult {
   // If there is one: the edits to the test's file that put it there, keeping comments and listed keys.
   std::vector<TextEdit> update;
   std::map<std::string_view, uint64_t> fired;  // by rule
-  Coverage coverage;
+  Coverage coverage;                           // whole only if it was asked for
 };
 
 // "missed match".
@@ -46,9 +46,9 @@ std::string_view name_of(TestResult::Verdict verdict);
 
 // Runs a test of `program` on each of its CPUs. `files` holds the program and interprets shipped passes.
 TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
-                    std::span<const Target* const> targets);
+                    std::span<const Target* const> targets, bool wants_coverage = true);
 // The same, with these passes.
 TestResult run_test(std::span<const Pass* const> passes, const Target& target, const RuleTest& test,
-                    std::span<const Target* const> targets);
+                    std::span<const Target* const> targets, bool wants_coverage = true);
 
 }  // namespace remir

@@ -122,7 +122,7 @@ class TestCommand : public Command {
     for (const RuleTest& test : program.tests) {
       if (test.name.find(filter_) == std::string::npos) continue;
       const Clock::time_point start = Clock::now();
-      TestResult result = run_test(files_, program, test, all_targets());
+      TestResult result = run_test(files_, program, test, all_targets(), wants_coverage_);
       runs.push_back({&test, std::move(result), Clock::now() - start});
     }
     return runs;
