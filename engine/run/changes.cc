@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 namespace remir {
 namespace {
@@ -94,7 +95,8 @@ void pair_up(std::vector<Line>& source, std::vector<Line>& rewritten) {
 // flag far from any change excuses no difference.
 void limit_free_rounding(DecodedFunction& source) {
   const Function& function = source.function();
-  std::unordered_map<const Instr*, Op*> bound;
+  std::vector<Op*> kept;
+  std::unordered_set<const Instr*> bound;
   std::vector<const Instr*> free;
   for (BlockCode& block : source.blocks()) {
     for (Op& op : block.ops) {
@@ -102,7 +104,8 @@ void limit_free_rounding(DecodedFunction& source) {
       if (op.change == Op::kRewritten) {
         free.push_back(op.instr);
       } else {
-        bound[op.instr] = &op;
+        kept.push_back(&op);
+        bound.insert(op.instr);
       }
     }
   }
@@ -117,7 +120,7 @@ void limit_free_rounding(DecodedFunction& source) {
       if (bound.erase(def) != 0) free.push_back(def);
     }
   }
-  for (const auto& [instr, op] : bound) op->rounds_freely = false;
+  for (Op* op : kept) op->rounds_freely = !bound.contains(op->instr);
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ struct Unknown;
 struct Decision {
   Location location;
   bool is_lane_bit = false;
-  int32_t site = -1;  // what both versions of the function call it; -1 if it is not steered
+  bool is_direct = true;  // or else it is first made a number, and is only watched
+  int32_t site = -1;      // what both versions of the function call it; -1 if only one has it
 };
 
 struct Op {

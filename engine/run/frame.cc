@@ -37,7 +37,7 @@ Frame::Frame(const Function& function, const Function& other, uint32_t base, boo
   if (function.stack().empty()) return;
   const auto own = objects_of(function);
   const auto others = objects_of(other);
-  const bool is_other_laid_out = has_layout(other);
+  is_other_laid_out_ = has_layout(other);
   bool uses_shared_objects = false;
   for (const Block* block : function.blocks()) {
     for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
@@ -66,7 +66,7 @@ Frame::Frame(const Function& function, const Function& other, uint32_t base, boo
     const StackObject* twin = others.contains(index) ? others.at(index) : nullptr;
     if (index < 0 || is_laid_out_) {
       offsets[index] = object->offset;
-    } else if (twin != nullptr && is_other_laid_out) {
+    } else if (twin != nullptr && is_other_laid_out_) {
       offsets[index] = twin->offset;
     } else if (const auto local =
                    object->local_offset || twin == nullptr ? object->local_offset : twin->local_offset) {

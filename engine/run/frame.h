@@ -32,6 +32,7 @@ class Frame {
   // Within an object, in a caller's frame, or among the arguments of a call.
   bool allows(uint64_t address, uint64_t bytes) const;
   bool is_laid_out() const { return is_laid_out_; }
+  bool is_laid_out_in_both() const { return is_laid_out_ && is_other_laid_out_; }
   bool makes_calls() const { return makes_calls_; }
   bool is_callers(uint64_t address) const { return objects_.empty() || (has_callers_ && address < base_); }
 
@@ -40,6 +41,7 @@ class Frame {
   uint32_t base_;
   bool has_callers_;
   bool is_laid_out_;
+  bool is_other_laid_out_ = false;
   bool makes_calls_ = false;
 };
 

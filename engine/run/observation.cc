@@ -211,7 +211,7 @@ void add_comparands(const Wave& source, const Wave& rewritten, std::vector<Spot>
     const std::vector<Comparands>& other = rewritten.comparands()[site];
     for (uint32_t time = 0; time < std::min(own.size(), other.size()); ++time) {
       const auto& values = own[time].values;
-      if (!own[time].is_overruled || !other[time].is_overruled || values == other[time].values) continue;
+      if (!own[time].do_count || !other[time].do_count || values == other[time].values) continue;
       const auto is_test_of_hash = [&](size_t shared) {
         return values[shared] != 0 && std::ranges::count(other[time].values, values[shared]) != 0 &&
                is_far_from_zero(values[1 - shared]);

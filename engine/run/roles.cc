@@ -137,7 +137,7 @@ class RoleFinder {
                             program_.machine().memory_named(instr.memory[0].address_space) == kPrivateSpace;
       return is_stack ? kCountRole : kAddressRole;
     }
-    if (op.decision) return kBoundRole;
+    if (op.decision && op.decision->is_direct) return kBoundRole;
     const bool makes_float =
         (wanted & kFloatRoles) != 0 && instr.results != 0 &&
         (instr.is(kGeneric) ? instr.opcode.ends_with("ITOFP") : float_bits_of(instr, 0) != 0);
@@ -159,29 +159,35 @@ class RoleFinder {
     return type.kind == ValueType::kFloat ? type.element_bits : 0;
   }
 
-  bool controls(const Location& location) {
+  bool has_role(const Location& location, Roles roles) {
     if (location.kind != Location::kCells) return false;
     const bool is_lane_mask = lane_mask_ && locations_.cell(location, 0) == locations_.cell(*lane_mask_, 0);
-    return is_lane_mask || (at(location, 0) & kControlRole) != 0;
+    return is_lane_mask || (at(location, 0) & roles) != 0;
   }
 
   // A compare makes a truth value of wider ones.
   void find_decision(Op& op) {
-    const auto defines_control = [&](const Operand& operand) {
-      return operand.is_def() && counts(operand) && controls(locations_.of(operand));
+    const auto may_decide = [&](const Operand& operand) {
+      if (!operand.is_def() || !counts(operand)) return false;
+      const Location location = locations_.of(operand);
+      return has_role(location, location.is_per_lane ? kControlRole : kControlRole | kCountRole);
     };
-    if (op.decision || std::ranges::none_of(op.instr->operands, defines_control)) return;
+    if ((op.decision && op.decision->is_direct) || std::ranges::none_of(op.instr->operands, may_decide))
+      return;
     const BoundMeaning* bound = program_.bind(op, 0, false);
     const auto is_wide = [](const Meaning::Input& input) {
       return input.port.view == Port::kBits && input.port.width > 1;
     };
     if (bound == nullptr || std::ranges::none_of(bound->meaning->inputs, is_wide)) return;
-    for (size_t i = 0; i < bound->steps.size(); ++i) {
+    const std::vector<MeaningStep>& steps = bound->meaning->steps;
+    const bool only_compares = std::ranges::count(steps, MeaningStep::kWrite, &MeaningStep::kind) == 1;
+    for (size_t i = 0; i < steps.size(); ++i) {
       const BoundMeaning::Binding& step = bound->steps[i];
-      if (bound->meaning->steps[i].kind == MeaningStep::kWrite &&
-          (step.is_lane_bit || step.location.typed_bits == 1) && controls(step.location)) {
-        op.decision = {step.location, step.is_lane_bit};
-      }
+      if (steps[i].kind != MeaningStep::kWrite || (!step.is_lane_bit && step.location.typed_bits != 1))
+        continue;
+      const bool is_direct = has_role(step.location, kControlRole);
+      if (is_direct || (only_compares && has_role(step.location, kCountRole)))
+        op.decision = {step.location, step.is_lane_bit, is_direct};
     }
   }
 

@@ -6,10 +6,10 @@
 namespace remir {
 namespace {
 
-std::vector<Op*> decisions_in(BlockCode& block) {
+std::vector<Op*> decisions_in(BlockCode& block, bool is_direct) {
   std::vector<Op*> decisions;
   for (Op& op : block.ops) {
-    if (op.decision) decisions.push_back(&op);
+    if (op.decision && op.decision->is_direct == is_direct) decisions.push_back(&op);
   }
   return decisions;
 }
@@ -35,13 +35,15 @@ Steering::Steering(DecodedFunction& source, DecodedFunction& rewritten) {
   const bool is_same_stage = source.has_virtual_registers() == rewritten.has_virtual_registers();
   const auto is_moved = [](const Op* op) { return op->change == Op::kMoved; };
   for (const Block* block : source.function().blocks()) {
-    const std::vector<Op*> own = decisions_in(source.blocks()[block->index]);
-    const std::vector<Op*> other = decisions_in(rewritten.blocks()[block->index]);
-    const bool may_be_reordered = own.size() > 1 && (!is_same_stage || std::ranges::any_of(own, is_moved));
-    if (own.size() != other.size() || may_be_reordered) continue;
-    for (size_t i = 0; i < own.size(); ++i) {
-      own[i]->decision->site = other[i]->decision->site = static_cast<int32_t>(sites_.size());
-      sites_.push_back({block});
+    for (const bool is_direct : {true, false}) {
+      const std::vector<Op*> own = decisions_in(source.blocks()[block->index], is_direct);
+      const std::vector<Op*> other = decisions_in(rewritten.blocks()[block->index], is_direct);
+      const bool may_be_reordered = own.size() > 1 && (!is_same_stage || std::ranges::any_of(own, is_moved));
+      if (own.size() != other.size() || may_be_reordered) continue;
+      for (size_t i = 0; i < own.size(); ++i) {
+        own[i]->decision->site = other[i]->decision->site = static_cast<int32_t>(sites_.size());
+        sites_.push_back({block});
+      }
     }
   }
 }

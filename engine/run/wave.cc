@@ -205,12 +205,13 @@ void Wave::execute_meaning(Op& op) {
 
 // The slots still hold the inputs of the last lane.
 void Wave::steer(const Op& op, const BoundMeaning& bound) {
-  const auto& [location, is_lane_bit, site] = *op.decision;
+  const auto& [location, is_lane_bit, is_direct, site] = *op.decision;
   LaneMask holds = 0;
   for_each_lane(active_, [&](unsigned lane) {
     holds |= LaneMask{registers_.read_bit(location, is_lane_bit ? lane : 0, lane).is_true()} << lane;
   });
-  const LaneMask flips = options_.steering->flips(site, comparands_[site].size(), holds, active_) & active_;
+  const LaneMask flips =
+      is_direct ? options_.steering->flips(site, comparands_[site].size(), holds, active_) & active_ : 0;
   Comparands comparands{.instr = op.instr};
   size_t count = 0;
   for (const Meaning::Input& input : bound.meaning->inputs) {
@@ -218,7 +219,7 @@ void Wave::steer(const Op& op, const BoundMeaning& bound) {
     if (count < comparands.values.size()) comparands.values[count] = slots_[input.slot].low();
     ++count;
   }
-  comparands.is_overruled = count == 2 && flips != 0;
+  comparands.do_count = count == 2 && (flips != 0 || !is_direct);
   comparands_[site].push_back(comparands);
   if (flips == 0) return;
   if (is_lane_bit) return write_mask(location, {holds ^ flips});
@@ -351,7 +352,7 @@ void Wave::make_call(const Instr& instr) {
   }
   if (mask != 0) clobber(mask);
   // Until the frame is made, nothing saves the function's own return address.
-  if (instr.results != 0 && memory_.frame().is_laid_out())
+  if (instr.results != 0 && memory_.frame().is_laid_out_in_both())
     registers_.write(locate(instr.operands[0]), Value::bits(64, mix(input_->seed, call)), kAllLanes);
   for (const Operand& operand : instr.implicit_operands()) {
     if (!operand.is_def() || !operand.is_physical() ||

@@ -42,7 +42,7 @@ inline constexpr size_t kFirstEffectOperand = 2;
 struct Comparands {
   const Instr* instr;
   std::array<uint64_t, 2> values;
-  bool is_overruled;
+  bool do_count;  // the path does not show what the compare would have decided
 };
 
 // One word that a call was given.

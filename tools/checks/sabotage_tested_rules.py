@@ -15,6 +15,8 @@ from verify_passes import sabotage
 PASSES = Path(__file__).resolve().parents[2] / "passes"
 TRIPLES = {"gcn": "amdgcn--", "r600": "r600--", "x86": "x86_64--", "hexagon": "hexagon"}
 TEST = re.compile(r'^test "[^"]*"([^\n]*)\{\n  given \{\n((?:(?!^  \}).)*)^  \}\n  expect', re.M | re.S)
+REGISTER = re.compile(r"\$\w+")
+IMPLICIT_DEF = re.compile(r"implicit-def (?:dead )?(\$\w+)")
 # By the file with the tests, the file and the pass to run: the rule, a text in it, and what takes its place.
 SELECT = ("gcn/select/select.rules", "gcn-select")
 VALU = ("gcn/valu/move_to_valu.rules", "gcn-move-to-valu")
@@ -100,6 +102,18 @@ SABOTAGE = {
 }
 
 
+def with_live_ins(body: str) -> str:
+    """A test may leave them out, but a file may not."""
+    written, read = {"$noreg"}, set[str]()
+    for line in body.splitlines():
+        results, _, operands = line.rpartition(" = ")
+        read |= set(REGISTER.findall(IMPLICIT_DEF.sub("", operands))) - written
+        written.update(REGISTER.findall(results), IMPLICIT_DEF.findall(operands))
+    if "liveins:" in body or not read:
+        return body
+    return body.replace("\n", f"\n  liveins: {', '.join(sorted(read))}\n", 1)
+
+
 def as_document(given: str) -> str:
     text = textwrap.dedent(given)
     if text.startswith("---"):
@@ -107,7 +121,7 @@ def as_document(given: str) -> str:
     if re.search("^body:", text, re.M):
         return f"---\n{text}...\n"
     body = text if text.startswith("bb.") else "bb.0:\n" + textwrap.indent(text, "  ")
-    return f"---\nname: f\ntracksRegLiveness: true\nbody: |\n{textwrap.indent(body, '  ')}...\n"
+    return f"---\nname: f\ntracksRegLiveness: true\nbody: |\n{textwrap.indent(with_live_ins(body), '  ')}...\n"
 
 
 def tests_of(file: str) -> Iterator[tuple[list[str], str]]:

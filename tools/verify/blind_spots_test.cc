@@ -18,7 +18,8 @@ TEST_CASE("what only caches and other waves would see is undecided") {
 
 TEST_CASE("a flat access is a global one only if its memory operand says so") {
   const std::string flat =
-      "$vgpr0 = FLAT_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec :: (load (s32), addrspace 1)\nSI_RETURN "
+      "$vgpr0 = FLAT_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec :: (load (s32), addrspace 1)\nS_WAITCNT "
+      "0\nSI_RETURN "
       "implicit $vgpr0\n";
   CHECK(same(flat, with(flat, "FLAT", "GLOBAL")));
   const std::string any = with(flat, ", addrspace 1", "");

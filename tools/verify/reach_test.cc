@@ -63,6 +63,12 @@ TEST_CASE("a difference on a steered path alone is undecided") {
 TEST_CASE("a hash that only goes into a compare counts") {
   const std::string other_hash = with(kGuarded, "V_MUL_LO_U32_e64", "V_MUL_HI_U32_e64");
   CHECK(compare(kGuarded, other_hash).verdict != Equivalence::kNoDifference);
+  const auto by_number = [](const std::string& text) {
+    return with(text, "%w:sreg_64 = SI_IF %c",
+                "%n:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, %c, implicit $exec\n"
+                "  %d:sreg_64 = V_CMP_NE_U32_e64 0, %n, implicit $exec\n  %w:sreg_64 = SI_IF %d");
+  };
+  CHECK(compare(by_number(kGuarded), by_number(other_hash)).verdict != Equivalence::kNoDifference);
 }
 
 TEST_CASE("a change that nothing reaches is counted, and alone is not verified") {
