@@ -13,8 +13,8 @@ STAGES = (*GENERIC_STAGES, "si-fix-sgpr-copies", "machine-cse", "peephole-opt", 
           "prologepilog", "postrapseudos", "si-insert-waitcnts", "post-RA-hazard-rec", "amdgpu-asm-printer")
 WAIT_PASS, HAZARD_PASS = STAGES[-3:-1]
 FUNCTION = re.compile(r"^---\s*\nname: +([^\n]+)\n.*?(?=^---|\Z)", re.M | re.S)
-FILLER = re.compile(r"\bS_NOP \d+|\bS_WAITCNT\w* [^,\n]*|\$(?:vcc|sgpr_null) = S_MOV_B\d+ (?:\$vcc|0)\b")
-ENTRY_WAIT = r"(^  bb\.0\b.*\n(?:(?:.*(?:successors:|liveins:|IMPLICIT_DEF).*| *)\n)*) *S_WAITCNT 0\n"
+FILLER = re.compile(r"\bS_NOP \d+$|\bS_WAITCNT[^,]*|\$(?:vcc|sgpr_null) = S_MOV_B\d+ (?:\$vcc|0)$")
+OPCODE = re.compile(r"\b(?!IMPLICIT_DEF|DBG_|CFI_|KILL|BUNDLE)[A-Z]{2,}\w*|\b[SV]_\w+")
 
 
 def execute(command: Sequence[str], given: str = "") -> subprocess.CompletedProcess[str]:
@@ -72,9 +72,25 @@ def only(mir: str, names: set[str]) -> str:
     return FUNCTION.sub(document, mir)
 
 
-def fillers(text: str) -> Counter[str]:
-    """llc makes a soft wait a plain one."""
-    return Counter(FILLER.findall(re.sub(r"^\s*[;#].*|_soft\b", "", text, flags=re.M)))
+def fillers(function: str) -> list[Counter[str]]:
+    """The waits and no-ops before each other instruction, and after the last."""
+    gaps = [Counter[str]()]
+    for line in function.partition("\nbody:")[2].splitlines():
+        code = re.split(r"[;#]|, debug-location", line)[0].strip()
+        if filler := FILLER.search(code):
+            gaps[-1][filler[0]] += 1
+        elif OPCODE.search(code) and not code.startswith(("bb.", "DBG_")):
+            gaps.append(Counter())
+    return gaps
+
+
+def count_added(before: str, after: str) -> int:
+    old, new = fillers(before), fillers(after)
+    # llc waits on entry even to an empty function, and to a kernel that lacks the key which says that it is one.
+    if len(old) == 1 or "isEntryFunction" not in before:
+        new[0].pop("S_WAITCNT 0", None)
+    # It makes of a soft wait what it needs.
+    return sum((now - was).total() for was, now in zip(old, new) if not any("_soft" in filler for filler in was))
 
 
 def fillers_added(mir: str, target: Sequence[str], passes: Sequence[str]) -> dict[str, int] | None:
@@ -83,10 +99,4 @@ def fillers_added(mir: str, target: Sequence[str], passes: Sequence[str]) -> dic
     if done.returncode:
         return None
     after = functions(done.stdout)
-
-    def added(before: str, now: str) -> int:
-        # llc's wait on entry stands even in an empty block, and in a kernel that lacks the key which says so.
-        needless = ENTRY_WAIT + (r"(?=\s*(bb\.|\.\.\.))" if "isEntryFunction" in before else "")
-        return (fillers(re.sub(needless, r"\1", now, count=1, flags=re.M)) - fillers(before)).total()
-
-    return {name: added(text, after.get(name, "")) for name, text in functions(mir).items()}
+    return {name: count_added(text, after.get(name, "")) for name, text in functions(mir).items()}

@@ -43,7 +43,7 @@ class Job:
     stage: str = ""
 
     def name(self) -> str:
-        return ".".join(part for part in (self.path.stem, self.cpu.replace(":", "-"), self.stage) if part)
+        return ".".join(part for part in (self.path.stem.removesuffix(f".{self.cpu}"), self.cpu.replace(":", "-"), self.stage) if part)
 
 
 @dataclass
