@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/run/meaning.h"
 
@@ -84,6 +85,24 @@ Frame::Frame(const Function& function, const Function& other, uint32_t base, boo
       end = offsets[index] + object->size;
     objects_.push_back({index, base + offsets[index], object->size, object->type == "spill-slot"});
   }
+  index_addresses();
+}
+
+void Frame::index_addresses() {
+  std::vector<std::pair<uint64_t, size_t>> edges;
+  std::set<size_t> open{objects_.size()};
+  for (size_t at = 0; at < objects_.size(); ++at) {
+    const Object& object = objects_[at];
+    if (object.size == 0) continue;
+    edges.insert(edges.end(), {{object.address, at}, {object.address + object.size, at}});
+    if (object.address + object.size < object.address) open.insert(at);
+  }
+  std::ranges::sort(edges);
+  by_address_ = {{0, *open.begin()}};
+  for (const auto& [address, at] : edges) {
+    if (!open.insert(at).second) open.erase(at);
+    by_address_.emplace_back(address, *open.begin());
+  }
 }
 
 Frame Frame::spread_out() const {
@@ -93,6 +112,7 @@ Frame Frame::spread_out() const {
     if (object.index >= 0) object.address = aligned(end, kSpreadGap) + kSpreadGap;
     end = std::max(end, object.address + object.size);
   }
+  spread.index_addresses();
   return spread;
 }
 
@@ -103,9 +123,9 @@ uint64_t Frame::address_of(int64_t index) const {
 }
 
 const Frame::Object* Frame::object_at(uint64_t address) const {
-  const auto found = std::ranges::find_if(
-      objects_, [&](const Object& object) { return address - object.address < object.size; });
-  return found == objects_.end() ? nullptr : &*found;
+  if (objects_.empty()) return nullptr;
+  const auto after = std::ranges::upper_bound(by_address_, address, {}, &std::pair<uint64_t, size_t>::first);
+  return after[-1].second == objects_.size() ? nullptr : &objects_[after[-1].second];
 }
 
 bool Frame::allows(uint64_t address, uint64_t bytes) const {

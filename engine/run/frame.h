@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "engine/mir/function.h"
@@ -37,7 +38,11 @@ class Frame {
   bool is_callers(uint64_t address) const { return objects_.empty() || (has_callers_ && address < base_); }
 
  private:
+  void index_addresses();
+
   std::vector<Object> objects_;  // by index
+  // From each address on, the place in `objects_` of the first that holds it, or else their number.
+  std::vector<std::pair<uint64_t, size_t>> by_address_;
   uint32_t base_;
   bool has_callers_;
   bool is_laid_out_;
