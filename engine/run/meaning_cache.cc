@@ -28,10 +28,11 @@ struct Question {
 }  // namespace
 
 const Meaning* cached_meaning(const Meanings& meanings, const MeaningQuery& query, const KnownPorts& known) {
-  using Key = std::tuple<const OpcodeInfo*, const Meanings*, CpuMask, uint8_t, bool, std::string>;
+  using Key = std::tuple<const OpcodeInfo*, const Meanings*, CpuMask, const FeatureSwitches*, uint8_t, bool,
+                         std::string>;
   thread_local std::map<Key, Question> roots;
-  Question* const root = &roots[{&query.opcode, &meanings, query.subtarget.cpus, query.subtarget.mode,
-                                 query.on_entry, std::string(query.intrinsic)}];
+  Question* const root = &roots[{&query.opcode, &meanings, query.subtarget.cpus, query.subtarget.switches,
+                                 query.subtarget.mode, query.on_entry, std::string(query.intrinsic)}];
   Question* at = root;
   while (!at->next.empty()) {
     const auto found = at->next.find(answer_of(known(at->port)));

@@ -272,11 +272,18 @@ void Wave::move(const Move& move, LaneMask lanes, bool is_late_arrival) {
 }
 
 void Wave::move_truth_value(const Move& move, LaneMask lanes) {
+  // SelectionDAG keeps a condition code as a lane mask, on which the active lanes agree.
+  const bool is_saved_mask = move.kind == Move::kNonZero && !move.from.is_physical &&
+                             !move.from.is_per_lane && move.from.typed_bits == program_.lanes() &&
+                             program_.function().field("legalized") == "false";
   const auto truth = [&](unsigned lane) {
     if (move.kind != Move::kNonZero)
       return registers_.read_bit(move.from, move.kind == Move::kSpread ? 0 : lane, lane);
     const Value value = registers_.read(move.from, std::min<unsigned>(move.from.typed_bits, 64), lane);
-    return value.is_defined() ? Value::boolean(value.low() != 0) : value;
+    if (!value.is_defined()) return value;
+    const uint64_t bits = is_saved_mask ? value.low() & active_ : value.low();
+    if (is_saved_mask && bits != 0 && bits != active_) fault("a scalar condition differs between lanes");
+    return Value::boolean(bits != 0);
   };
   const bool is_uniform = registers_.is_uniform(move.from, lanes);
   const auto is_like_first = [&] {

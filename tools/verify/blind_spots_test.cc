@@ -65,4 +65,17 @@ TEST_CASE("nothing may come between S_GETPC_B64 and its sums") {
   CHECK_FALSE(same(address, with(address, "$sgpr4 = S_ADD", "S_NOP 0\n$sgpr4 = S_ADD")));
 }
 
+TEST_CASE("only the active lanes count of a condition that SelectionDAG keeps as a mask") {
+  const std::string source = R"(legalized: false
+body: |
+  bb.0:
+    %mask:sreg_64 = S_NOT_B64 $exec, implicit-def dead $scc
+    $scc = COPY %mask
+    $sgpr4 = S_CSELECT_B32 1, 2, implicit $scc
+    SI_RETURN implicit $sgpr4
+)";
+  CHECK(same(source, with(source, "S_NOT_B64 $exec, implicit-def dead $scc", "S_MOV_B64 0")));
+  CHECK_FALSE(same(source, with(source, "S_NOT_B64 $exec, implicit-def dead $scc", "S_MOV_B64 -1")));
+}
+
 }  // namespace remir

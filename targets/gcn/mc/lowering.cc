@@ -74,7 +74,7 @@ const Lowering::Form& Lowering::form_of(const Function& function, const Instr& i
   if (const auto known = forms_.find(instr.info->id); known != forms_.end()) return known->second;
   const std::string_view stands_for = look_up(kStandsFor, instr.opcode);
   const OpcodeInfo* opcode = stands_for.empty() ? instr.info : description_.find_opcode(stands_for);
-  if (opcode == nullptr || !function.subtarget().on_all(opcode->cpus))
+  if (opcode == nullptr || !function.subtarget().has_opcode(*opcode))
     refuse(function, instr, fmt::format("{} has no such instruction", cpu_.name));
   const std::optional<unsigned> real = cpu_.reals.find(opcode->id);
   if (!real) refuse(function, instr, "it is a pseudo instruction, which a pass must lower first");
