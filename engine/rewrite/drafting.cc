@@ -124,8 +124,17 @@ RegisterKind kind_for_result(Match& m, const Draft& draft, int index) {
   return wanted == kNoClass ? RegisterKind{} : m.function.kind_of_class(wanted);
 }
 
+// Such code also runs in the lanes that are otherwise inactive, where any other register may be live.
+bool runs_in_all_lanes(const Match& m) {
+  return std::ranges::any_of(m.root->operands, [&](const Operand& operand) {
+    return operand.is_def() && operand.is_physical() &&
+           m.rewriter.hooks.is_per_lane(m.function, operand.reg) && is_reserved(m.function, operand.reg);
+  });
+}
+
 bool is_free(Match& m, Reg reg) {
   Rewriter& rewriter = m.rewriter;
+  if (rewriter.hooks.is_per_lane(m.function, reg) && runs_in_all_lanes(m)) return false;
   const auto aliases = [&](Reg other) { return overlap(rewriter.description, reg, other); };
   const auto mentions = [&](const Instr& instr) {
     return std::ranges::any_of(instr.operands, aliases, &Operand::reg);
