@@ -132,6 +132,8 @@ bool are_related(std::string_view opcode, const RegisterType& result, const Regi
   if (opcode == "G_EXTRACT") return result.bits < source.bits && !result.is_lane_mask;
   if (opcode == "G_INSERT") return result.bits > source.bits && !source.is_lane_mask;
   if (opcode == "G_BITCAST") return result.bits == source.bits;
+  // llc also makes a vector of a pointer's pieces.
+  if (opcode == "G_PTRTOINT" && result.bits == source.bits) return true;
   if (opcode == "G_PTR_ADD" || opcode == "G_PTRMASK")
     return result.bits == source.bits && source.elements == 1;
   if (result.elements != source.elements) return false;
