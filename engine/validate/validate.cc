@@ -24,7 +24,10 @@ void check_opaque(Faults& faults) {
   for (const Instr* instr : function.opaque_instrs()) {
     const OpcodeInfo* opcode = function.description().find_opcode(instr->opcode);
     const bool is_common = opcode != nullptr && (opcode->is(kGeneric | kPhi) || instr->opcode == "COPY");
-    if (faults.scrutiny == Scrutiny::kWhole || (is_common && !has_layout_of(*instr, *opcode)))
+    // Those with a variable number of operands may do without a result that their table has.
+    const bool is_fixed = opcode == nullptr || !opcode->is(kVariadic) || has_layout_of(*instr, *opcode);
+    if (is_common ? faults.scrutiny == Scrutiny::kWhole || !has_layout_of(*instr, *opcode)
+                  : faults.scrutiny == Scrutiny::kWhole && is_fixed)
       faults.add(place_of(*instr, instr->opcode), why_opaque(function, *instr));
   }
 }

@@ -82,6 +82,12 @@ class Hooks final : public TargetHooks {
                                [&](const SubRegister& part) { return is_kept({part.reg}); });
   }
 
+  // A predicate is no general register. A clause that is too long is refused when it is encoded.
+  bool is_tolerated(const Instr& instr, const Illegal& illegal) const override {
+    return illegal.label == "class" ? illegal.operand == 0 && instr.opcode.starts_with("PRED_SET")
+                                    : illegal.label == "range" && instr.opcode.starts_with("CF_ALU");
+  }
+
   bool is_scratch(const Function& /*function*/, PhysRegId /*reg*/) const override { return true; }
 
   bool is_pinned(const Function& function, const Instr& instr) const override {

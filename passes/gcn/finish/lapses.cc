@@ -1,6 +1,7 @@
 // Tells the rules of waits.rules what the timing model finds missing.
 #include <algorithm>
 #include <memory>
+#include <string_view>
 
 #include "engine/analysis/timing.h"
 #include "engine/rewrite/extern_analysis.h"
@@ -10,46 +11,67 @@
 namespace remir::gcn {
 namespace {
 
-class Needs final : public ExternAnalysis {
- public:
-  Value call(Match& match, std::span<const Value> arguments) override {
-    const Timing* timing = match.rewriter.timing();
-    const Instr* instr = match.instr(arguments[0]);
-    if (timing == nullptr || instr == nullptr) return {};
-    if (arguments[1].as_word() == "wait_after")
-      return Value::integer(instr->next == nullptr &&
-                            std::ranges::count(timing->after(*instr), kAlwaysGds, &Pending::kind) != 0);
+struct Question {
+  const Function& function;
+  const Timing& timing;
+  const Instr& instr;
+  std::span<const Value> arguments;
+
+  // Nothing may come between the parts of a bundle or an address, so the first stands for all.
+  int amount_of(std::string_view cure) const {
     int amount = 0;
-    // Nothing may come between the parts of a bundle or an address, so the first stands for all.
+    const Instr* part = &instr;
     do {
-      for (const Lapse& lapse : timing->lapses_of(*instr)) {
-        if (lapse.cure == arguments[1].as_word()) amount = std::max<int>(amount, lapse.amount);
+      for (const Lapse& lapse : timing.lapses_of(*part)) {
+        if (lapse.cure == cure) amount = std::max<int>(amount, lapse.amount);
       }
-      instr = instr->next;
-    } while (instr != nullptr && (instr->bundled_with_previous || is_relative_to_pc(match.function, *instr)));
-    return Value::integer(amount);
+      part = part->next;
+    } while (part != nullptr && (part->bundled_with_previous || is_relative_to_pc(function, *part)));
+    return amount;
   }
 };
 
-class SureLapse final : public ExternAnalysis {
- public:
-  Value call(Match& match, std::span<const Value> arguments) override {
-    const Timing* timing = match.rewriter.timing();
-    const Instr* instr = match.instr(arguments[0]);
-    if (timing == nullptr || instr == nullptr) return {};
-    const std::span<const Lapse> lapses = timing->lapses_of(*instr);
-    const auto found = std::ranges::find(lapses, false, &Lapse::is_doubtful);
-    return found == lapses.end() ? Value() : Value::word(timing->model().describe(found->pending.kind));
-  }
-};
-
-template <class Analysis>
-std::unique_ptr<ExternAnalysis> make(Function& /*function*/) {
-  return std::make_unique<Analysis>();
+Value waits_before(const Question& asked) {
+  return Value::word(asked.amount_of("store_wait") != 0 ? "all"
+                     : asked.amount_of("wait") != 0     ? "loads"
+                                                        : "none");
 }
 
-const ExternRegistration kNeeds("needs", make<Needs>);
-const ExternRegistration kSureLapse("too_soon_after", make<SureLapse>);
+Value idle_states_before(const Question& asked) { return Value::integer(asked.amount_of("idle")); }
+
+Value needs(const Question& asked) {
+  return Value::boolean(asked.amount_of(asked.arguments[1].as_word()) != 0);
+}
+
+Value waits_behind(const Question& asked) {
+  return Value::boolean(asked.instr.next == nullptr &&
+                        std::ranges::count(asked.timing.after(asked.instr), kAlwaysGds, &Pending::kind) != 0);
+}
+
+Value too_soon_after(const Question& asked) {
+  const std::span<const Lapse> lapses = asked.timing.lapses_of(asked.instr);
+  const auto found = std::ranges::find(lapses, false, &Lapse::is_doubtful);
+  return found == lapses.end() ? Value() : Value::word(asked.timing.model().describe(found->pending.kind));
+}
+
+template <auto kAnswer>
+std::unique_ptr<ExternAnalysis> from_timing(Function& /*function*/) {
+  class Answer final : public ExternAnalysis {
+    Value call(Match& match, std::span<const Value> arguments) override {
+      const Timing* timing = match.rewriter.timing();
+      const Instr* instr = match.instr(arguments[0]);
+      return timing == nullptr || instr == nullptr ? Value()
+                                                   : kAnswer({match.function, *timing, *instr, arguments});
+    }
+  };
+  return std::make_unique<Answer>();
+}
+
+const ExternRegistration kWaitsBefore("waits_before", from_timing<waits_before>);
+const ExternRegistration kIdleStates("idle_states_before", from_timing<idle_states_before>);
+const ExternRegistration kNeeds("needs", from_timing<needs>);
+const ExternRegistration kWaitsBehind("waits_behind", from_timing<waits_behind>);
+const ExternRegistration kTooSoon("too_soon_after", from_timing<too_soon_after>);
 
 }  // namespace
 }  // namespace remir::gcn
