@@ -111,6 +111,19 @@ TEST_CASE("validate also asks that each instruction is known and legal") {
   CHECK(contains(dumps.err, "4 functions checked, 0 with faults"));
 }
 
+TEST_CASE("validate accepts what llc writes, though no rule may") {
+  const Sandbox sandbox;
+  const auto exit_for = [&](const std::string& line) {
+    sandbox.write("a.mir", "# RUN: llc -mtriple=amdgcn -mcpu=gfx1030\n---\nname: f\nbody: |\n  bb.0:\n    " +
+                               line + ", implicit $exec\n    SI_RETURN\n...\n");
+    return sandbox.run("remir validate a.mir").exit;
+  };
+  const std::string product = "$vgpr0_vgpr1, $sgpr_null = V_MAD_U64_U32_e64 $vgpr0, $vgpr1, ";
+  CHECK(exit_for(product + "-1234567, 0") == 0);
+  CHECK(exit_for(product + "-12345678901, 0") == 2);
+  CHECK(exit_for("$vgpr0 = V_MOV_B32_dpp8_gfx10 $vgpr0, $vgpr0, 1, 233") == 0);
+}
+
 TEST_CASE("a test's input and its result are validated") {
   const Sandbox sandbox;
   const auto test_of = [](const std::string& result, const std::string& lines) {
