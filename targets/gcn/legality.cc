@@ -138,20 +138,22 @@ std::optional<Illegal> Hooks::check_legal(const Function& function, const Instr&
                                         : check_memory_fields(function.subtarget(), instr);
 }
 
-// The wait pass takes the pseudo away, and the move is the one DPP8 form that llc selects. An intrinsic's
-// immediates reach these fields unchecked, and llc's encoder drops the bits that do not fit, as it does
-// those of a negative literal for an unsigned 64-bit source.
 bool Hooks::is_tolerated(const Instr& instr, const Illegal& illegal) const {
+  // The wait pass takes the first away. The second is the one DPP8 form that llc selects.
+  if (instr.opcode == "S_WAITCNT_lds_direct" || instr.opcode == "V_MOV_B32_dpp8_gfx10") return true;
+  const std::string_view field = std::string_view(illegal.reason).substr(0, illegal.reason.find(' '));
+  // si-fix-sgpr-copies moves the lane to $m0.
+  if (instr.opcode == "V_WRITELANE_B32" && illegal.label == "constant_bus")
+    return operand_named(instr, field)->is_virtual();
+  // llc's encoder drops the bits that do not fit: those of a negative literal for an unsigned 64-bit source,
+  // and those of an intrinsic's immediates, which reach these fields unchecked.
+  if (illegal.reason.ends_with("does not fit a 32-bit literal")) {
+    const Operand& literal = *operand_named(instr, field);
+    return literal.is_imm() && literal.value < 0 && std::in_range<int32_t>(literal.value);
+  }
   constexpr std::array<std::string_view, 7> kFields{"cpol",   "dmask", "attr", "attrchan",
                                                     "format", "tgt",   "en"};
-  const std::string_view field = std::string_view(illegal.reason).substr(0, illegal.reason.find(' '));
-  const auto is_negative_word = [](const Operand& operand) {
-    return operand.is_imm() && operand.value < 0 && operand.value >= std::numeric_limits<int32_t>::min();
-  };
-  if (illegal.reason.ends_with("does not fit a 32-bit literal"))
-    return is_negative_word(*operand_named(instr, field));
-  return instr.opcode == "S_WAITCNT_lds_direct" || instr.opcode == "V_MOV_B32_dpp8_gfx10" ||
-         (illegal.label == "range" && std::ranges::count(kFields, field) != 0);
+  return illegal.label == "range" && std::ranges::count(kFields, field) != 0;
 }
 
 bool Hooks::is_pinned(const Function& /*function*/, const Instr& instr) const {

@@ -113,15 +113,16 @@ TEST_CASE("validate also asks that each instruction is known and legal") {
 
 TEST_CASE("validate accepts what llc writes, though no rule may") {
   const Sandbox sandbox;
-  const auto exit_for = [&](const std::string& line) {
-    sandbox.write("a.mir", "# RUN: llc -mtriple=amdgcn -mcpu=gfx1030\n---\nname: f\nbody: |\n  bb.0:\n    " +
-                               line + ", implicit $exec\n    SI_RETURN\n...\n");
-    return sandbox.run("remir validate a.mir").exit;
+  const auto exit_for = [&](const std::string& cpu, const std::string& lines) {
+    sandbox.write("a.mir", "---\nname: f\nbody: |\n  bb.0:\n    " + lines + "\n    SI_RETURN\n...\n");
+    return sandbox.run("remir validate -mtriple=amdgcn -mcpu=" + cpu + " a.mir").exit;
   };
   const std::string product = "$vgpr0_vgpr1, $sgpr_null = V_MAD_U64_U32_e64 $vgpr0, $vgpr1, ";
-  CHECK(exit_for(product + "-1234567, 0") == 0);
-  CHECK(exit_for(product + "-12345678901, 0") == 2);
-  CHECK(exit_for("$vgpr0 = V_MOV_B32_dpp8_gfx10 $vgpr0, $vgpr0, 1, 233") == 0);
+  CHECK(exit_for("gfx1030", product + "-1234567, 0, implicit $exec") == 0);
+  CHECK(exit_for("gfx1030", product + "-12345678901, 0, implicit $exec") == 2);
+  CHECK(exit_for("gfx1030", "$vgpr0 = V_MOV_B32_dpp8_gfx10 $vgpr0, $vgpr0, 1, 233, implicit $exec") == 0);
+  CHECK(exit_for("gfx900", "%0:sreg_32 = COPY $sgpr5\n    $vgpr0 = V_WRITELANE_B32 $sgpr4, %0, $vgpr0") == 0);
+  CHECK(exit_for("gfx900", "$vgpr0 = V_WRITELANE_B32 $sgpr4, $sgpr5, $vgpr0") == 2);
 }
 
 TEST_CASE("a test's input and its result are validated") {
