@@ -64,12 +64,13 @@ def flags_in(mir: str) -> list[str]:
 
 
 def stage_of(mir: str) -> str:
-    """A guess, good enough to choose the passes."""
+    """A guess from the machine functions alone, good enough to choose the passes."""
+    mir = mir.partition("\nname:")[2]
     if re.search(r"= G_", mir):
         return "instruction-select" if re.search(r"^regBankSelected: +true", mir, re.M) else FIRST
     if re.search(r"^[^;#\n]*%\d+(:\w+)? = ", mir, re.M):
         return "greedy" if re.search(r"^isSSA: +false|%\d+\.\w+(:\w+)? = ", mir, re.M) else "si-fold-operands"
-    return "prologepilog" if re.search(r"^[^;#\n]*(%(fixed-)?stack\.\d+,| COPY )", mir, re.M) else LAST
+    return "prologepilog" if re.search(r"^[^;#:\n]*(%(fixed-)?stack\.\d+,| COPY )", mir, re.M) else LAST
 
 
 class Trial:
