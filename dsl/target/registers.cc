@@ -1,6 +1,7 @@
 #include "dsl/target/registers.h"
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,29 @@ void name_subreg(const Script& script, const Statement& statement, TargetModel& 
                           .bits = static_cast<uint16_t>(script.number(range[1]))};
 }
 
+// TableGen numbers the subregisters that a target declares in the order of their names, so the last lane's
+// halves end them. It names the runs of lanes that it infers after the halves that they cover.
+void rename_inferred_runs(const std::vector<SubRegister>& parts, uint16_t lane_bits, TargetModel& model) {
+  std::map<uint16_t, SubRegId> halves;
+  SubRegId last_declared = 0;
+  for (const SubRegister& part : parts) {
+    const SubRegModel& half = model.subregs[part.index];
+    if (half.bits == 0 || half.bits >= lane_bits) continue;
+    halves[half.offset] = part.index;
+    last_declared = std::max(last_declared, part.index);
+  }
+  if (halves.empty()) return;
+  for (const SubRegister& part : parts) {
+    SubRegModel& run = model.subregs[part.index];
+    if (part.index <= last_declared || run.bits <= lane_bits) continue;
+    run.name.clear();
+    for (const auto& [offset, index] : halves) {
+      if (offset >= run.offset && offset < run.offset + run.bits)
+        run.name += (run.name.empty() ? "" : "_") + model.subregs[index].name;
+    }
+  }
+}
+
 // Names every part of a class's first member by the lanes that it covers, or the lane that it is in.
 void name_lanes(const Script& script, const Statement& statement, const NameList& classes,
                 TargetModel& model) {
@@ -92,6 +116,7 @@ void name_lanes(const Script& script, const Statement& statement, const NameList
     }
     model.subregs[part.index] = named;
   }
+  rename_inferred_runs(parts, bits, model);
 }
 
 }  // namespace

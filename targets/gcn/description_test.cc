@@ -78,6 +78,12 @@ TEST_CASE("registers and classes") {
   CHECK(gcn.compose(subreg("sub2_sub3"), subreg("sub1")) == subreg("sub3"));
   CHECK(gcn.compose(subreg("sub1"), subreg("hi16")) == subreg("sub1_hi16"));
   CHECK_FALSE(gcn.compose(subreg("sub1"), subreg("sub1")).has_value());
+  // LLVM declares runs of 2 to 6, 8 and 16 lanes, and names the others after their halves.
+  CHECK(subreg("sub26_sub27_sub28_sub29_sub30_sub31") != 0);
+  CHECK(subreg("sub0_sub1_sub2_sub3_sub4_sub5_sub6") == 0);
+  CHECK(gcn.subregs[subreg("lo16_hi16_sub1_lo16_sub1_hi16_sub2_lo16_sub2_hi16_sub3_lo16_sub3_hi16_sub4_lo16_"
+                           "sub4_hi16_sub5_lo16_sub5_hi16_sub6_lo16_sub6_hi16")]
+            .bits == 224);
   CHECK(gcn.class_of_part(gcn.find_class("sgpr_128"), subreg("sub1")) == gcn.find_class("sgpr_32"));
   CHECK(gcn.class_of_part(gcn.find_class("vreg_64"), subreg("sub2")) == kNoClass);
   CHECK(gcn.common_subclass(gcn.find_class("vs_32"), gcn.find_class("av_32")) == gcn.find_class("vgpr_32"));
