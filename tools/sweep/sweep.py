@@ -60,7 +60,8 @@ def flags_for(cpu: str) -> list[str]:
 def flags_in(mir: str) -> list[str]:
     """Those of the first RUN line, as remir takes them."""
     line = re.search(r"RUN:.*", mir)
-    return [f"-{key}={value}" for key, value in re.findall(r"-(mtriple|mcpu|mattr)[= ](\S+)", line[0] if line else "")]
+    flags = dict(re.findall(r"-(mtriple|mcpu|mattr)[= ](\S+)", line[0] if line else ""))
+    return [f"-{key}={value}" for key, value in flags.items()]
 
 
 def stage_of(mir: str) -> str:
