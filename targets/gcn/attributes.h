@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "engine/mir/instr.h"
 #include "engine/target/target.h"
 
 // The attributes of the description, as the hooks read them.
@@ -20,6 +21,12 @@ struct Traits {
   bool is_valu, is_sdwa, is_dpp, is_vop3, mixes_precision, scales_a_source, is_pinned, is_conditional;
 };
 Traits traits_of(const OpcodeInfo& opcode);
+
+// Null if the opcode has none of that name. The instruction is not opaque.
+inline const Operand* operand_named(const Instr& instr, std::string_view name) {
+  const int index = instr.info->operand_index(name);
+  return index >= 0 && index < instr.explicit_count ? &instr.operands[index] : nullptr;
+}
 
 struct SourceLimits {
   int64_t constant_bus_limit;

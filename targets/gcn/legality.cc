@@ -13,12 +13,6 @@
 namespace remir::gcn {
 namespace {
 
-// Null if the opcode has none of that name.
-const Operand* operand_named(const Instr& instr, std::string_view name) {
-  const int index = instr.info->operand_index(name);
-  return index >= 0 && index < instr.explicit_count ? &instr.operands[index] : nullptr;
-}
-
 bool preserves_unused_bits(const Instr& instr) {
   constexpr int64_t kPreserve = 2;
   const Operand* unused = operand_named(instr, "dst_unused");

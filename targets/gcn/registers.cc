@@ -50,9 +50,6 @@ std::optional<Span> span_in(std::string_view file, PhysRegId reg) {
   return Span{first, first + std::max(info.bits / 32U, 1U) - 1};
 }
 
-// Of the VGPRs from 40 on, a callee saves every other eight.
-bool is_callee_saved_vgpr(unsigned number) { return number >= 40 && (number - 40) / 8 % 2 == 0; }
-
 }  // namespace
 
 bool is_scalar(const Function& function, Reg reg) {

@@ -168,8 +168,7 @@ TimingStep::TimingStep(const TimingCpu& cpu, const Instr& instr, PendingList& pe
       encoding_(trait(instr, "encoding")) {}
 
 const Operand* TimingStep::operand(std::string_view name) const {
-  const int index = instr.info == nullptr ? -1 : instr.info->operand_index(name);
-  return index >= 0 && index < instr.explicit_count ? &instr.operands[index] : nullptr;
+  return instr.info == nullptr ? nullptr : operand_named(instr, name);
 }
 
 int64_t TimingStep::number(std::string_view name) const {

@@ -19,8 +19,6 @@ constexpr uint32_t kPrivateAddressSpace = 5;
 // No bound, and a copy for each lane.
 constexpr UInt128 kStackDescriptor = UInt128{0x00e8f000ffffffff} << 64;
 
-bool is_saved_vgpr(unsigned number) { return number >= 40 && number / 8 % 2 == 1; }
-
 // The descriptor that `instr` takes from a live-in register, if it accesses the stack.
 std::optional<PhysRegId> stack_descriptor(const Function& function, const Instr& instr) {
   const int index = instr.info == nullptr ? -1 : instr.info->operand_index("srsrc");
@@ -121,7 +119,7 @@ class GcnMachine : public Machine {
     const RegisterInfo& info = function.description().registers[reg];
     const unsigned number = info.encoding % 256;
     const std::string_view name = info.name.view();
-    const bool is_saved = name.starts_with("vgpr") ? is_saved_vgpr(number)
+    const bool is_saved = name.starts_with("vgpr") ? is_callee_saved_vgpr(number)
                                                    : name.starts_with("sgpr") && number >= 30 &&
                                                          (number < 32 || number / 8 % 2 == 0);
     return is_saved && !function.calling_convention().starts_with("amdgpu_") && !is_entry(function);
@@ -133,7 +131,7 @@ class GcnMachine : public Machine {
     const RegisterInfo& info = function.description().registers[reg];
     const unsigned number = info.encoding % 256;
     if (info.is_reserved) return false;
-    if (info.name.view().starts_with("vgpr")) return !is_saved_vgpr(number);
+    if (info.name.view().starts_with("vgpr")) return !is_callee_saved_vgpr(number);
     if (!info.name.view().starts_with("sgpr")) return true;
     return mask.find("si_gfx") != std::string_view::npos ? number >= 35 && number < 64
                                                          : number >= 4 && number < 30;
