@@ -1,9 +1,9 @@
 """What another workspace builds with. docs/bazel.md describes it."""
 
 load("//tools/build:cc.bzl", "remir_tool")
+load("//tools/gen/rulegen:rules.bzl", _remir_rules = "remir_rules")
 load("//tools/macros:rewrite.bzl", _remir_rewrite = "remir_rewrite")
 load("//tools/macros:suite.bzl", _remir_test = "remir_test")
-load("//tools/rulegen:rules.bzl", _remir_rules = "remir_rules")
 
 remir_rewrite = _remir_rewrite
 remir_test = _remir_test
@@ -27,4 +27,4 @@ def remir_binary(name, deps, **kwargs):
       deps: `remir_rules` libraries.
       **kwargs: passed to `cc_binary`.
     """
-    remir_tool(name = name, srcs = [], deps = deps + [Label("//tools/cli:main")], **kwargs)
+    remir_tool(name = name, srcs = [], deps = deps + [Label("//tools/remir:main")], **kwargs)

@@ -3,12 +3,12 @@
 #include <span>
 #include <string>
 
-#include "dsl/rules/program.h"
-#include "engine/rewrite/shipped_files.h"
+#include "dsl/ir/program.h"
+#include "engine/match/shipped_files.h"
 
 namespace remir {
 
-// A C++ file that registers the passes of the program's first file. It needs //engine/rewrite alone.
+// A C++ file that registers the passes of the program's first file. It needs //engine/strategy alone.
 std::string generate_passes(const Program& program);
 
 // A C++ file that registers the files' text.

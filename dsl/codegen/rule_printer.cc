@@ -41,7 +41,7 @@ class FunctionPrinter {
     print(rule_.match);
     line("if (!m.begin_emit()) return false;");
     print(rule_.emit);
-    line("return m.commit();");
+    line("return commit(m);");
     return std::move(text_);
   }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "dsl/codegen/cpp_text.h"
-#include "dsl/rules/program.h"
+#include "dsl/ir/program.h"
 
 namespace remir {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/rewrite/builtins.h"
-#include "engine/rewrite/match.h"
+#include "engine/builtins/builtins.h"
+#include "engine/safety/safety.h"
 
 namespace remir {
 namespace {
@@ -96,7 +96,7 @@ bool attempt(Match& match) {
   if (slots.size() < rule.slot_names.size()) slots.resize(rule.slot_names.size());
   if (match.is_explaining) std::fill_n(slots.begin(), rule.slot_names.size(), Value());
   Interpreter interpreter(match, rule, slots);
-  return interpreter.run(rule.match) && match.begin_emit() && interpreter.run(rule.emit) && match.commit();
+  return interpreter.run(rule.match) && match.begin_emit() && interpreter.run(rule.emit) && commit(match);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsl/rules/program.h"
+#include "dsl/ir/program.h"
 
 namespace remir {
 

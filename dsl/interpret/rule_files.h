@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "dsl/ir/tree_builder.h"
 #include "dsl/rules/load.h"
-#include "dsl/tree/tree_builder.h"
-#include "engine/rewrite/rule_pass.h"
+#include "engine/strategy/rule_pass.h"
 
 namespace remir {
 

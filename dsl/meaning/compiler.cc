@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "dsl/meaning/simplify.h"
+#include "engine/emulate/mode.h"
 #include "engine/mir/instr.h"
-#include "engine/run/mode.h"
 
 namespace remir {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "dsl/expr/check.h"
-#include "engine/run/meaning.h"
+#include "engine/emulate/meaning.h"
 
 namespace remir {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/run/machine.h"
-#include "engine/run/meaning.h"
+#include "engine/emulate/machine.h"
+#include "engine/emulate/meaning.h"
 
 namespace remir {
 

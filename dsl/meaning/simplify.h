@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/run/meaning.h"
+#include "engine/emulate/meaning.h"
 
 namespace remir {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <span>
 
-#include "dsl/rules/program.h"
-#include "engine/rewrite/shipped_files.h"
+#include "dsl/ir/program.h"
+#include "engine/match/shipped_files.h"
 
 namespace remir {
 

@@ -4,7 +4,7 @@
 
 #include "dsl/rules/match_checker.h"
 #include "engine/expr/ops.h"
-#include "engine/rewrite/operands.h"
+#include "engine/match/operands.h"
 
 namespace remir {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "dsl/rules/match_checker.h"
+#include "engine/match/opcode_glob.h"
 #include "engine/mir/instr.h"
-#include "engine/rewrite/opcode_glob.h"
 
 namespace remir {
 namespace {

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/builtins/builtins.h"
 #include "engine/mir/instr.h"
-#include "engine/rewrite/builtins.h"
 
 namespace remir {
 namespace {

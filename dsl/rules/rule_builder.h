@@ -97,7 +97,7 @@ class RuleBuilder : public Scope {
   int call_depth_ = 0;
 };
 
-// A call of the function of engine/rewrite/builtins.h.
+// A call of the function of engine/builtins/builtins.h.
 Typed builtin(std::string_view name, std::vector<Expr> arguments = {});
 // A list in braces comes here, where its items can be moved.
 template <size_t kCount>

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/match/operands.h"
 #include "engine/mir/printer.h"
-#include "engine/rewrite/operands.h"
 #include "engine/validate/faults.h"
 
 namespace remir {

@@ -6,11 +6,11 @@
 #include <bit>
 #include <utility>
 
+#include "engine/match/operands.h"
 #include "engine/mir/body_reader.h"
 #include "engine/mir/opaque.h"
 #include "engine/mir/place.h"
-#include "engine/rewrite/legality.h"
-#include "engine/rewrite/operands.h"
+#include "engine/safety/legality.h"
 #include "engine/validate/faults.h"
 
 namespace remir {

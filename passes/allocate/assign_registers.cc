@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/match/pass.h"
 #include "engine/mir/target_hooks.h"
-#include "engine/rewrite/pass.h"
 #include "passes/allocate/leave_ssa.h"
 
 namespace remir::allocate {

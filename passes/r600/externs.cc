@@ -2,8 +2,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/rewrite/extern_analysis.h"
-#include "engine/rewrite/match.h"
+#include "engine/match/extern_analysis.h"
+#include "engine/match/match.h"
 #include "targets/r600/frame.h"
 
 // What the rules of this folder ask about a whole function.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "engine/rewrite/pass.h"
+#include "engine/match/pass.h"
 #include "targets/r600/frame.h"
 
 namespace remir::r600 {

@@ -1,14 +1,25 @@
 """How every C++ folder of remir is built."""
 
-load("//tools/profile:profile.bzl", "compiled_with")
-
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
 
 # One self-contained file that starts quickly.
 LINK_OPTIONS = ["-Wl,--gc-sections", "-static-libgcc", "-l:libstdc++.a", "-pthread"]
 
+# For code that no rewrite of a dump waits for. It compiles in about half the time.
+RARELY_HOT = ["-O1", "-fno-inline-functions"]
+
+def _one_unit_impl(ctx):
+    unit = ctx.actions.declare_file(ctx.label.name + ".cc")
+    ctx.actions.write(unit, "".join(['#include "%s"\n' % file.path for file in ctx.files.srcs]))
+    return DefaultInfo(files = depset([unit]))
+
+_one_unit = rule(implementation = _one_unit_impl, attrs = {"srcs": attr.label_list(allow_files = [".cc"])})
+
 def remir_library(name, deps = [], exclude = [], copts = [], extra_srcs = [], test_deps = [], test_data = [], **kwargs):
     """Makes a library of the folder's sources, and `NAME_test` of its `*_test.cc` files.
+
+    The sources are compiled as one unit, so the headers and templates that they share are compiled once, and
+    their calls of each other can be inlined. Their private names must therefore differ.
 
     Args:
       name: the folder's name.
@@ -20,12 +31,16 @@ def remir_library(name, deps = [], exclude = [], copts = [], extra_srcs = [], te
       test_data: the files that the tests read.
       **kwargs: passed to `cc_library`.
     """
+    sources = native.glob(["*.cc"], exclude = ["*_test.cc"] + exclude) + extra_srcs
+    _one_unit(name = name + "_unit", srcs = sources)
     native.cc_library(
         name = name,
-        srcs = native.glob(["*.cc"], exclude = ["*_test.cc"] + exclude) + extra_srcs,
+        srcs = [name + "_unit"],
         hdrs = native.glob(["*.h"], exclude = exclude),
+        textual_hdrs = sources,
+        copts = WARNINGS + copts,
         deps = deps,
-        **(compiled_with(WARNINGS + copts) | kwargs)
+        **kwargs
     )
     tests = native.glob(["*_test.cc"], exclude = exclude)
     if tests:
@@ -39,4 +54,4 @@ def remir_library(name, deps = [], exclude = [], copts = [], extra_srcs = [], te
 
 def remir_tool(name, srcs, deps, **kwargs):
     """Makes a program with the project's warnings and link options."""
-    native.cc_binary(name = name, srcs = srcs, deps = deps, copts = WARNINGS, linkopts = LINK_OPTIONS, **kwargs)
+    native.cc_binary(name = name, srcs = srcs, deps = deps, copts = WARNINGS + RARELY_HOT, linkopts = LINK_OPTIONS, **kwargs)

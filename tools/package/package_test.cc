@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "tools/cli/command.h"
-#include "tools/cli/testing/sandbox.h"
+#include "tools/remir/cli/command.h"
+#include "tools/remir/cli/testing/sandbox.h"
 
 namespace remir {
 

@@ -5,7 +5,7 @@
 
 #include "engine/base/diagnostic.h"
 #include "engine/base/text.h"
-#include "engine/rewrite/pass.h"
+#include "engine/match/pass.h"
 #include "passes/allocate/assign_registers.h"
 #include "targets/gcn/attributes.h"
 

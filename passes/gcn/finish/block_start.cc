@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "engine/match/extern_analysis.h"
+#include "engine/match/match.h"
 #include "engine/mir/target_hooks.h"
-#include "engine/rewrite/extern_analysis.h"
-#include "engine/rewrite/match.h"
 
 namespace remir::gcn {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "engine/analysis/timing.h"
-#include "engine/rewrite/extern_analysis.h"
-#include "engine/rewrite/match.h"
+#include "engine/match/extern_analysis.h"
+#include "engine/match/match.h"
 #include "targets/gcn/timing.h"
 
 namespace remir::gcn {

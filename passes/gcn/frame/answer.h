@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "engine/rewrite/extern_analysis.h"
+#include "engine/match/extern_analysis.h"
 
 namespace remir::gcn {
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "engine/base/diagnostic.h"
-#include "engine/rewrite/match.h"
-#include "engine/rewrite/operands.h"
+#include "engine/match/match.h"
+#include "engine/match/operands.h"
 #include "passes/gcn/frame/answer.h"
 #include "passes/gcn/frame/objects.h"
 #include "targets/gcn/calling_convention.h"

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/rewrite/extern_analysis.h"
-#include "engine/rewrite/match.h"
-#include "engine/rewrite/pass.h"
+#include "engine/match/extern_analysis.h"
+#include "engine/match/match.h"
+#include "engine/match/pass.h"
 #include "passes/gcn/frame/debug_values.h"
 #include "passes/gcn/frame/objects.h"
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "engine/base/diagnostic.h"
+#include "engine/match/pass.h"
 #include "engine/mir/printer.h"
-#include "engine/rewrite/pass.h"
 #include "passes/gcn/frame/base.h"
 #include "passes/gcn/frame/debug_values.h"
 #include "passes/gcn/frame/objects.h"

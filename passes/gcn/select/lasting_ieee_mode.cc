@@ -3,9 +3,9 @@
 #include <optional>
 #include <span>
 
-#include "engine/rewrite/extern_analysis.h"
-#include "engine/rewrite/match.h"
-#include "engine/rewrite/operands.h"
+#include "engine/match/extern_analysis.h"
+#include "engine/match/match.h"
+#include "engine/match/operands.h"
 
 // `lasting_ieee_mode()`: the IEEE bit on entry, or unknown if an instruction of the function may change it.
 namespace remir::gcn {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/rewrite/pass.h"
+#include "engine/match/pass.h"
 #include "passes/r600/schedule/program.h"
 #include "targets/r600/frame.h"
 #include "targets/r600/layout.h"
@@ -92,8 +92,8 @@ class FormClauses final : public Pass {
 };
 
 const CheckKernel check_kernel;
-const FormClauses form_clauses;
-const PassRegistration registrations[] = {PassRegistration(check_kernel), PassRegistration(form_clauses)};
+const FormClauses kFormClauses;
+const PassRegistration registrations[] = {PassRegistration(check_kernel), PassRegistration(kFormClauses)};
 
 }  // namespace
 }  // namespace remir::r600

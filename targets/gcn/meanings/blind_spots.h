@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 
 // Changes whose effect on the hardware the meanings do not show.
 namespace remir::gcn {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <string>
 
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 #include "targets/gcn/calling_convention.h"
 #include "targets/gcn/meanings/blind_spots.h"
 #include "targets/generic/meanings/files.h"

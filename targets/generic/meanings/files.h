@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 
 namespace remir::generic {
 

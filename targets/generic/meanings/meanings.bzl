@@ -17,7 +17,7 @@ def remir_meanings(name, files, namespace, deps = [], **kwargs):
         srcs = files,
         outs = [name + "_text.cc"],
         cmd = """{
-  echo '#include "engine/run/machine.h"'
+  echo '#include "engine/emulate/machine.h"'
   echo 'namespace remir::%s { std::vector<MeaningFile> meaning_files() { return {'
   for file in $(SRCS); do printf '{"%%s", R"remir_text(' "$$file"; cat "$$file"; echo ')remir_text"},'; done
   echo '}; } }'
@@ -26,7 +26,7 @@ def remir_meanings(name, files, namespace, deps = [], **kwargs):
     remir_library(
         name = name,
         extra_srcs = [name + "_text.cc"],
-        deps = deps + [Label("//engine/run")],
+        deps = deps + [Label("//engine/emulate")],
         alwayslink = True,
         **kwargs
     )

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/emulate/meaning.h"
 #include "engine/expr/ops.h"
-#include "engine/run/meaning.h"
 #include "targets/r600/layout.h"
 #include "targets/r600/sources.h"
 

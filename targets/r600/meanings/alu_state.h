@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 #include "targets/r600/frame.h"
 #include "targets/r600/registers.h"
 

@@ -1,12 +1,12 @@
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 
 #include <algorithm>
 #include <bit>
 #include <bitset>
 #include <memory>
 
+#include "engine/emulate/meaning.h"
 #include "engine/expr/ops.h"
-#include "engine/run/meaning.h"
 #include "targets/generic/meanings/files.h"
 #include "targets/r600/layout.h"
 #include "targets/r600/meanings/alu_state.h"

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "engine/run/meaning.h"
+#include "engine/emulate/meaning.h"
 #include "targets/r600/layout.h"
 
 namespace remir::r600 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 #include "targets/r600/meanings/alu_state.h"
 
 namespace remir::r600 {

@@ -1,4 +1,4 @@
-#include "engine/run/machine.h"
+#include "engine/emulate/machine.h"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "engine/match/draft.h"
+#include "engine/match/rewriter.h"
+
+namespace remir {
+
+// Why `instr` cannot stand on this CPU, if it cannot. The classes of its virtual registers are narrowed where
+// that suffices. With `slots`, what the tables say of an operand by itself is only checked for the new ones.
+// The reason is only written if `explains`.
+std::optional<Illegal> find_illegal(Rewriter& rewriter, const Instr& instr,
+                                    std::span<const Draft::Slot> slots, bool explains);
+
+}  // namespace remir

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/remir/cli/command.h"
+
+namespace remir {
+
+// Runs the command that `arguments`, which leave out the program's name, ask for.
+Exit run_command_line(std::vector<std::string> arguments);
+
+}  // namespace remir

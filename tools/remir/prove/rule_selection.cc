@@ -1,0 +1,54 @@
+#include "tools/remir/prove/rule_selection.h"
+
+#include <algorithm>
+
+#include "targets/targets.h"
+#include "tools/remir/inputs/pass_selection.h"
+
+namespace remir {
+
+void RuleSelection::add_rule(const Program& program, const Rule& rule) {
+  if (rule.refuses) return;
+  const size_t index = index_.try_emplace({rule.file->path(), rule.name}, families.size()).first->second;
+  if (index == families.size()) families.push_back({&program});
+  RuleFamily& family = families[index];
+  if (family.program == &program && std::ranges::count(family.members, &rule) == 0)
+    family.members.push_back(&rule);
+}
+
+void RuleSelection::add_own_rules(const Program& program) {
+  for (const std::unique_ptr<Rule>& rule : program.rules) {
+    if (rule->file == program.files.front().get()) add_rule(program, *rule);
+  }
+}
+
+const Program& RuleSelection::shipped(const ShippedFile& file) {
+  std::unique_ptr<Program>& program = shipped_[&file];
+  if (program == nullptr) program = load_shipped_rules(file, {.targets = all_targets()});
+  return *program;
+}
+
+void RuleSelection::add_file(const std::string& path) {
+  const Program& program =
+      *files_.emplace_back(load_rules(SourceFile::open(path), {.targets = all_targets()}));
+  add_own_rules(program);
+  for (const PassDefinition* pass : program.default_passes) {
+    for (const StepDefinition& step : pass->steps) {
+      for (const Rule* rule : step.rules) add_rule(program, *rule);
+    }
+  }
+}
+
+void RuleSelection::add_pass(std::string_view name) {
+  const ShippedFile* file = file_of_pass(pass_named(name).name());
+  if (file == nullptr) return;
+  const Program& program = shipped(*file);
+  for (const StepDefinition& step : program.find_pass(name)->steps) {
+    if (step.strategy == Strategy::kRun) add_pass(step.pass);
+    for (const Rule* rule : step.rules) add_rule(program, *rule);
+  }
+}
+
+void RuleSelection::add_shipped(const ShippedFile& file) { add_own_rules(shipped(file)); }
+
+}  // namespace remir
