@@ -114,17 +114,19 @@ class Checker {
   }
 
   Typed dispatch(const Node& node) {
-    if (node.is("number")) return constant_expr(number_value(at(node)));
-    if (node.is("word") || node.is("symbol")) return constant_expr(Value::word(lasting(node.text.substr(1))));
-    if (node.is("string")) return constant_expr(Value::word(lasting(unquoted(node))));
-    if (node.is("name") || node.is("value") || node.is("register")) return variable(node, node.text);
-    if (node.is("call")) return call(node, node[0].text, arguments(node));
-    if (node.is("member")) return member(node);
-    if (node.is("index")) return call(node, "part", arguments(node, {check(node[0])}));
-    if (node.is("unary")) return unary(node);
-    if (node.is("binary")) return binary(node);
-    if (node.is("if")) return conditional(node);
-    if (node.is("let")) return let(node);
+    if (node.is(Syntax::kNumber)) return constant_expr(number_value(at(node)));
+    if (node.is(Syntax::kWord) || node.is(Syntax::kSymbol))
+      return constant_expr(Value::word(lasting(node.text.substr(1))));
+    if (node.is(Syntax::kString)) return constant_expr(Value::word(lasting(unquoted(node))));
+    if (node.is(Syntax::kName) || node.is(Syntax::kValue) || node.is(Syntax::kRegister))
+      return variable(node, node.text);
+    if (node.is(Syntax::kCall)) return call(node, node[0].text, arguments(node));
+    if (node.is(Syntax::kMember)) return member(node);
+    if (node.is(Syntax::kIndex)) return call(node, "part", arguments(node, {check(node[0])}));
+    if (node.is(Syntax::kUnary)) return unary(node);
+    if (node.is(Syntax::kBinary)) return binary(node);
+    if (node.is(Syntax::kIf)) return conditional(node);
+    if (node.is(Syntax::kLet)) return let(node);
     at(node).fail("a list may only follow `in`");
   }
 
@@ -165,9 +167,9 @@ class Checker {
   }
 
   Typed member(const Node& node) {
-    const bool is_call = node[1].is("call");
+    const bool is_call = node[1].is(Syntax::kCall);
     const std::string name = "." + (is_call ? node[1][0].text : node[1].text);
-    if (node[0].is("name") && !find_variable(node[0], node[0].text)) {
+    if (node[0].is(Syntax::kName) && !find_variable(node[0], node[0].text)) {
       return is_call ? call(node, node[0].text + name, arguments(node[1]))
                      : variable(node, node[0].text + name);
     }
@@ -189,7 +191,7 @@ class Checker {
     }
     if (auto found = scope_.call(at(node), name, given)) return std::move(*found);
     const Primitive* found = find_primitive(name);
-    if (found == nullptr) unknown(node.is("call") ? node[0] : node, "function", name);
+    if (found == nullptr) unknown(node.is(Syntax::kCall) ? node[0] : node, "function", name);
     return primitive(node, *found, std::move(given));
   }
 
@@ -273,7 +275,7 @@ class Checker {
   }
 
   Typed membership(const Node& node) {
-    if (!node[2].is("list")) at(node[2]).fail("expected a list such as [1, 2]");
+    if (!node[2].is(Syntax::kList)) at(node[2]).fail("expected a list such as [1, 2]");
     Lets lets;
     const Typed sought = shared(check(node[0]), lets);
     if (node[2].children.size() > kMaxDepth)

@@ -23,7 +23,7 @@ struct Typed {
   Type type = Type::kAny;
 };
 
-// An "fn" node and its file.
+// An kFn node and its file.
 struct FunctionDefinition {
   const SourceFile* file;
   const Node* node;

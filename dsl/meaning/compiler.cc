@@ -74,12 +74,12 @@ class Compiler : public Scope {
 
   Meaning compile() {
     const Node& node = declaration_.node;
-    meaning_.is_scalar = node.find("scalar") != nullptr;
-    if (node.find("elementwise") != nullptr) meaning_.split = Meaning::kElements;
-    if (node.find("piecewise") != nullptr) meaning_.split = Meaning::kPieces;
+    meaning_.is_scalar = node.find(Syntax::kScalar) != nullptr;
+    if (node.find(Syntax::kElementwise) != nullptr) meaning_.split = Meaning::kElements;
+    if (node.find(Syntax::kPiecewise) != nullptr) meaning_.split = Meaning::kPieces;
     meaning_.reach = reach_of(node);
-    for (const Node& statement : node.find("body")->children) {
-      if (statement.is("bind")) {
+    for (const Node& statement : node.find(Syntax::kBody)->children) {
+      if (statement.is(Syntax::kBind)) {
         bindings_[statement[0].text] = {.node = &statement[1]};
       } else {
         add_step(statement);
@@ -196,7 +196,7 @@ class Compiler : public Scope {
   }
 
   int operand_index(std::string_view name) const {
-    const Node* positions = declaration_.node.find("operands");
+    const Node* positions = declaration_.node.find(Syntax::kOperands);
     if (positions == nullptr) return query_.opcode.operand_index(name);
     const auto found = std::ranges::find(positions->children, name, &Node::text);
     return found == positions->children.end() ? -1 : static_cast<int>(found - positions->children.begin());
@@ -263,12 +263,12 @@ class Compiler : public Scope {
 
   void add_step(const Node& statement) {
     MeaningStep step;
-    if (const Node* when = statement.find("when")) {
+    if (const Node* when = statement.find(Syntax::kWhen)) {
       Typed condition = check((*when)[0]);
       require_type(at((*when)[0]), condition, Type::kBool);
       if (!guard(step, std::move(condition.expr))) return;
     }
-    if (statement.is("assign")) {
+    if (statement.is(Syntax::kAssign)) {
       step.kind = MeaningStep::kWrite;
       step.port = destination(statement[0]);
       Typed value = check(statement[1]);
@@ -282,8 +282,8 @@ class Compiler : public Scope {
   }
 
   Port destination(const Node& node) {
-    if (node.is("member") && node[0].text == "mode") return mode_port(at(node), node[1].text);
-    const bool is_bit = node.is("call") && node[0].text == "lane_bit" && node.children.size() == 2;
+    if (node.is(Syntax::kMember) && node[0].text == "mode") return mode_port(at(node), node[1].text);
+    const bool is_bit = node.is(Syntax::kCall) && node[0].text == "lane_bit" && node.children.size() == 2;
     return port_of(at(node), check(is_bit ? node[1] : node), is_bit ? Port::kLaneBit : Port::kBits);
   }
 
@@ -301,7 +301,7 @@ class Compiler : public Scope {
                                                      {"write_lane", MeaningStep::kWriteLane, 4, true},
                                                      {"refuse", MeaningStep::kRefuse, 1, false}}};
     const auto* found =
-        node.is("call") ? std::ranges::find(kEffects, node[0].text, &Effect::name) : kEffects.end();
+        node.is(Syntax::kCall) ? std::ranges::find(kEffects, node[0].text, &Effect::name) : kEffects.end();
     const bool is_traced =
         found != kEffects.end() && (found->kind == MeaningStep::kEvent || found->kind == MeaningStep::kHint);
     if (found == kEffects.end() || node.children.size() <= found->arity ||
@@ -353,9 +353,9 @@ class Compiler : public Scope {
 }  // namespace
 
 Meaning::Reach reach_of(const Node& meaning) {
-  if (meaning.find("whole_quad") != nullptr) return Meaning::kWholeQuad;
-  if (meaning.find("whole_wave") != nullptr) return Meaning::kWholeWave;
-  return meaning.find("every_lane") != nullptr ? Meaning::kEveryLane : Meaning::kActiveLanes;
+  if (meaning.find(Syntax::kWholeQuad) != nullptr) return Meaning::kWholeQuad;
+  if (meaning.find(Syntax::kWholeWave) != nullptr) return Meaning::kWholeWave;
+  return meaning.find(Syntax::kEveryLane) != nullptr ? Meaning::kEveryLane : Meaning::kActiveLanes;
 }
 
 Meaning compile_meaning(const Place& declaration, const MeaningContext& context, const MeaningQuery& query,

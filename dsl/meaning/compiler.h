@@ -14,7 +14,7 @@ struct MeaningContext {
   std::set<std::string, std::less<>> ignored_operands;
 };
 
-// `declaration` is a "meaning" node whose family is expanded. Throws InputError and Undecided.
+// `declaration` is a kMeaning node whose family is expanded. Throws InputError and Undecided.
 Meaning compile_meaning(const Place& declaration, const MeaningContext& context, const MeaningQuery& query,
                         const KnownPorts& known);
 

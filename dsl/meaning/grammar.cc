@@ -10,27 +10,30 @@ namespace {
 using namespace syntax;  // NOLINT(google-build-using-namespace)
 
 bool statement(Cursor& at) {
-  const auto when = -node("when", on_any_line(lit("when")) >> call(expression));
+  const auto when = -node(Syntax::kWhen, on_any_line(lit("when")) >> call(expression));
   const auto assigned = lit("=") >> on_any_line(call(expression));
-  return run(at, node("bind", lit("let") >> name >> assigned) |
-                     node("assign", call(term) >> assigned >> when) | node("effect", call(term) >> when));
+  return run(at, node(Syntax::kBind, lit("let") >> name >> assigned) |
+                     node(Syntax::kAssign, call(term) >> assigned >> when) |
+                     node(Syntax::kEffect, call(term) >> when));
 }
 
 bool meaning(Cursor& at) {
-  const auto marks = *(mark("scalar") | mark("elementwise") | mark("piecewise") | mark("on_entry") |
-                       mark("whole_quad") | mark("whole_wave") | mark("every_lane"));
-  const auto opcodes = node("opcodes", on_any_line(name | string) % lit(","));
-  const auto operands = node("operands", brackets("(", comma_list(name), ")"));
-  return run(at,
-             node("meaning", marks >> lit("meaning") >> opcodes >> -operands >> *on_any_line(call(family)) >>
-                                 on_any_line(node("body", block(call(statement))))));
+  const auto marks = *(mark(Syntax::kScalar, "scalar") | mark(Syntax::kElementwise, "elementwise") |
+                       mark(Syntax::kPiecewise, "piecewise") | mark(Syntax::kOnEntry, "on_entry") |
+                       mark(Syntax::kWholeQuad, "whole_quad") | mark(Syntax::kWholeWave, "whole_wave") |
+                       mark(Syntax::kEveryLane, "every_lane"));
+  const auto opcodes = node(Syntax::kOpcodes, on_any_line(name | string) % lit(","));
+  const auto operands = node(Syntax::kOperands, brackets("(", comma_list(name), ")"));
+  return run(at, node(Syntax::kMeaning, marks >> lit("meaning") >> opcodes >> -operands >>
+                                            *on_any_line(call(family)) >>
+                                            on_any_line(node(Syntax::kBody, block(call(statement))))));
 }
 
 bool item(Cursor& at) {
   const auto names = brackets("[", comma_list(name), "]");
-  return run(at, (call(function) | node("named", lit("list") >> name >> lit("=") >> call(term)) |
-                  node("suffixes", lit("suffixes") >> names) | node("ignored", lit("ignored") >> names) |
-                  call(meaning)) >>
+  return run(at, (call(function) | node(Syntax::kNamed, lit("list") >> name >> lit("=") >> call(term)) |
+                  node(Syntax::kSuffixes, lit("suffixes") >> names) |
+                  node(Syntax::kIgnored, lit("ignored") >> names) | call(meaning)) >>
                      line_end);
 }
 

@@ -8,13 +8,13 @@
 namespace remir {
 
 // The items of a file of meanings. Throws InputError.
-//   "fn"        see dsl/syntax/expression.h
-//   "named"     name, list
-//   "suffixes"  names…
-//   "ignored"   names…
-//   "meaning"   marks…, "opcodes", "operands" if named by position, "for"…, "body"
-// A body holds "bind" (name, value), "assign" (place, value) and "effect" (call); the last two may end in
-// "when" (condition).
+//   kFn        see dsl/syntax/expression.h
+//   kNamed     name, list
+//   kSuffixes  names…
+//   kIgnored   names…
+//   kMeaning   marks…, kOpcodes, kOperands if named by position, kFor…, kBody
+// A body holds kBind (name, value), kAssign (place, value) and kEffect (call); the last two may end in
+// kWhen (condition).
 std::vector<Node> parse_meaning_file(const SourceFile& file);
 
 }  // namespace remir

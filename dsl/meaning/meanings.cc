@@ -37,7 +37,7 @@ class MeaningSet : public Meanings {
     // A family may use the list of any file.
     for (const bool is_list : {true, false}) {
       for (const Declaration& item : items) {
-        if (item.node->is("named") == is_list) add(*item.file, *item.node);
+        if (item.node->is(Syntax::kNamed) == is_list) add(*item.file, *item.node);
       }
     }
   }
@@ -76,13 +76,13 @@ class MeaningSet : public Meanings {
 
  private:
   void add(const SourceFile& file, const Node& item) {
-    if (item.is("fn")) {
+    if (item.is(Syntax::kFn)) {
       context_.functions[item[0].text] = {&file, &item};
-    } else if (item.is("named")) {
+    } else if (item.is(Syntax::kNamed)) {
       lists_[item[0].text] = &item[1];
-    } else if (item.is("suffixes")) {
+    } else if (item.is(Syntax::kSuffixes)) {
       for (const Node& name : item.children) suffixes_.push_back(name.text);
-    } else if (item.is("ignored")) {
+    } else if (item.is(Syntax::kIgnored)) {
       for (const Node& name : item.children) context_.ignored_operands.insert(name.text);
     } else {
       const auto named_list = [&](const Node& name) { return lists_[name.text]; };
@@ -93,9 +93,9 @@ class MeaningSet : public Meanings {
   }
 
   void declare(const SourceFile& file, const Node& meaning) {
-    for (const Node& opcode : meaning.find("opcodes")->children) {
-      std::string name = opcode.is("string") ? unquoted(opcode) : opcode.text;
-      if (meaning.find("on_entry") != nullptr) name += kOnEntry;
+    for (const Node& opcode : meaning.find(Syntax::kOpcodes)->children) {
+      std::string name = opcode.is(Syntax::kString) ? unquoted(opcode) : opcode.text;
+      if (meaning.find(Syntax::kOnEntry) != nullptr) name += kOnEntry;
       Declaration& declaration = declarations_[name];
       if (declaration.file == &file) {
         throw InputError(file, opcode.source, fmt::format("{} has a meaning in this file already", name));

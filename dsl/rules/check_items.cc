@@ -19,7 +19,7 @@ void sort_by_priority(std::vector<const Rule*>& rules) {
 std::vector<const Rule*> rules_of_step(const Program& program, const SourceFile& file, const Node& step) {
   std::vector<const Rule*> rules;
   std::set<const Rule*> taken;
-  for (const Node* name : step.all("name")) {
+  for (const Node* name : step.all(Syntax::kName)) {
     bool is_known = false;
     for (const auto& rule : program.rules) {
       if (rule->group != name->text && rule->name != name->text) continue;
@@ -48,19 +48,20 @@ const PassDefinition* Program::find_pass(std::string_view name) const {
 }
 
 PassDefinition check_pass(const Program& program, const Definition& item) {
-  static const std::map<std::string_view, Strategy> kStrategies{
-      {"once", Strategy::kOnce},         {"bottom_up", Strategy::kBottomUp},
-      {"fixpoint", Strategy::kFixpoint}, {"spread", Strategy::kSpread},
-      {"run", Strategy::kRun},           {"finish_selection", Strategy::kFinishSelection}};
+  static const std::map<Syntax, Strategy> kStrategies{
+      {Syntax::kOnce, Strategy::kOnce},         {Syntax::kBottomUp, Strategy::kBottomUp},
+      {Syntax::kFixpoint, Strategy::kFixpoint}, {Syntax::kSpread, Strategy::kSpread},
+      {Syntax::kRun, Strategy::kRun},           {Syntax::kFinishSelection, Strategy::kFinishSelection}};
   const Node& node = *item.node;
   PassDefinition pass{.name = node[0].source,
                       .doc = doc_comment(item.file->text(), node),
                       .file = item.file,
                       .source = node.source};
-  for (const Node* step : node.all("step")) {
+  for (const Node* step : node.all(Syntax::kStep)) {
     StepDefinition& made = pass.steps.emplace_back(
         StepDefinition{.strategy = kStrategies.at((*step)[0].kind), .source = step->source});
-    made.options = {.commutes = step->find("commute") != nullptr, .repairs = step->find("repair") != nullptr};
+    made.options = {.commutes = step->find(Syntax::kCommute) != nullptr,
+                    .repairs = step->find(Syntax::kRepair) != nullptr};
     if (made.strategy == Strategy::kRun) {
       made.pass = (*step)[1].source;
     } else {
@@ -125,8 +126,8 @@ RuleTest check_test(const Program& program, const Definition& item) {
   RuleTest test{.name = unquoted(node[0]),
                 .file = item.file,
                 .source = node.source,
-                .given = inside((*node.find("given"))[0])};
-  for (const Node* on : node.all("on")) {
+                .given = inside((*node.find(Syntax::kGiven))[0])};
+  for (const Node* on : node.all(Syntax::kOn)) {
     for (const Node& cpu : on->children) {
       test.cpus.push_back(cpu.source);
       if (description.find_cpu(cpu.text) >= 0) continue;
@@ -136,18 +137,19 @@ RuleTest check_test(const Program& program, const Definition& item) {
                                               did_you_mean(cpu.text, known)));
     }
   }
-  for (const Node* mode : node.all("mode")) {
+  for (const Node* mode : node.all(Syntax::kMode)) {
     for (const Node& setting : mode->children) test.mode.emplace_back(setting[0].source, setting[1].source);
   }
-  if (const Node* features = node.find("features")) test.features = unquoted((*features)[0]);
-  if (const Node* run = node.find("run")) test.pass = (*run)[0].source;
+  if (const Node* features = node.find(Syntax::kFeatures)) test.features = unquoted((*features)[0]);
+  if (const Node* run = node.find(Syntax::kRun)) test.pass = (*run)[0].source;
   const Node& outcome = node.children.back();
   test.outcome_source = outcome.source;
-  test.outcome = outcome.is("expect")  ? RuleTest::kExpect
-                 : outcome.is("stops") ? RuleTest::kStopsAt
-                 : outcome.is("fails") ? RuleTest::kFailsWith
-                                       : RuleTest::kUnchanged;
-  if (!outcome.children.empty()) test.expected = outcome.is("stops") ? outcome[0].source : inside(outcome[0]);
+  test.outcome = outcome.is(Syntax::kExpect)  ? RuleTest::kExpect
+                 : outcome.is(Syntax::kStops) ? RuleTest::kStopsAt
+                 : outcome.is(Syntax::kFails) ? RuleTest::kFailsWith
+                                              : RuleTest::kUnchanged;
+  if (!outcome.children.empty())
+    test.expected = outcome.is(Syntax::kStops) ? outcome[0].source : inside(outcome[0]);
   return test;
 }
 

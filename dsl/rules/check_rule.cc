@@ -11,7 +11,7 @@ namespace {
 MatchChecker::OperandVariables take_operand_variables(const Library& library, Node& item) {
   MatchChecker::OperandVariables variables;
   std::erase_if(item.children, [&](const Node& clause) {
-    if (!clause.is("for") || (clause[1].text != "sources" && clause[1].text != "uses") ||
+    if (!clause.is(Syntax::kFor) || (clause[1].text != "sources" && clause[1].text != "uses") ||
         library.lists.contains(clause[1].text))
       return false;
     variables[clause[0][0].text] = clause[1].text == "uses";
@@ -37,26 +37,27 @@ void check_member(RuleBuilder& builder, const Node& node,
   Rule& rule = builder.rule;
   MatchChecker checker(builder, operand_variables);
   const bool has_pattern = attempt(builder, [&] {
-    if (const Node* priority = node.find("priority")) {
+    if (const Node* priority = node.find(Syntax::kPriority)) {
       const Expr number = builder.check((*priority)[0], Type::kNumber).expr;
       if (number.kind != Expr::kConstant || number.constant.kind() != Value::kInt)
         builder.at(*priority).fail("a priority is a whole number");
       rule.priority = static_cast<int64_t>(number.constant.as_signed());
     }
-    checker.check_lines(*node.find("match"));
+    checker.check_lines(*node.find(Syntax::kMatch));
   });
   if (!has_pattern) return;
-  if (const Node* where = node.find("where")) {
+  if (const Node* where = node.find(Syntax::kWhere)) {
     for (const Node& clause : where->children) {
       // After a mistake inside a pattern or a binding, the names in sight are not to be trusted.
-      const bool is_condition = clause.find("binding") == nullptr && clause.find("operand") == nullptr;
+      const bool is_condition =
+          clause.find(Syntax::kBinding) == nullptr && clause.find(Syntax::kOperand) == nullptr;
       if (!attempt(builder, [&] { checker.check_clause(clause, true); }) && !is_condition) return;
     }
   }
   builder.out = &rule.emit;
   attempt(builder, [&] {
-    const Node* refusal = node.find("refuse");
-    if (refusal == nullptr) return check_emit(builder, *node.find("emit"));
+    const Node* refusal = node.find(Syntax::kRefuse);
+    if (refusal == nullptr) return check_emit(builder, *node.find(Syntax::kEmit));
     std::vector<Typed> parts;
     parts.reserve(refusal->children.size());
     for (const Node& part : refusal->children) parts.push_back(builder.check(part));
@@ -72,7 +73,7 @@ void check_member(RuleBuilder& builder, const Node& node,
 std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item,
                                               std::vector<Diagnostic>& errors) {
   // Only a family needs a copy to work on.
-  const bool is_family = item.node->find("for") != nullptr;
+  const bool is_family = item.node->find(Syntax::kFor) != nullptr;
   Node node = is_family ? *item.node : Node();
   const MatchChecker::OperandVariables operand_variables = take_operand_variables(library, node);
   const NamedLists lists = [&](const Node& name) {
@@ -80,9 +81,10 @@ std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition
     return found == library.lists.end() ? nullptr : &(*found->second.node)[1];
   };
   const std::string doc = doc_comment(item.file->text(), *item.node);
-  std::vector<FamilyMember> members =
-      node.find("for") == nullptr ? std::vector<FamilyMember>(1) : expand_family(*item.file, node, lists);
-  if (node.find("for") == nullptr) members[0].node = std::move(node);
+  std::vector<FamilyMember> members = node.find(Syntax::kFor) == nullptr
+                                          ? std::vector<FamilyMember>(1)
+                                          : expand_family(*item.file, node, lists);
+  if (node.find(Syntax::kFor) == nullptr) members[0].node = std::move(node);
   std::vector<std::unique_ptr<Rule>> rules;
   for (const FamilyMember& member : members) {
     const Node& written = is_family ? member.node : *item.node;

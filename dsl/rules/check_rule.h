@@ -7,7 +7,7 @@
 
 namespace remir {
 
-// The members of a "rule" node's family. What is wrong with it is added to `errors`.
+// The members of a kRule node's family. What is wrong with it is added to `errors`.
 std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item,
                                               std::vector<Diagnostic>& errors);
 

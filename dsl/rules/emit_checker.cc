@@ -16,14 +16,14 @@ class EmitChecker {
 
   void check_body(const Node& body) {
     for (const Node& line : body.children) {
-      builder_.line = line.is("line") || line.is("binding") ? line.source : "";
-      if (line.is("binding")) {
-        builder_.bind(line[0], builder_.check(line[1]), !line[0].is("value"));
-      } else if (line.is("choice")) {
+      builder_.line = line.is(Syntax::kLine) || line.is(Syntax::kBinding) ? line.source : "";
+      if (line.is(Syntax::kBinding)) {
+        builder_.bind(line[0], builder_.check(line[1]), !line[0].is(Syntax::kValue));
+      } else if (line.is(Syntax::kChoice)) {
         check_choice(line);
-      } else if (line.is("loop")) {
+      } else if (line.is(Syntax::kLoop)) {
         check_loop(line, [&] { check_body(line[2]); });
-      } else if (line.is("line")) {
+      } else if (line.is(Syntax::kLine)) {
         check_line(line);
       }
     }
@@ -84,7 +84,7 @@ class EmitChecker {
 
   // A name in the arm that this member of a family leaves out is still used.
   void mark_used(const Node& node) {
-    if (node.is("name")) builder_.find(node.text);
+    if (node.is(Syntax::kName)) builder_.find(node.text);
     for (const Node& child : node.children) mark_used(child);
   }
 
@@ -92,7 +92,7 @@ class EmitChecker {
   void check_loop(const Node& loop, Fill fill) {
     const std::vector<Node>& names = loop[0].children;
     const Node& over = loop[1];
-    const bool is_range = over.is("call") && over[0].text == "range" && over.children.size() == 3;
+    const bool is_range = over.is(Syntax::kCall) && over[0].text == "range" && over.children.size() == 3;
     if (names.size() > (is_range ? 1U : 2U))
       builder_.at(loop[0]).fail("write `for i in range(a, b)`, `for %x in %e` or `for i, %x in %e`");
     const Typed base =
@@ -108,7 +108,7 @@ class EmitChecker {
       } else {
         if (names.size() == 2) builder_.bind(names[0], index);
         builder_.bind(names.back(), {builtin("item", {base.expr, index.expr}).expr,
-                                     names.back().is("value") ? Type::kValue : Type::kAny});
+                                     names.back().is(Syntax::kValue) ? Type::kValue : Type::kAny});
       }
       fill();
     });
@@ -124,7 +124,7 @@ class EmitChecker {
   Typed check_cell(const Node& operand) {
     const Node& core = core_of(operand);
     const auto cells =
-        core.is("call") ? builder_.library.cells.find(core[0].text) : builder_.library.cells.end();
+        core.is(Syntax::kCall) ? builder_.library.cells.find(core[0].text) : builder_.library.cells.end();
     if (cells == builder_.library.cells.end())
       builder_.at(core).fail("expected a cell such as cell(i), declared by `cells cell: CLASS`");
     const Node& class_name = (*cells->second.node)[1];
@@ -140,18 +140,19 @@ class EmitChecker {
   }
 
   Typed check_operand(const Node& operand) {
-    if (operand.is("loop")) builder_.at(operand).fail("`for` repeats operands by position only");
+    if (operand.is(Syntax::kLoop)) builder_.at(operand).fail("`for` repeats operands by position only");
     const Node& core = core_of(operand);
     if (has_prefix(operand, "read") || has_prefix(operand, "write")) return check_cell(operand);
-    const bool is_predicate =
-        core.is("call") && core[0].text.ends_with("pred") && core.children.size() == 2 && core[1].is("name");
-    Typed value = is_predicate && builder_.find(core[1].text) == nullptr
-                      ? builtin(core[0].text == "intpred" ? "int_predicate" : "float_predicate",
-                                {word_expr(core[1].text)})
-                  : core.is("member") && builder_.variables.contains(core.source)
-                      ? builder_.find(core.source)->value
-                      : builder_.check(core, operand.find("many") != nullptr ? Type::kList : Type::kAny);
-    if (value.type == Type::kList && operand.find("many") == nullptr && core.is("value")) {
+    const bool is_predicate = core.is(Syntax::kCall) && core[0].text.ends_with("pred") &&
+                              core.children.size() == 2 && core[1].is(Syntax::kName);
+    Typed value =
+        is_predicate && builder_.find(core[1].text) == nullptr
+            ? builtin(core[0].text == "intpred" ? "int_predicate" : "float_predicate",
+                      {word_expr(core[1].text)})
+        : core.is(Syntax::kMember) && builder_.variables.contains(core.source)
+            ? builder_.find(core.source)->value
+            : builder_.check(core, operand.find(Syntax::kMany) != nullptr ? Type::kList : Type::kAny);
+    if (value.type == Type::kList && operand.find(Syntax::kMany) == nullptr && core.is(Syntax::kValue)) {
       builder_.at(core).fail(fmt::format("{0} is a list; write {0}... for all its items", core.text));
     }
     if (has_prefix(operand, "overwrite")) value = builtin("overwritten", {std::move(value.expr)});
@@ -161,37 +162,41 @@ class EmitChecker {
 
   Result check_result(const Node& operand) {
     const Node& core = core_of(operand);
-    const bool is_new = core.text == "_" || (core.is("value") && !builder_.variables.contains(core.text));
+    const bool is_new =
+        core.text == "_" || (core.is(Syntax::kValue) && !builder_.variables.contains(core.text));
     Expr kind = class_annotation(builder_, operand);
     const bool has_kind = kind.kind != Expr::kConstant || kind.constant.is_defined();
     if (kind.kind != Expr::kConstant) kind = builtin("required", {std::move(kind)}).expr;
     if (is_new)
-      return {core.is("value") ? &core : nullptr,
+      return {core.is(Syntax::kValue) ? &core : nullptr,
               builder_.hold(builtin("fresh", {std::move(kind), type_annotation(operand)}))};
     Typed value = check_operand(operand);
     if (value.type != Type::kList) require_type(builder_.at(core), value, Type::kValue);
-    if (has_kind || operand.find("type") != nullptr)
+    if (has_kind || operand.find(Syntax::kType) != nullptr)
       value = builtin("reclassed", {std::move(value.expr), std::move(kind), type_annotation(operand)});
-    return {core.is("register") ? &core : nullptr, builder_.hold(std::move(value))};
+    return {core.is(Syntax::kRegister) ? &core : nullptr, builder_.hold(std::move(value))};
   }
 
   void check_line(const Node& line) {
     std::vector<Result> results;
-    if (const Node* listed = line.find("results")) {
+    if (const Node* listed = line.find(Syntax::kResults)) {
       for (const Node& operand : listed->children) results.push_back(check_result(operand));
     }
     // A family may have put an expression in the place of a lone name.
     const Node& written = line.children.back();
-    const bool is_value = written.is("instr") && written.children.size() == 1 && !written[0].is("name") &&
-                          !written[0].is("string");
+    const bool is_value = written.is(Syntax::kInstr) && written.children.size() == 1 &&
+                          !written[0].is(Syntax::kName) && !written[0].is(Syntax::kString);
     const Node value_of_family =
-        is_value ? Node{.kind = "operand", .source = written.source, .children = written.children} : Node{};
+        is_value ? Node{.kind = Syntax::kOperand, .source = written.source, .children = written.children}
+                 : Node{};
     const Node& body = is_value ? value_of_family : written;
-    const Node& core = body.is("operand") ? core_of(body) : body[0];
-    const Variable* bare = body.is("instr") && body.children.size() == 1 ? builder_.find(core.text) : nullptr;
-    if (body.is("operand") && core.is("call") && builder_.library.macros.contains(core[0].text)) {
+    const Node& core = body.is(Syntax::kOperand) ? core_of(body) : body[0];
+    const Variable* bare =
+        body.is(Syntax::kInstr) && body.children.size() == 1 ? builder_.find(core.text) : nullptr;
+    if (body.is(Syntax::kOperand) && core.is(Syntax::kCall) &&
+        builder_.library.macros.contains(core[0].text)) {
       check_macro(core, results);
-    } else if (body.is("instr") &&
+    } else if (body.is(Syntax::kInstr) &&
                (bare == nullptr || bare->value.type == Type::kInstr || bare->value.type == Type::kWord)) {
       check_instr(body, results);
     } else if (results.size() == 1) {
@@ -200,19 +205,21 @@ class EmitChecker {
         builder_.at(body).fail(fmt::format("a result cannot be {}", type_name(value.type)));
       perform("forward", {results[0].value.expr, value.expr});
     } else {
-      if (core.is("call")) builder_.check(core);
+      if (core.is(Syntax::kCall)) builder_.check(core);
       builder_.at(line).fail("expected an instruction, or one result and its value as in `%r = %x`");
     }
     for (const Result& result : results) {
-      if (result.name != nullptr && result.name->is("register")) builder_.variables.erase(result.name->text);
-      if (result.name != nullptr && result.name->is("value")) builder_.bind(*result.name, result.value);
+      if (result.name != nullptr && result.name->is(Syntax::kRegister))
+        builder_.variables.erase(result.name->text);
+      if (result.name != nullptr && result.name->is(Syntax::kValue))
+        builder_.bind(*result.name, result.value);
     }
   }
 
   void check_macro(const Node& call, const std::vector<Result>& results) {
     const Definition& definition = builder_.library.macros.at(call[0].text);
-    const std::vector<Node>& parameters = definition.node->find("parameters")->children;
-    const Node* own_results = definition.node->find("results");
+    const std::vector<Node>& parameters = definition.node->find(Syntax::kParameters)->children;
+    const Node* own_results = definition.node->find(Syntax::kResults);
     const size_t result_count = own_results == nullptr ? 0 : own_results->children.size();
     if (parameters.size() + 1 != call.children.size() || results.size() != result_count) {
       builder_.at(call).fail(fmt::format("'{}' takes {} and gives {}, not {} and {}", call[0].text,
@@ -227,19 +234,20 @@ class EmitChecker {
     }
     for (size_t index = 0; index < result_count; ++index)
       inner[(*own_results)[index].text] = {results[index].value};
-    builder_.inside(call, definition, std::move(inner), [&] { check_body(*definition.node->find("body")); });
+    builder_.inside(call, definition, std::move(inner),
+                    [&] { check_body(*definition.node->find(Syntax::kBody)); });
   }
 
   // Adds the opcode to `opcodes` if it is known now.
   Expr check_opcode(const Node& head, Opcodes& opcodes) {
-    const bool is_computed = head.is("computed") || builder_.variables.contains(head.text);
+    const bool is_computed = head.is(Syntax::kComputed) || builder_.variables.contains(head.text);
     Expr opcode =
-        is_computed ? builder_.check(head.is("computed") ? head[0] : head, Type::kWord).expr : Expr{};
+        is_computed ? builder_.check(head.is(Syntax::kComputed) ? head[0] : head, Type::kWord).expr : Expr{};
     if (is_computed && opcode.kind != Expr::kConstant) return builtin("required", {std::move(opcode)}).expr;
-    const Node name{.kind = "name",
+    const Node name{.kind = Syntax::kName,
                     .source = head.source,
                     .text = is_computed ? std::string(opcode.constant.as_word()) : head.text};
-    if (!is_computed && !head.is("string") && !head.text.empty() && head.text[0] >= 'a' &&
+    if (!is_computed && !head.is(Syntax::kString) && !head.text.empty() && head.text[0] >= 'a' &&
         builder_.library.description.find_opcode(head.text) == nullptr) {
       std::vector<std::string_view> labels;
       for (const auto& [label, variable] : builder_.variables) {
@@ -248,17 +256,17 @@ class EmitChecker {
       builder_.at(head).fail(
           fmt::format("'{}' is no opcode and labels no line{}", head.text, did_you_mean(head.text, labels)));
     }
-    opcodes = {&builder_.library.opcode(builder_.at(head.is("string") ? head : name))};
+    opcodes = {&builder_.library.opcode(builder_.at(head.is(Syntax::kString) ? head : name))};
     builder_.needs(opcodes);
     return word_expr(opcodes[0]->name.view());
   }
 
   void check_instr(const Node& instr, const std::vector<Result>& results) {
     const Node& head =
-        *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is("flag"); });
+        *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is(Syntax::kFlag); });
     const Variable* label = builder_.find(head.text);
     const bool is_edit = label != nullptr && label->value.type == Type::kInstr;
-    const Node* conversion = instr.find("as");
+    const Node* conversion = instr.find(Syntax::kAs);
     if (!is_edit && (conversion != nullptr || flags_of(instr) < 0))
       builder_.at(head).fail("only a matched instruction can be edited; label its line");
     const Expr matched = is_edit ? label->value.expr : Expr{};
@@ -279,14 +287,15 @@ class EmitChecker {
     for (const Result& result : results) perform("define", {draft, result.value.expr});
 
     std::set<std::string_view> given;
-    if (const Node* fields = instr.find("fields")) check_fields(*fields, draft, opcodes, matched, given);
+    if (const Node* fields = instr.find(Syntax::kFields))
+      check_fields(*fields, draft, opcodes, matched, given);
     size_t position = known == nullptr ? 0 : known->results;
     for (const Node& operand : instr.children) {
-      if (!operand.is("operand") && !operand.is("loop")) continue;
+      if (!operand.is(Syntax::kOperand) && !operand.is(Syntax::kLoop)) continue;
       if (!check_positional(operand, draft)) continue;
-      if (is_edit || instr.find("fields") != nullptr)
+      if (is_edit || instr.find(Syntax::kFields) != nullptr)
         builder_.at(operand).fail("these operands go by name, in braces");
-      if (operand.is("loop") || operand.find("many") != nullptr) known = nullptr;
+      if (operand.is(Syntax::kLoop) || operand.find(Syntax::kMany) != nullptr) known = nullptr;
       if (known != nullptr && position < known->operands.size()) {
         given.insert(known->operands[position++].name.view());
       } else if (known != nullptr && !known->is(kVariadic)) {
@@ -295,7 +304,7 @@ class EmitChecker {
       }
     }
     if (known != nullptr && !is_edit) require_all_given(head, *known, given);
-    if (const Node* memory = instr.find("memory"))
+    if (const Node* memory = instr.find(Syntax::kMemory))
       perform("access", {draft, builder_.check((*memory)[0], Type::kMemory).expr});
     perform("place", {draft});
   }
@@ -312,7 +321,7 @@ class EmitChecker {
 
   void check_fields(const Node& fields, const Expr& draft, const Opcodes& opcodes, const Expr& matched,
                     std::set<std::string_view>& given) {
-    if (const Node* rest = fields.find(".."))
+    if (const Node* rest = fields.find(Syntax::kRest))
       builder_.at(*rest).fail(
           "`..` is for patterns; to keep the other operands, edit with `LABEL with { … }`");
     for (const Node& field : fields.children) {
@@ -321,13 +330,14 @@ class EmitChecker {
       check_value_of(builder_.at(field.children.back()), key.info, value);
       if (key.expr.kind == Expr::kConstant && !given.insert(key.expr.constant.as_word()).second)
         builder_.at(field[0]).fail("this operand is given twice");
-      perform(field.find("optional") != nullptr ? "set_if_present" : "set", {draft, key.expr, value.expr});
+      perform(field.find(Syntax::kOptional) != nullptr ? "set_if_present" : "set",
+              {draft, key.expr, value.expr});
     }
   }
 
   // Whether it gives an explicit operand.
   bool check_positional(const Node& operand, const Expr& draft) {
-    if (operand.is("loop")) {
+    if (operand.is(Syntax::kLoop)) {
       bool is_explicit = false;
       check_loop(operand, [&] {
         for (const Node& inner : operand[2].children) is_explicit |= check_positional(inner, draft);
@@ -335,7 +345,7 @@ class EmitChecker {
       return is_explicit;
     }
     const bool is_def = has_prefix(operand, "implicit-def");
-    if (core_of(operand).is("..")) {
+    if (core_of(operand).is(Syntax::kRest)) {
       perform("keep_implicit", {draft});
     } else if (is_def || has_prefix(operand, "implicit")) {
       perform("add_implicit", {draft, check_operand(operand).expr, bool_expr(is_def)});

@@ -4,7 +4,7 @@
 
 namespace remir {
 
-// Turns the lines of an "emit" node into statements.
+// Turns the lines of an kEmit node into statements.
 void check_emit(RuleBuilder& builder, const Node& emit);
 
 }  // namespace remir

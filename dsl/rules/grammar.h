@@ -8,15 +8,15 @@ namespace remir::syntax {
 // One top-level item. Its kind is its keyword.
 bool rules_item(Cursor& at);
 
-// "line": a "label"?, "results"?, then an "instr" or, in an emit, an "operand".
-//   "instr"    "flag"s, the opcode ("name", "list", "any" or "computed"), "as"?, "fields"?, "operand"s,
-//   "memory"? "fields"   "field"s (a "key" or "name", "optional"?, an "operand") and ".." "operand"
-//   "prefix"es, a term or a nested "line", "class"?, "type"?, "many"?, "alias"?
+// kLine     kLabel?, kResults?, then a kInstr or, in an emit, a kOperand
+// kInstr    kFlags, the opcode (kName, kList, kAny or kComputed), kAs?, kFields?, kOperands, kMemory?
+// kFields   kFields (a kKey or kName, kOptional?, a kOperand), and kRest
+// kOperand  kPrefixes, a term or a nested kLine, kClass?, kType?, kMany?, kAlias?
 bool pattern_line(Cursor& at);
 bool pattern_operand(Cursor& at);
-// A "line" or an "operand", without results.
+// A kLine or an kOperand, without results.
 bool pattern_alternative(Cursor& at);
-// A "line", "nothing", "binding", "choice" or "loop".
+// A kLine, kNothing, kBinding, kChoice or kLoop.
 bool emit_line(Cursor& at);
 // `[let] NAME = EXPRESSION`.
 bool binding(Cursor& at);

@@ -33,74 +33,82 @@ size_t mir_length(std::string_view text) {
   return 0;
 }
 
-constexpr auto kHyphenated = token("name", hyphenated_length, "a name");
-constexpr auto kOwnName = token("key", name_length, "a name");
+constexpr auto kHyphenated = token(Syntax::kName, hyphenated_length, "a name");
+constexpr auto kOwnName = token(Syntax::kKey, name_length, "a name");
 constexpr auto kParameters =
-    node("parameters", brackets("(", comma_list((lit("src") >> name) | name | value), ")"));
+    node(Syntax::kParameters, brackets("(", comma_list((lit("src") >> name) | name | value), ")"));
 
 bool clause(Cursor& at) {
-  return run(at, node("clause", -call(label) >> (call(binding) | on_any_line(call(expression)) >>
+  return run(
+      at, node(Syntax::kClause, -call(label) >> (call(binding) | on_any_line(call(expression)) >>
                                                                      -(lit("is") >> call(pattern_operand)))));
 }
 
 // The lines of one part of a rule.
-constexpr auto section(std::string_view keyword, Grammar line) {
-  return on_any_line(node(keyword, lit(keyword) >> +on_any_line(call(no_keyword) >> call(line) >>
-                                                                (line_end | !call(no_keyword)))));
+constexpr auto section(Syntax kind, std::string_view keyword, Grammar line) {
+  return on_any_line(node(
+      kind, lit(keyword) >> +on_any_line(call(no_keyword) >> call(line) >> (line_end | !call(no_keyword)))));
 }
 
 bool rule(Cursor& at) {
-  const auto header = *on_any_line(call(family) | node("priority", lit("priority") >> call(term)));
-  const auto refusal =
-      on_any_line(node("refuse", lit("refuse") >> call(expression) % (lit(",") >> on_any_line(!lit("}")))));
-  return run(at, node("rule", lit("rule") >> kOwnName >> header >> on_any_line(lit("{")) >>
-                                  section("match", pattern_line) >> -section("where", clause) >>
-                                  (section("emit", emit_line) | refusal) >> on_any_line(lit("}"))));
+  const auto header = *on_any_line(call(family) | node(Syntax::kPriority, lit("priority") >> call(term)));
+  const auto refusal = on_any_line(
+      node(Syntax::kRefuse, lit("refuse") >> call(expression) % (lit(",") >> on_any_line(!lit("}")))));
+  return run(at, node(Syntax::kRule, lit("rule") >> kOwnName >> header >> on_any_line(lit("{")) >>
+                                         section(Syntax::kMatch, "match", pattern_line) >>
+                                         -section(Syntax::kWhere, "where", clause) >>
+                                         (section(Syntax::kEmit, "emit", emit_line) | refusal) >>
+                                         on_any_line(lit("}"))));
 }
 
 bool shared_pattern(Cursor& at) {
   const auto conditions = on_any_line(lit("where")) >> on_any_line(call(clause)) % lit(",");
-  const auto alternative = on_any_line(node("alternative", call(pattern_alternative) >> -conditions));
-  return run(at, node("pattern", lit("pattern") >> kOwnName >> kParameters >> lit("=") >>
-                                     -on_any_line(lit("|")) >> alternative % on_any_line(lit("|"))));
+  const auto alternative = on_any_line(node(Syntax::kAlternative, call(pattern_alternative) >> -conditions));
+  return run(at, node(Syntax::kPattern, lit("pattern") >> kOwnName >> kParameters >> lit("=") >>
+                                            -on_any_line(lit("|")) >> alternative % on_any_line(lit("|"))));
 }
 
 bool macro(Cursor& at) {
-  return run(at, node("macro", lit("macro") >> -(node("results", value % lit(",")) >> lit("=")) >> kOwnName >>
-                                   kParameters >> node("body", block(call(emit_line)))));
+  return run(
+      at, node(Syntax::kMacro, lit("macro") >> -(node(Syntax::kResults, value % lit(",")) >> lit("=")) >>
+                                   kOwnName >> kParameters >> node(Syntax::kBody, block(call(emit_line)))));
 }
 
 bool pass(Cursor& at) {
-  const auto strategy = mark("once") | mark("bottom_up") | mark("fixpoint") | mark("spread");
-  const auto options = lit("with") >> (mark("commute") | mark("repair")) % lit(",");
-  const auto step = node("step", (strategy >> on_any_line(kHyphenated) % lit(",") >> -options) |
-                                     (mark("run") >> kHyphenated) | mark("finish_selection"));
-  return run(at, node("pass", lit("pass") >> kHyphenated >> block(step)));
+  const auto strategy = mark(Syntax::kOnce, "once") | mark(Syntax::kBottomUp, "bottom_up") |
+                        mark(Syntax::kFixpoint, "fixpoint") | mark(Syntax::kSpread, "spread");
+  const auto options =
+      lit("with") >> (mark(Syntax::kCommute, "commute") | mark(Syntax::kRepair, "repair")) % lit(",");
+  const auto step = node(Syntax::kStep, (strategy >> on_any_line(kHyphenated) % lit(",") >> -options) |
+                                            (mark(Syntax::kRun, "run") >> kHyphenated) |
+                                            mark(Syntax::kFinishSelection, "finish_selection"));
+  return run(at, node(Syntax::kPass, lit("pass") >> kHyphenated >> block(step)));
 }
 
 bool test(Cursor& at) {
-  const auto mir = token("mir", mir_length, "MIR between braces");
-  const auto setting = node("setting", kHyphenated >> lit(":") >> kHyphenated);
-  const auto option = node("on", lit("on") >> kHyphenated % lit(",")) |
-                      node("run", lit("run") >> kHyphenated) |
-                      (lit("with") >> (node("mode", lit("mode") >> brackets("{", comma_list(setting), "}")) |
-                                       node("features", lit("features") >> string)));
+  const auto mir = token(Syntax::kMir, mir_length, "MIR between braces");
+  const auto setting = node(Syntax::kSetting, kHyphenated >> lit(":") >> kHyphenated);
+  const auto option =
+      node(Syntax::kOn, lit("on") >> kHyphenated % lit(",")) | node(Syntax::kRun, lit("run") >> kHyphenated) |
+      (lit("with") >> (node(Syntax::kMode, lit("mode") >> brackets("{", comma_list(setting), "}")) |
+                       node(Syntax::kFeatures, lit("features") >> string)));
   const auto outcome =
-      node("expect", lit("expect") >> mir) | mark("unchanged") |
-      node("stops", lit("stops") >> lit("at") >> token("name", dotted_length, "RULE.LABEL")) |
-      node("fails", lit("fails") >> lit("with") >> string);
-  return run(at,
-             node("test", lit("test") >> string >>
-                              with_newlines(true, *option >> lit("{") >> node("given", lit("given") >> mir) >>
-                                                      outcome >> lit("}"))));
+      node(Syntax::kExpect, lit("expect") >> mir) | mark(Syntax::kUnchanged, "unchanged") |
+      node(Syntax::kStops, lit("stops") >> lit("at") >> token(Syntax::kName, dotted_length, "RULE.LABEL")) |
+      node(Syntax::kFails, lit("fails") >> lit("with") >> string);
+  return run(at, node(Syntax::kTest, lit("test") >> string >>
+                                         with_newlines(true, *option >> lit("{") >>
+                                                                 node(Syntax::kGiven, lit("given") >> mir) >>
+                                                                 outcome >> lit("}"))));
 }
 
 bool declaration(Cursor& at) {
-  return run(at, node("target", lit("target") >> name) | node("import", lit("import") >> string) |
-                     node("group", lit("group") >> kHyphenated) |
-                     node("list", lit("list") >> kOwnName >> lit("=") >> on_any_line(call(term))) |
-                     node("extern", lit("extern") >> kOwnName >> kParameters >> lit("->") >> name) |
-                     node("cells", lit("cells") >> kOwnName >> lit(":") >> name));
+  return run(at, node(Syntax::kTarget, lit("target") >> name) |
+                     node(Syntax::kImport, lit("import") >> string) |
+                     node(Syntax::kGroup, lit("group") >> kHyphenated) |
+                     node(Syntax::kList, lit("list") >> kOwnName >> lit("=") >> on_any_line(call(term))) |
+                     node(Syntax::kExtern, lit("extern") >> kOwnName >> kParameters >> lit("->") >> name) |
+                     node(Syntax::kCells, lit("cells") >> kOwnName >> lit(":") >> name));
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ std::string_view Library::class_or_bank(std::string_view name) const {
 }
 
 const OpcodeInfo& Library::opcode(const Place& name) const {
-  const std::string text = name.node.is("string") ? unquoted(name.node) : name.node.text;
+  const std::string text = name.node.is(Syntax::kString) ? unquoted(name.node) : name.node.text;
   if (const OpcodeInfo* found = description.find_opcode(text)) return *found;
   std::vector<std::string_view> known;
   for (const OpcodeInfo& info : description.opcodes) {

@@ -97,29 +97,31 @@ bool touching(Cursor& at, char next) { return at.rest().starts_with(next); }
 
 bool annotations(Cursor& at) {
   if (touching(at, ':') && !at.rest().starts_with("::"))
-    run(at, lit(":") >> node("class", name | brackets("(", call(expression), ")")));
+    run(at, lit(":") >> node(Syntax::kClass, name | brackets("(", call(expression), ")")));
   while (touching(at, '(') &&
-         at.leaf(at.rest().starts_with("(tied-def") ? "tie" : "type", type_length, "a type")) {
+         at.leaf(at.rest().starts_with("(tied-def") ? Syntax::kTie : Syntax::kType, type_length, "a type")) {
   }
-  if (at.rest().starts_with("...")) run(at, node("many", lit("...")));
+  if (at.rest().starts_with("...")) run(at, node(Syntax::kMany, lit("...")));
   return true;
 }
 
 bool equals_sign(Cursor& at) { return !ahead(at).starts_with("==") && at.literal("="); }
 
 bool key(Cursor& at) {
-  return at.leaf("name", variable_key_length, "") || at.leaf("key", name_length, "an operand's name");
+  return at.leaf(Syntax::kName, variable_key_length, "") ||
+         at.leaf(Syntax::kKey, name_length, "an operand's name");
 }
 
 constexpr auto fields(Grammar operand) {
-  const auto field = node("field", call(key) >> -node("optional", lit("?")) >> lit(":") >> call(operand));
-  return node("fields", brackets("{", comma_list(field | mark("..")), "}"));
+  const auto field =
+      node(Syntax::kField, call(key) >> -node(Syntax::kOptional, lit("?")) >> lit(":") >> call(operand));
+  return node(Syntax::kFields, brackets("{", comma_list(field | mark(Syntax::kRest, "..")), "}"));
 }
 
-constexpr auto kFlags = *token("flag", flag_length, "");
-constexpr auto kOpcode = token("name", opcode_length, "an opcode");
-constexpr auto kGlob = token("name", glob_length, "");
-constexpr auto kPastedTail = token("ignored", pasted_tail_length, "");
+constexpr auto kFlags = *token(Syntax::kFlag, flag_length, "");
+constexpr auto kOpcode = token(Syntax::kName, opcode_length, "an opcode");
+constexpr auto kGlob = token(Syntax::kName, glob_length, "");
+constexpr auto kPastedTail = token(Syntax::kIgnored, pasted_tail_length, "");
 
 bool starts_instr(Cursor at) {
   if (label(at)) return true;
@@ -127,22 +129,23 @@ bool starts_instr(Cursor at) {
   Cursor after_name = at;
   return variable_key_length(text) != 0 || flag_length(text) != 0 || text.starts_with('[') ||
          text.starts_with('*') || text.starts_with("${") ||
-         (after_name.leaf("name", name_length, "") &&
+         (after_name.leaf(Syntax::kName, name_length, "") &&
           !is_among(word_at(text), {"src", "bare", "const", "imm"}) &&
           ahead(after_name).substr(0, 1).find_first_of("{%") == 0);
 }
 
 bool pattern_instr(Cursor& at) {
-  const auto opcodes =
-      mark("any") | node("list", brackets("[", comma_list(kGlob | name), "]")) | kGlob | kOpcode;
-  const auto operand = !kPastedTail >> call(no_keyword) >> (mark("..") | call(pattern_operand));
-  return run(at, node("instr", kFlags >> opcodes >> -(fields(pattern_operand) >> -lit(",")) >>
-                                   -(operand % lit(",")) >> -kPastedTail));
+  const auto opcodes = mark(Syntax::kAny, "any") |
+                       node(Syntax::kList, brackets("[", comma_list(kGlob | name), "]")) | kGlob | kOpcode;
+  const auto operand =
+      !kPastedTail >> call(no_keyword) >> (mark(Syntax::kRest, "..") | call(pattern_operand));
+  return run(at, node(Syntax::kInstr, kFlags >> opcodes >> -(fields(pattern_operand) >> -lit(",")) >>
+                                          -(operand % lit(",")) >> -kPastedTail));
 }
 
 bool resultless_line(Cursor& at) {
   const Nesting nesting(at);
-  return starts_instr(at) && run(at, node("line", -call(label) >> call(pattern_instr)));
+  return starts_instr(at) && run(at, node(Syntax::kLine, -call(label) >> call(pattern_instr)));
 }
 
 bool nested_line(Cursor& at) {
@@ -150,40 +153,44 @@ bool nested_line(Cursor& at) {
 }
 
 bool results(Cursor& at) {
-  const auto result =
-      node("operand", *token("prefix", emit_prefix_length, "") >> call(term) >> call(annotations));
+  const auto result = node(
+      Syntax::kOperand, *token(Syntax::kPrefix, emit_prefix_length, "") >> call(term) >> call(annotations));
   return variable_key_length(ahead(at)) == 0 &&
-         run(at, node("results", result % lit(",")) >> call(equals_sign));
+         run(at, node(Syntax::kResults, result % lit(",")) >> call(equals_sign));
 }
 
 bool loop_head(Cursor& at) {
-  return run(at, lit("for") >> node("variables", (name | value) % lit(",")) >> lit("in") >> call(term));
+  return run(at,
+             lit("for") >> node(Syntax::kVariables, (name | value) % lit(",")) >> lit("in") >> call(term));
 }
 
 bool emit_operand(Cursor& at) {
   const Nesting nesting(at);
   const auto loop =
-      node("loop", call(loop_head) >> node("body", brackets("{", comma_list(call(emit_operand)), "}")));
+      node(Syntax::kLoop,
+           call(loop_head) >> node(Syntax::kBody, brackets("{", comma_list(call(emit_operand)), "}")));
   if (word_at(ahead(at)) == "for") return run(at, loop);
-  return run(at, node("operand", *token("prefix", emit_prefix_length, "") >>
-                                     (mark("..") | call(expression)) >> call(annotations)));
+  return run(at,
+             node(Syntax::kOperand, *token(Syntax::kPrefix, emit_prefix_length, "") >>
+                                        (mark(Syntax::kRest, "..") | call(expression)) >> call(annotations)));
 }
 
 bool emit_instr(Cursor& at) {
-  const auto computed = node("computed", brackets("(", call(expression), ")"));
+  const auto computed = node(Syntax::kComputed, brackets("(", call(expression), ")"));
   const auto operand = !kPastedTail >> call(no_keyword) >> call(emit_operand);
-  const auto edit = -node("as", lit("as") >> (name | computed)) >> -lit("with");
-  const auto memory = kPastedTail | node("memory", lit("::") >> call(expression));
-  return run(at,
-             node("instr", kFlags >> (kOpcode | computed >> !line_end) >> edit >>
-                               -(fields(emit_operand) >> -lit(",")) >> -(operand % -lit(",")) >> -memory));
+  const auto edit = -node(Syntax::kAs, lit("as") >> (name | computed)) >> -lit("with");
+  const auto memory = kPastedTail | node(Syntax::kMemory, lit("::") >> call(expression));
+  return run(at, node(Syntax::kInstr, kFlags >> (kOpcode | computed >> !line_end) >> edit >>
+                                          -(fields(emit_operand) >> -lit(",")) >> -(operand % -lit(",")) >>
+                                          -memory));
 }
 
 bool choice(Cursor& at) {
   const Nesting nesting(at);
-  const auto body = node("body", block(call(emit_line)));
-  return run(at, node("choice", lit("if") >> call(expression) >> body >>
-                                    -(on_any_line(lit("else")) >> (body | node("body", call(choice))))));
+  const auto body = node(Syntax::kBody, block(call(emit_line)));
+  return run(at, node(Syntax::kChoice,
+                      lit("if") >> call(expression) >> body >>
+                          -(on_any_line(lit("else")) >> (body | node(Syntax::kBody, call(choice))))));
 }
 
 }  // namespace
@@ -193,36 +200,37 @@ bool no_keyword(Cursor& at) { return !is_keyword(word_at(ahead(at))); }
 bool label(Cursor& at) {
   const std::string_view text = ahead(at);
   const std::string_view after = text.substr(name_length(text));
-  return after.starts_with(':') && !after.starts_with("::") && at.leaf("label", name_length, "") &&
+  return after.starts_with(':') && !after.starts_with("::") && at.leaf(Syntax::kLabel, name_length, "") &&
          at.literal(":");
 }
 
 bool binding(Cursor& at) {
-  const auto variable = token("key", name_length, "") | token("value", value_length, "");
-  return run(at, node("binding", -lit("let") >> variable >> call(equals_sign) >>
-                                     on_any_line(call(expression)) >> !lit(";")));
+  const auto variable = token(Syntax::kKey, name_length, "") | token(Syntax::kValue, value_length, "");
+  return run(at, node(Syntax::kBinding, -lit("let") >> variable >> call(equals_sign) >>
+                                            on_any_line(call(expression)) >> !lit(";")));
 }
 
 bool pattern_operand(Cursor& at) {
-  return run(
-      at, node("operand", *token("prefix", pattern_prefix_length, "") >> (call(nested_line) | call(term)) >>
-                              call(annotations) >> -(lit("as") >> node("alias", value))));
+  return run(at, node(Syntax::kOperand, *token(Syntax::kPrefix, pattern_prefix_length, "") >>
+                                            (call(nested_line) | call(term)) >> call(annotations) >>
+                                            -(lit("as") >> node(Syntax::kAlias, value))));
 }
 
 bool pattern_alternative(Cursor& at) { return resultless_line(at) || pattern_operand(at); }
 
 bool pattern_line(Cursor& at) {
-  return run(at, node("line", -call(label) >> -call(results) >> call(pattern_instr)));
+  return run(at, node(Syntax::kLine, -call(label) >> -call(results) >> call(pattern_instr)));
 }
 
 bool emit_line(Cursor& at) {
   const Nesting nesting(at);
   const std::string_view first = word_at(ahead(at));
-  if (first == "nothing") return run(at, mark("nothing"));
+  if (first == "nothing") return run(at, mark(Syntax::kNothing, "nothing"));
   if (first == "let") return binding(at);
   if (first == "if") return choice(at);
-  if (first == "for") return run(at, node("loop", call(loop_head) >> node("body", block(call(emit_line)))));
-  return run(at, node("line", -call(results) >> (call(emit_instr) >> line_end | call(emit_operand))));
+  if (first == "for")
+    return run(at, node(Syntax::kLoop, call(loop_head) >> node(Syntax::kBody, block(call(emit_line)))));
+  return run(at, node(Syntax::kLine, -call(results) >> (call(emit_instr) >> line_end | call(emit_operand))));
 }
 
 }  // namespace remir::syntax

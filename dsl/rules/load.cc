@@ -45,7 +45,7 @@ class Loader {
     seen_.insert(identity_of(first->path()));
     parse(std::move(first));
     for (size_t next = 0; next < files_.size(); ++next) {
-      for_each(files_[next], "import", [&](const Definition& item) { import(item); });
+      for_each(files_[next], Syntax::kImport, [&](const Definition& item) { import(item); });
     }
     for (const ParsedFile& file : files_) attempt([&] { read_target(file); });
     if (program_->target == nullptr) throw_errors();
@@ -54,7 +54,7 @@ class Loader {
     for (ParsedFile& file : files_) check_rules(library, file);
     // A rule with a syntax error is missing, and a pass that names it is not wrong for that.
     if (!has_syntax_error_) add_passes();
-    for_each(files_[0], "test",
+    for_each(files_[0], Syntax::kTest,
              [&](const Definition& item) { program_->tests.push_back(check_test(*program_, item)); });
     throw_errors();
     return std::move(program_);
@@ -76,7 +76,7 @@ class Loader {
   }
 
   template <class Work>
-  void for_each(const ParsedFile& file, std::string_view kind, Work work) {
+  void for_each(const ParsedFile& file, Syntax kind, Work work) {
     for (const Node& item : file.items) {
       if (item.is(kind)) attempt([&] { work(Definition{file.file, &item}); });
     }
@@ -129,7 +129,7 @@ class Loader {
   }
 
   void read_target(const ParsedFile& file) {
-    const auto item = std::ranges::find(file.items, "target", &Node::kind);
+    const auto item = std::ranges::find(file.items, Syntax::kTarget, &Node::kind);
     std::vector<std::string_view> known;
     for (const Target* target : options_.targets) known.push_back(target->name());
     if (item == file.items.end()) {
@@ -150,26 +150,27 @@ class Loader {
   }
 
   static void declare(Functions& names, const Definition& item) {
-    const Node& name = item.node->is("macro") ? *item.node->find("key") : (*item.node)[0];
+    const Node& name = item.node->is(Syntax::kMacro) ? *item.node->find(Syntax::kKey) : (*item.node)[0];
     const auto [earlier, is_new] = names.emplace(name.text, item);
     if (is_new) return;
     const SourceFile& file = *earlier->second.file;
-    Place{*item.file, name}.fail(fmt::format("{} '{}' is already defined, at {}:{}", item.node->kind,
-                                             name.text, file.path(),
-                                             file.position(earlier->second.node->source.begin()).line));
+    Place{*item.file, name}.fail(
+        fmt::format("{} '{}' is already defined, at {}:{}",
+                    item.node->source.substr(0, syntax::word_length(item.node->source)), name.text,
+                    file.path(), file.position(earlier->second.node->source.begin()).line));
   }
 
   void declare_all(Library& library) {
     Functions rules;
     Functions passes;
-    const std::map<std::string_view, Functions*> kinds{{"fn", &library.functions},
-                                                       {"pattern", &library.patterns},
-                                                       {"macro", &library.macros},
-                                                       {"list", &library.lists},
-                                                       {"extern", &library.externs},
-                                                       {"cells", &library.cells},
-                                                       {"rule", &rules},
-                                                       {"pass", &passes}};
+    const std::map<Syntax, Functions*> kinds{{Syntax::kFn, &library.functions},
+                                             {Syntax::kPattern, &library.patterns},
+                                             {Syntax::kMacro, &library.macros},
+                                             {Syntax::kList, &library.lists},
+                                             {Syntax::kExtern, &library.externs},
+                                             {Syntax::kCells, &library.cells},
+                                             {Syntax::kRule, &rules},
+                                             {Syntax::kPass, &passes}};
     // Imports first, so that a clash is reported in the user's own file.
     for (size_t index = files_.size(); index-- > 0;) {
       for (const auto& kind : kinds)
@@ -180,8 +181,8 @@ class Loader {
   void check_rules(Library& library, ParsedFile& file) {
     std::string_view group = stem_of(*file.file);
     for (Node& item : file.items) {
-      if (item.is("group")) group = item[0].source;
-      if (!item.is("rule")) continue;
+      if (item.is(Syntax::kGroup)) group = item[0].source;
+      if (!item.is(Syntax::kRule)) continue;
       attempt([&] {
         for (std::unique_ptr<Rule>& rule : check_rule(library, {file.file, &item}, errors_)) {
           rule->group = group;
@@ -195,7 +196,7 @@ class Loader {
 
   void add_passes() {
     for (const ParsedFile& file : files_) {
-      for_each(file, "pass",
+      for_each(file, Syntax::kPass,
                [&](const Definition& item) { program_->passes.push_back(check_pass(*program_, item)); });
     }
     attempt([&] {

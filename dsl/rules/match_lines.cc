@@ -15,20 +15,21 @@ bool is_implicit(const Node& operand) {
 }
 
 const Node& head_of(const Node& instr) {
-  return *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is("flag"); });
+  return *std::ranges::find_if(instr.children, [](const Node& child) { return !child.is(Syntax::kFlag); });
 }
 
 // The names that a line has for its opcode, if one of them holds a `*`.
 std::vector<const Node*> globs_of(const Node& head) {
-  std::vector<const Node*> names = head.is("list") ? head.all("name") : std::vector{&head};
+  std::vector<const Node*> names = head.is(Syntax::kList) ? head.all(Syntax::kName) : std::vector{&head};
   const auto is_glob = [](const Node* name) { return name->text.find('*') != std::string::npos; };
   if (std::ranges::none_of(names, is_glob)) names.clear();
   return names;
 }
 
 bool frees_rest(const Node& instr) {
-  const Node* fields = instr.find("fields");
-  return instr.find("..") != nullptr || (fields != nullptr && fields->find("..") != nullptr);
+  const Node* fields = instr.find(Syntax::kFields);
+  return instr.find(Syntax::kRest) != nullptr ||
+         (fields != nullptr && fields->find(Syntax::kRest) != nullptr);
 }
 
 // The one that all have, or -1.
@@ -57,15 +58,15 @@ Opcodes MatchChecker::opcodes_of(const Node& instr) {
   const Node& head = head_of(instr);
   Opcodes opcodes;
   if (!globs_of(head).empty()) return opcodes;
-  if (head.is("list")) {
+  if (head.is(Syntax::kList)) {
     for (const Node& name : head.children) opcodes.push_back(&builder_.library.opcode(builder_.at(name)));
   } else if (const auto list = builder_.library.lists.find(head.text); list != builder_.library.lists.end()) {
     for (const Node& name : (*list->second.node)[1].children)
       opcodes.push_back(&builder_.library.opcode({*list->second.file, name}));
-  } else if (!head.is("any")) {
+  } else if (!head.is(Syntax::kAny)) {
     opcodes.push_back(&builder_.library.opcode(builder_.at(head)));
   }
-  if (opcodes.empty() && !head.is("any")) builder_.at(head).fail("this list has no opcode");
+  if (opcodes.empty() && !head.is(Syntax::kAny)) builder_.at(head).fail("this list has no opcode");
   constexpr size_t kMostOpcodes = 400;
   if (opcodes.size() > kMostOpcodes)
     builder_.at(head).fail(fmt::format("a line lists at most {} opcodes; use `any`", kMostOpcodes));
@@ -98,20 +99,21 @@ Typed MatchChecker::open_producer(const Node& line, const Typed& value, int resu
 
 void MatchChecker::check_producer(const Node& line) {
   std::vector<const Node*> results;
-  if (const Node* listed = line.find("results")) results = listed->all("operand");
+  if (const Node* listed = line.find(Syntax::kResults)) results = listed->all(Syntax::kOperand);
   const int explicit_results = static_cast<int>(results.size());
-  for (const Node* operand : line.children.back().all("operand")) {
+  for (const Node* operand : line.children.back().all(Syntax::kOperand)) {
     if (has_prefix(*operand, "implicit-def")) results.push_back(operand);
   }
   for (int index = 0; index < static_cast<int>(results.size()); ++index) {
     const Node& core = core_of(*results[index]);
-    const Variable* used = core.is("value") || core.is("register") ? builder_.find(core.text) : nullptr;
+    const Variable* used =
+        core.is(Syntax::kValue) || core.is(Syntax::kRegister) ? builder_.find(core.text) : nullptr;
     if (used == nullptr) continue;
     const Typed value = used->value;
     require_type(builder_.at(core), value, Type::kValue);
     const Typed instr = open_producer(line, value, index < explicit_results ? index : -1, line.source);
     check_annotations(*results[index], value);
-    if (core.is("register")) builder_.variables.erase(core.text);
+    if (core.is(Syntax::kRegister)) builder_.variables.erase(core.text);
     return check_line(line, instr, index);
   }
   builder_.at(line).fail("no later line uses a result of this one; producers come first and the root last");
@@ -126,10 +128,11 @@ bool MatchChecker::may_commute(const Node& node, const Opcodes& opcodes) {
     return opcode->commutes[0] >= 0 && opcode->commuted == opcode->id;
   };
   if (!opcodes.empty() && std::ranges::none_of(opcodes, commutes)) return false;
-  if (std::ranges::any_of(node.all("operand"), [](const Node* operand) { return !is_implicit(*operand); }))
+  if (std::ranges::any_of(node.all(Syntax::kOperand),
+                          [](const Node* operand) { return !is_implicit(*operand); }))
     return true;
-  const Node* fields = node.find("fields");
-  return fields != nullptr && std::ranges::any_of(fields->all("field"), [&](const Node* field) {
+  const Node* fields = node.find(Syntax::kFields);
+  return fields != nullptr && std::ranges::any_of(fields->all(Syntax::kField), [&](const Node* field) {
            const std::string& name = (*field)[0].text;
            if (operand_variables_.contains(name) || name.starts_with("${")) return false;
            const OperandInfo* info = key_of(builder_, *field, opcodes, {}).info;
@@ -163,7 +166,7 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   const Node& head = head_of(node);
   const Opcodes opcodes = opcodes_of(node);
   builder_.needs(opcodes);
-  if (const Node* label = line.find("label")) {
+  if (const Node* label = line.find(Syntax::kLabel)) {
     if (builder_.find(label->text) != nullptr) {
       bind_or_compare(*label, instr, false);
     } else {
@@ -173,15 +176,16 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   check_opcode(head, instr, opcodes);
   if (const int64_t flags = flags_of(node); flags > 0)
     builder_.require(builtin("has_flags", {instr.expr, number_expr(flags)}).expr, node[0].source);
-  if (const Node* results = line.find("results")) check_results(*results, instr, opcodes, skipped_result);
+  if (const Node* results = line.find(Syntax::kResults))
+    check_results(*results, instr, opcodes, skipped_result);
   if (may_commute(node, opcodes)) builder_.perform(builtin("either_way", {instr.expr}).expr);
 
   std::set<std::string_view> named;
-  const Node* fields = node.find("fields");
+  const Node* fields = node.find(Syntax::kFields);
   if (fields != nullptr) check_fields(*fields, instr, opcodes, named);
   check_positions(node, instr, opcodes, named);
-  const bool is_search =
-      builder_.library.options.allows_unused_bindings && fields == nullptr && node.find("operand") == nullptr;
+  const bool is_search = builder_.library.options.allows_unused_bindings && fields == nullptr &&
+                         node.find(Syntax::kOperand) == nullptr;
   const bool is_free = frees_rest(node) || is_search;
   if (!is_free && !named.contains("")) {
     for (const OpcodeInfo* opcode : opcodes) require_all_named(builder_.at(head), *opcode, named);
@@ -198,7 +202,7 @@ void MatchChecker::check_results(const Node& results, const Typed& instr, const 
         fmt::format("{} has {} result{}", opcodes[0]->name.view(), described, described == 1 ? "" : "s"));
   }
   if (!opcodes.empty() && opcodes[0]->is(kVariadicResults) &&
-      results.children.back().find("many") == nullptr) {
+      results.children.back().find(Syntax::kMany) == nullptr) {
     builder_.require(primitive_expr("eq", {builtin("result_count", {instr.expr}).expr, number_expr(count)}),
                      results.source);
   }
@@ -206,14 +210,14 @@ void MatchChecker::check_results(const Node& results, const Typed& instr, const 
     const Node& operand = results[index];
     const Node& core = core_of(operand);
     if (index == skipped) continue;
-    if (operand.find("many") != nullptr) {
+    if (operand.find(Syntax::kMany) != nullptr) {
       bind_or_compare(core, builtin("results_from", {instr.expr, number_expr(index)}), false);
       continue;
     }
     const Typed value =
         builder_.require_known(builtin("result", {instr.expr, number_expr(index)}), operand.source);
     if (instr.expr.slot == root_slot_) origins_[value.expr.slot] = {Origin::kRootResult};
-    if (core.is("register")) {
+    if (core.is(Syntax::kRegister)) {
       builder_.require(builtin("is_register", {value.expr, builder_.check(core).expr}).expr, core.source);
     } else {
       check_operand(operand, {.value = value});
@@ -246,11 +250,11 @@ MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, cons
 
 void MatchChecker::check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes,
                                 std::set<std::string_view>& named) {
-  for (const Node* field : fields.all("field")) {
+  for (const Node* field : fields.all(Syntax::kField)) {
     pick_operand((*field)[0], instr);
     Subject subject = subject_at(instr, key_of(builder_, *field, opcodes, instr.expr), opcodes);
     subject.is_bare = has_prefix(field->children.back(), "bare");
-    subject.is_optional = field->find("optional") != nullptr;
+    subject.is_optional = field->find(Syntax::kOptional) != nullptr;
     const bool is_static = subject.key.expr.kind == Expr::kConstant;
     const std::string_view name = is_static ? subject.key.expr.constant.as_word() : "";
     if (!named.insert(name).second && is_static)
@@ -268,31 +272,31 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
                                    std::set<std::string_view>& named) {
   const int results = shared_result_count(opcodes);
   int position = 0;
-  for (const Node* operand : node.all("operand")) {
+  for (const Node* operand : node.all(Syntax::kOperand)) {
     const Node& core = core_of(*operand);
     if (has_prefix(*operand, "implicit-def")) continue;
     if (has_prefix(*operand, "implicit")) {
       const Expr reg =
-          core.is("register") ? builtin("physical", {word_expr(core.text.substr(1))}).expr : Expr{};
-      if (core.is("register") && !builder_.library.description.find_register(core.text.substr(1)))
+          core.is(Syntax::kRegister) ? builtin("physical", {word_expr(core.text.substr(1))}).expr : Expr{};
+      if (core.is(Syntax::kRegister) && !builder_.library.description.find_register(core.text.substr(1)))
         builder_.check(core);
       const Typed value = builder_.require_known(builtin("implicit_use", {instr.expr, reg}), operand->source);
-      if (core.is("register")) {
+      if (core.is(Syntax::kRegister)) {
         builder_.bind(core, value);
       } else {
         check_operand(*operand, {.value = value});
       }
       continue;
     }
-    if (node.find("fields") != nullptr)
+    if (node.find(Syntax::kFields) != nullptr)
       builder_.at(*operand).fail("operands go by name or by position, not both");
     const int index = results + position;
     Key key{results >= 0
                 ? number_expr(index)
                 : primitive_expr("add", {builtin("result_count", {instr.expr}).expr, number_expr(position)})};
     ++position;
-    if (operand->find("many") != nullptr || results < 0) named.insert("");
-    if (operand->find("many") != nullptr) {
+    if (operand->find(Syntax::kMany) != nullptr || results < 0) named.insert("");
+    if (operand->find(Syntax::kMany) != nullptr) {
       bind_or_compare(core, builtin("operands_from", {instr.expr, key.expr}), false);
       continue;
     }
@@ -313,19 +317,19 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
 }
 
 void MatchChecker::check_clause(const Node& clause, bool is_own) {
-  const Node* label = clause.find("label");
+  const Node* label = clause.find(Syntax::kLabel);
   const Node& body = clause[label == nullptr ? 0 : 1];
   const std::string_view outer = builder_.label;
   const bool was_in_where =
-      std::exchange(builder_.is_in_where, is_own && (label != nullptr || !body.is("binding")));
+      std::exchange(builder_.is_in_where, is_own && (label != nullptr || !body.is(Syntax::kBinding)));
   builder_.label = label != nullptr ? lasting(label->text) : is_own ? "where" : outer;
   builder_.line = clause.source;
-  if (body.is("binding")) {
+  if (body.is(Syntax::kBinding)) {
     if (builder_.variables.contains(body[0].text) && is_own)
       builder_.at(body[0]).fail(fmt::format("{} has a value already; compare with ==", body[0].text));
     bind_or_compare(body[0], builder_.require_known(builder_.check(body[1]), body.source),
-                    is_own && !body[0].is("value"));
-  } else if (const Node* pattern = clause.find("operand")) {
+                    is_own && !body[0].is(Syntax::kValue));
+  } else if (const Node* pattern = clause.find(Syntax::kOperand)) {
     const Typed given = builder_.check(body);
     const Typed value = builder_.require_known(given, body.source);
     if (given.expr.kind == Expr::kVariable && root_operands_.contains(given.expr.slot))

@@ -21,7 +21,7 @@ std::pair<const Node*, int> under_modifiers(const Node& core) {
   const Node* inner = &core;
   int modifiers = 0;
   for (const auto& [spelling, bit] : {std::pair("-", kNeg), std::pair("|", kAbs)}) {
-    if (!inner->is("unary") || (*inner)[0].text != spelling) continue;
+    if (!inner->is(Syntax::kUnary) || (*inner)[0].text != spelling) continue;
     modifiers |= bit;
     inner = &(*inner)[1];
   }
@@ -29,15 +29,17 @@ std::pair<const Node*, int> under_modifiers(const Node& core) {
 }
 
 bool is_value_pattern(const Node& node) {
-  const Node& base = node.is("member") || node.is("index") ? node[0] : node;
-  return (base.is("value") && base.text != "%subreg") || base.is("register");
+  const Node& base = node.is(Syntax::kMember) || node.is(Syntax::kIndex) ? node[0] : node;
+  return (base.is(Syntax::kValue) && base.text != "%subreg") || base.is(Syntax::kRegister);
 }
 
 bool is_variable_name(const Node& node) {
-  return node.is("name") && node.text != "true" && node.text != "false";
+  return node.is(Syntax::kName) && node.text != "true" && node.text != "false";
 }
 
-Node as_operand(const Node& term) { return {.kind = "operand", .source = term.source, .children = {term}}; }
+Node as_operand(const Node& term) {
+  return {.kind = Syntax::kOperand, .source = term.source, .children = {term}};
+}
 
 }  // namespace
 
@@ -95,7 +97,7 @@ void MatchChecker::check_annotations(const Node& operand, const Typed& value) {
       kind.kind != Expr::kConstant || kind.constant.is_defined()) {
     builder_.require(builtin("is_in", {value.expr, std::move(kind)}).expr, operand.source);
   }
-  if (operand.find("type") != nullptr)
+  if (operand.find(Syntax::kType) != nullptr)
     builder_.require(builtin("has_type", {value.expr, type_annotation(operand)}).expr, operand.source);
 }
 
@@ -104,10 +106,10 @@ Typed MatchChecker::check_value(const Node& operand, const Node& core, const Sub
                                 int modifiers) {
   const Typed value = read(subject, operand, modifiers);
   const Node& base = core.children.empty() ? core : core[0];
-  if (base.is("register")) {
+  if (base.is(Syntax::kRegister)) {
     builder_.variables.erase(base.text);
     builder_.require(builtin("is_register", {value.expr, builder_.check(base).expr}).expr, core.source);
-    if (core.is("index"))
+    if (core.is(Syntax::kIndex))
       check_operand(as_operand(core[1]), {.value = builder_.hold(builtin("selector", {value.expr}))});
     if (&base == &core) builder_.bind(base, value);
     return value;
@@ -120,7 +122,7 @@ Typed MatchChecker::check_value(const Node& operand, const Node& core, const Sub
     return value;
   }
   const Typed part = builder_.require_known(builtin("subreg", {value.expr}), core.source);
-  if (core.is("member")) {
+  if (core.is(Syntax::kMember)) {
     if (!builder_.library.description.find_subreg(core[1].text))
       builder_.at(core[1]).fail(fmt::format("unknown subregister '{}'", core[1].source));
     builder_.require(primitive_expr("eq", {part.expr, word_expr(core[1].text)}), core.source);
@@ -153,7 +155,7 @@ void MatchChecker::check_number(const Node& operand, const Subject& subject) {
     builder_.require(builtin("is_constant", {value.expr, wanted.expr}).expr, operand.source);
   }
   check_annotations(operand, value);
-  if (const Node* alias = operand.find("alias")) bind_or_compare((*alias)[0], value, false);
+  if (const Node* alias = operand.find(Syntax::kAlias)) bind_or_compare((*alias)[0], value, false);
 }
 
 void MatchChecker::check_literal(const Node& operand, const Node& core, const Subject& subject) {
@@ -185,8 +187,8 @@ void MatchChecker::check_named_operand(const Node& call, const Node& operand, co
   if (call.children.size() != 2) builder_.at(call).fail(fmt::format("'{}' takes 1 argument", call[0].text));
   const Node& name = call[1];
   const Typed found{read_field(subject, operand).expr, Type::kWord};
-  const bool is_literal = name.is("name") && is_predicate(name.text);
-  if (name.is("name") && !is_literal) return bind_or_compare(name, found, true);
+  const bool is_literal = name.is(Syntax::kName) && is_predicate(name.text);
+  if (name.is(Syntax::kName) && !is_literal) return bind_or_compare(name, found, true);
   const Expr wanted = is_literal ? word_expr(name.text) : builder_.check(name, Type::kWord).expr;
   if (subject.is_of_root && wanted.kind == Expr::kConstant)
     add_key({{kNameFact | name_fact(wanted.constant.as_word())}});
@@ -204,22 +206,23 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
   std::map<size_t, Typed> outputs;
   for (size_t index = 0; index < parameters.size(); ++index) {
     const Node& argument = call[index + 1];
-    const bool is_free = (argument.is("value") || is_variable_name(argument)) &&
-                         !builder_.variables.contains(argument.text) &&
-                         (argument.is("value") || !builder_.variable(builder_.at(argument), argument.text));
-    if (is_free || (argument.is("call") && builder_.library.patterns.contains(argument[0].text))) {
+    const bool is_free =
+        (argument.is(Syntax::kValue) || is_variable_name(argument)) &&
+        !builder_.variables.contains(argument.text) &&
+        (argument.is(Syntax::kValue) || !builder_.variable(builder_.at(argument), argument.text));
+    if (is_free || (argument.is(Syntax::kCall) && builder_.library.patterns.contains(argument[0].text))) {
       outputs[index] = variable_expr(builder_.new_slot(), Type::kAny);
     } else {
       inputs[parameters[index].text] = {builder_.hold(builder_.check(argument))};
     }
   }
   const auto check_alternative = [&](const Node& alternative) {
-    if (alternative[0].is("line")) {
+    if (alternative[0].is(Syntax::kLine)) {
       check_nested(alternative[0], value);
     } else {
       check_operand(alternative[0], {.value = value});
     }
-    for (const Node* clause : alternative.all("clause")) check_clause(*clause, false);
+    for (const Node* clause : alternative.all(Syntax::kClause)) check_clause(*clause, false);
     for (auto& [index, output] : outputs) {
       const Variable* bound = builder_.find(parameters[index].text);
       if (bound == nullptr)
@@ -231,7 +234,7 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
     }
     builder_.report_unused(builder_.variables);
   };
-  const std::vector<const Node*> alternatives = definition.node->all("alternative");
+  const std::vector<const Node*> alternatives = definition.node->all(Syntax::kAlternative);
   Opcodes producers;
   bool all_are_produced = alternatives.size() > 1;
   Statement either{.kind = Statement::kEither};
@@ -240,7 +243,7 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
       builder_.inside(call, definition, inputs, [&] {
         check_alternative(*alternative);
         const Opcodes own =
-            (*alternative)[0].is("line") ? opcodes_of((*alternative)[0].children.back()) : Opcodes();
+            (*alternative)[0].is(Syntax::kLine) ? opcodes_of((*alternative)[0].children.back()) : Opcodes();
         all_are_produced = all_are_produced && !own.empty();
         producers.insert(producers.end(), own.begin(), own.end());
       });
@@ -260,9 +263,9 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
 void MatchChecker::check_operand(const Node& operand, const Subject& subject) {
   const Node& core = core_of(operand);
   const auto [inner, modifiers] = under_modifiers(core);
-  const std::string_view callee = core.is("call") ? std::string_view(core[0].text) : "";
+  const std::string_view callee = core.is(Syntax::kCall) ? std::string_view(core[0].text) : "";
   const OperandKind kind = subject.key.info == nullptr ? OperandKind::kAny : subject.key.info->kind;
-  if (operand.find("many") != nullptr)
+  if (operand.find(Syntax::kMany) != nullptr)
     builder_.at(operand).fail("`...` takes the remaining operands by position");
   if (has_prefix(operand, "const") || has_prefix(operand, "imm")) return check_number(operand, subject);
   if (callee == "intpred" || callee == "floatpred" || callee == "intrinsic")
@@ -270,11 +273,11 @@ void MatchChecker::check_operand(const Node& operand, const Subject& subject) {
   Typed value;
   if (is_value_pattern(*inner)) {
     value = check_value(operand, *inner, subject, modifiers);
-  } else if (core.is("line") || builder_.library.patterns.contains(callee)) {
+  } else if (core.is(Syntax::kLine) || builder_.library.patterns.contains(callee)) {
     value = read(subject, operand, 0);
     check_annotations(operand, value);
-    core.is("line") ? check_nested(core, value) : check_shared(core, value);
-    if (const Node* alias = operand.find("alias")) bind_or_compare((*alias)[0], value, false);
+    core.is(Syntax::kLine) ? check_nested(core, value) : check_shared(core, value);
+    if (const Node* alias = operand.find(Syntax::kAlias)) bind_or_compare((*alias)[0], value, false);
     return;
   } else if (core.text == "_" || has_prefix(operand, "src")) {
     value = read(subject, operand, 0);
@@ -291,7 +294,7 @@ void MatchChecker::check_operand(const Node& operand, const Subject& subject) {
     return check_literal(operand, core, subject);
   }
   check_annotations(operand, value);
-  if (const Node* alias = operand.find("alias")) bind_or_compare((*alias)[0], value, false);
+  if (const Node* alias = operand.find(Syntax::kAlias)) bind_or_compare((*alias)[0], value, false);
 }
 
 }  // namespace remir

@@ -9,19 +9,21 @@
 namespace remir {
 
 const Node& core_of(const Node& operand) {
-  return *std::ranges::find_if(operand.children, [](const Node& child) { return !child.is("prefix"); });
+  return *std::ranges::find_if(operand.children,
+                               [](const Node& child) { return !child.is(Syntax::kPrefix); });
 }
 
 bool has_prefix(const Node& operand, std::string_view prefix) {
-  return std::ranges::any_of(operand.children,
-                             [&](const Node& child) { return child.is("prefix") && child.text == prefix; });
+  return std::ranges::any_of(
+      operand.children, [&](const Node& child) { return child.is(Syntax::kPrefix) && child.text == prefix; });
 }
 
 Expr class_annotation(RuleBuilder& builder, const Node& operand) {
-  const Node* annotation = operand.find("class");
+  const Node* annotation = operand.find(Syntax::kClass);
   if (annotation == nullptr || (*annotation)[0].text == "_") return {};
   const Node& name = (*annotation)[0];
-  if (!name.is("name") || builder.variables.contains(name.text)) return builder.check(name, Type::kWord).expr;
+  if (!name.is(Syntax::kName) || builder.variables.contains(name.text))
+    return builder.check(name, Type::kWord).expr;
   const std::string_view found = builder.library.class_or_bank(name.text);
   if (!found.empty()) return word_expr(found);
   const Description& description = builder.library.description;
@@ -34,13 +36,13 @@ Expr class_annotation(RuleBuilder& builder, const Node& operand) {
 }
 
 Expr type_annotation(const Node& operand) {
-  const Node* type = operand.find("type");
+  const Node* type = operand.find(Syntax::kType);
   return type == nullptr ? Expr{} : word_expr(type->text.substr(1, type->text.size() - 2));
 }
 
 int64_t flags_of(const Node& instr) {
   int64_t flags = 0;
-  for (const Node* flag : instr.all("flag"))
+  for (const Node* flag : instr.all(Syntax::kFlag))
     flags |= flag->text == "keep_flags" ? int64_t{-1} : instr_flag_named(flag->text);
   return flags;
 }
@@ -54,17 +56,17 @@ std::string operand_list(const OpcodeInfo& opcode) {
 
 Key key_of(RuleBuilder& builder, const Node& field, const Opcodes& opcodes, const Expr& instr) {
   const Place place = builder.at(field[0]);
-  const std::string name = field[0].is("string") ? unquoted(field[0]) : field[0].text;
+  const std::string name = field[0].is(Syntax::kString) ? unquoted(field[0]) : field[0].text;
   const size_t close = name.starts_with("${") ? name.find('}') : std::string::npos;
   const std::string variable = close == std::string::npos ? name : name.substr(2, close - 2);
   const Variable* index =
-      close != std::string::npos || field[0].is("name") ? builder.find(variable) : nullptr;
+      close != std::string::npos || field[0].is(Syntax::kName) ? builder.find(variable) : nullptr;
   if (index != nullptr && (close == std::string::npos || close + 1 == name.size()))
     return {index->value.expr};
   if (index != nullptr)
     return {builtin("owned_operand", {instr, index->value.expr, word_expr(name.substr(close + 1))}).expr};
 
-  const bool is_optional = field.find("optional") != nullptr;
+  const bool is_optional = field.find(Syntax::kOptional) != nullptr;
   const OperandInfo* info = nullptr;
   for (const OpcodeInfo* opcode : opcodes) {
     if (const int found = opcode->operand_index(name); found >= 0) {

@@ -7,13 +7,13 @@
 // What patterns and emits read alike in an instruction's syntax.
 namespace remir {
 
-// Of an "operand" node.
+// Of an kOperand node.
 const Node& core_of(const Node& operand);
 bool has_prefix(const Node& operand, std::string_view prefix);
 // The words of its class or bank and of its type; an undefined constant for one that it lacks.
 Expr class_annotation(RuleBuilder& builder, const Node& operand);
 Expr type_annotation(const Node& operand);
-// The InstrFlags of an "instr" node; -1 for `keep_flags`.
+// The InstrFlags of an kInstr node; -1 for `keep_flags`.
 int64_t flags_of(const Node& instr);
 
 // A field's key, as builtins take it, and what the description says of that operand if it is known.

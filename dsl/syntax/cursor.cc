@@ -86,7 +86,7 @@ void Cursor::skip_more() {
   }
 }
 
-Node& Cursor::push(std::string_view kind, std::string_view source) {
+Node& Cursor::push(Syntax kind, std::string_view source) {
   if (state->nodes.size() != nodes) state->nodes.resize(nodes);
   ++nodes;
   Node& node = state->nodes.emplace_back();
@@ -95,7 +95,7 @@ Node& Cursor::push(std::string_view kind, std::string_view source) {
   return node;
 }
 
-void Cursor::close(std::string_view kind, Cursor start) {
+void Cursor::close(Syntax kind, Cursor start) {
   start.skip();
   const std::string_view source(std::min(start.at, at), at);
   if (nodes == start.nodes) {
@@ -133,7 +133,7 @@ bool Cursor::literal(std::string_view text) {
   return true;
 }
 
-bool Cursor::leaf(std::string_view kind, size_t (*length)(std::string_view), std::string_view what) {
+bool Cursor::leaf(Syntax kind, size_t (*length)(std::string_view), std::string_view what) {
   Cursor next = *this;
   next.skip();
   const std::string_view token = next.rest().substr(0, length(next.rest()));

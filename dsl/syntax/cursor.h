@@ -54,9 +54,9 @@ struct Cursor {
     if (*at < ' ' || *at == '/') skip_more();
   }
   void skip_more();
-  Node& push(std::string_view kind, std::string_view source);
+  Node& push(Syntax kind, std::string_view source);
   // Makes a node of those made since `start`; with none, a leaf.
-  void close(std::string_view kind, Cursor start);
+  void close(Syntax kind, Cursor start);
   // Notes what would have been right here, for the syntax error. Returns false.
   bool fail(std::string_view what, bool is_literal = false) const {
     if (state->is_explaining) expect(what, is_literal);
@@ -67,7 +67,7 @@ struct Cursor {
   // Each of these skips first, and moves only if it matches.
   bool literal(std::string_view text);
   // `length` measures the token at the start of its argument; 0 if there is none.
-  bool leaf(std::string_view kind, size_t (*length)(std::string_view), std::string_view what);
+  bool leaf(Syntax kind, size_t (*length)(std::string_view), std::string_view what);
   bool line_end();
 };
 

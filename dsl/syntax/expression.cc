@@ -65,16 +65,16 @@ bool inner_expression(Cursor& at) {
 
 bool name_or_call(Cursor& at) {
   const Cursor start = at;
-  if (!at.leaf("name", name_length, "")) return false;
+  if (!at.leaf(Syntax::kName, name_length, "")) return false;
   if (at.rest().starts_with('(') && run(at, brackets("(", comma_list(call(expression)), ")")))
-    at.close("call", start);
+    at.close(Syntax::kCall, start);
   return true;
 }
 
 bool parenthesised(Cursor& at) {
   const Cursor start = at;
   if (!run(at, brackets("(", call(expression) % lit(","), ")"))) return false;
-  if (at.nodes > start.nodes + 1) at.close("tuple", start);
+  if (at.nodes > start.nodes + 1) at.close(Syntax::kTuple, start);
   return true;
 }
 
@@ -86,16 +86,19 @@ bool primary(Cursor& at) {
   };
   at.skip();
   if (ahead("if"))
-    return run(at,
-               node("if", lit("if") >> inner >> next_line("then") >> inner >> next_line("else") >> inner));
-  if (ahead("let")) return run(at, node("let", lit("let") >> name >> lit("=") >> inner >> lit(";") >> inner));
+    return run(at, node(Syntax::kIf,
+                        lit("if") >> inner >> next_line("then") >> inner >> next_line("else") >> inner));
+  if (ahead("let"))
+    return run(at, node(Syntax::kLet, lit("let") >> name >> lit("=") >> inner >> lit(";") >> inner));
   if (ahead("(")) return parenthesised(at);
-  if (ahead("|")) return run(at, node("unary", mark("|") >> call(term) >> lit("|")));
-  if (ahead("@")) return at.leaf("symbol", symbol_length, "");
-  if (ahead("[")) return run(at, node("list", brackets("[", comma_list(call(expression)), "]")));
-  return run(at, token("number", number_length, "an expression") | token("string", string_length, "") |
-                     token("word", enum_word_length, "") | token("value", value_length, "") |
-                     call(name_or_call) | token("register", register_length, ""));
+  if (ahead("|"))
+    return run(at, node(Syntax::kUnary, mark(Syntax::kOperator, "|") >> call(term) >> lit("|")));
+  if (ahead("@")) return at.leaf(Syntax::kSymbol, symbol_length, "");
+  if (ahead("[")) return run(at, node(Syntax::kList, brackets("[", comma_list(call(expression)), "]")));
+  return run(at, token(Syntax::kNumber, number_length, "an expression") |
+                     token(Syntax::kString, string_length, "") | token(Syntax::kWord, enum_word_length, "") |
+                     token(Syntax::kValue, value_length, "") | call(name_or_call) |
+                     token(Syntax::kRegister, register_length, ""));
 }
 
 bool operators_above(Cursor& at, int strength) {
@@ -110,13 +113,13 @@ bool operators_above(Cursor& at, int strength) {
     const bool is_on_next_line = std::string_view(at.at, next.at).find('\n') != std::string_view::npos;
     if (found == nullptr || found->strength <= strength) return true;
     if (is_on_next_line && !at.skips_newlines && found->strength > 2) return true;
-    next.leaf("operator", operator_length, "");
+    next.leaf(Syntax::kOperator, operator_length, "");
     next.skip();
     next.skips_newlines = at.skips_newlines;
     if (!operators_above(next, found->strength)) return at = start, false;
     nesting.deepen(next);
     at = next;
-    at.close("binary", start);
+    at.close(Syntax::kBinary, start);
   }
 }
 
@@ -152,28 +155,31 @@ size_t string_length(std::string_view text) {
 bool term(Cursor& at) {
   Nesting nesting(at);
   const Cursor start = at;
-  if (run(at, node("unary", token("operator", prefix_operator_length, "") >> call(term)))) return true;
+  if (run(at, node(Syntax::kUnary, token(Syntax::kOperator, prefix_operator_length, "") >> call(term))))
+    return true;
   if (!primary(at)) return at = start, false;
   while (at.rest().starts_with('.') && name_length(at.rest().substr(1)) != 0) {
     nesting.deepen(at);
     name_or_call(++at);
-    at.close("member", start);
+    at.close(Syntax::kMember, start);
   }
-  if (at.rest().starts_with('[') && run(at, brackets("[", call(expression), "]"))) at.close("index", start);
+  if (at.rest().starts_with('[') && run(at, brackets("[", call(expression), "]")))
+    at.close(Syntax::kIndex, start);
   return true;
 }
 
 bool expression(Cursor& at) { return operators_above(at, 0); }
 
 bool function(Cursor& at) {
-  return run(
-      at, node("fn", lit("fn") >> name >> node("parameters", brackets("(", comma_list(name | value), ")")) >>
-                         lit("=") >> call(inner_expression)));
+  return run(at, node(Syntax::kFn, lit("fn") >> name >> node(Syntax::kParameters,
+                                                             brackets("(", comma_list(name | value), ")")) >>
+                                       lit("=") >> call(inner_expression)));
 }
 
 bool family(Cursor& at) {
-  return run(at, node("for", lit("for") >> node("variables", name | brackets("(", name % lit(","), ")")) >>
-                                 lit("in") >> call(term)));
+  return run(at, node(Syntax::kFor,
+                      lit("for") >> node(Syntax::kVariables, name | brackets("(", name % lit(","), ")")) >>
+                          lit("in") >> call(term)));
 }
 
 }  // namespace remir::syntax

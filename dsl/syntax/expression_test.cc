@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <map>
+
 #include "dsl/syntax/family.h"
 
 namespace remir {
@@ -9,7 +11,12 @@ namespace {
 
 std::string shape(const Node& node) {
   if (node.children.empty()) return node.text;
-  std::string text = "(" + std::string(node.kind);
+  static const std::map<Syntax, std::string> kNames{{Syntax::kBinary, "binary"}, {Syntax::kUnary, "unary"},
+                                                    {Syntax::kCall, "call"},     {Syntax::kMember, "member"},
+                                                    {Syntax::kList, "list"},     {Syntax::kIf, "if"},
+                                                    {Syntax::kLet, "let"},       {Syntax::kTuple, "tuple"},
+                                                    {Syntax::kIndex, "index"},   {Syntax::kRule, "rule"}};
+  std::string text = "(" + kNames.at(node.kind);
   for (const Node& child : node.children) text += " " + shape(child);
   return text + ")";
 }
@@ -46,9 +53,9 @@ TEST_CASE("parsing goes on after a syntax error") {
 TEST_CASE("a family fills in names and splices") {
   const SourceFile file("a.rules", "for (T, k) in [(F32, 1), (F64, 2)]");
   std::vector<Diagnostic> errors;
-  Node item{.kind = "rule", .children = syntax::parse_items(file, syntax::family, errors)};
-  item.children.push_back({.kind = "name", .text = "V_${T}_e64"});
-  item.children.push_back({.kind = "name", .text = "k"});
+  Node item{.kind = Syntax::kRule, .children = syntax::parse_items(file, syntax::family, errors)};
+  item.children.push_back({.kind = Syntax::kName, .text = "V_${T}_e64"});
+  item.children.push_back({.kind = Syntax::kName, .text = "k"});
   const std::vector<FamilyMember> members = expand_family(file, item);
   REQUIRE(members.size() == 2);
   CHECK(shape(members[1].node) == "(rule V_F64_e64 2)");

@@ -14,8 +14,8 @@ namespace {
 constexpr size_t kMaxExpandedBytes = size_t{8} << 20;
 
 std::string spelling(const Node& element) {
-  if (element.is("string")) return unquoted(element);
-  if (element.is("word")) return element.text.substr(1);
+  if (element.is(Syntax::kString)) return unquoted(element);
+  if (element.is(Syntax::kWord)) return element.text.substr(1);
   return element.children.empty() ? element.text : std::string(element.source);
 }
 
@@ -24,7 +24,7 @@ class Expander {
   Expander(const SourceFile& file, const NamedLists& lists) : file_(file), lists_(lists) {}
 
   void expand(Node item, const std::string& label) {
-    const auto clause_at = std::ranges::find(item.children, "for", &Node::kind);
+    const auto clause_at = std::ranges::find(item.children, Syntax::kFor, &Node::kind);
     if (clause_at == item.children.end()) {
       if (members.size() == kMaxFamily || members.size() * item.source.size() > kMaxExpandedBytes)
         too_large(item);
@@ -35,7 +35,8 @@ class Expander {
     item.children.erase(clause_at);
     const std::vector<Node>& variables = clause[0].children;
     for (const Node& element : elements(clause[1])) {
-      if (variables.size() > 1 && (!element.is("tuple") || element.children.size() != variables.size())) {
+      if (variables.size() > 1 &&
+          (!element.is(Syntax::kTuple) || element.children.size() != variables.size())) {
         throw InputError(file_, element.source, fmt::format("expected a tuple of {}", variables.size()));
       }
       Node member = item;
@@ -61,7 +62,7 @@ class Expander {
   size_t bound(const Node& number) const {
     size_t value = 0;
     const char* end = number.text.data() + number.text.size();
-    if (!number.is("number") || std::from_chars(number.text.data(), end, value).ptr != end) {
+    if (!number.is(Syntax::kNumber) || std::from_chars(number.text.data(), end, value).ptr != end) {
       throw InputError(file_, number.source, "a range's bound is a whole number");
     }
     return value;
@@ -69,14 +70,14 @@ class Expander {
 
   std::vector<Node> elements(const Node& over) const {
     std::vector<Node> found;
-    if (over.is("list")) {
+    if (over.is(Syntax::kList)) {
       found = over.children;
-    } else if (over.is("call") && over[0].text == "range" && over.children.size() == 3) {
+    } else if (over.is(Syntax::kCall) && over[0].text == "range" && over.children.size() == 3) {
       for (size_t i = bound(over[1]), end = bound(over[2]); i < end; ++i) {
         if (found.size() == kMaxFamily) too_large(over);
-        found.push_back({.kind = "number", .source = over.source, .text = std::to_string(i)});
+        found.push_back({.kind = Syntax::kNumber, .source = over.source, .text = std::to_string(i)});
       }
-    } else if (const Node* named = over.is("name") && lists_ ? lists_(over) : nullptr) {
+    } else if (const Node* named = over.is(Syntax::kName) && lists_ ? lists_(over) : nullptr) {
       found = named->children;
     }
     if (found.empty()) {
@@ -93,7 +94,7 @@ class Expander {
 }  // namespace
 
 void substitute(Node& item, const std::string& variable, const Node& element) {
-  if (item.is("name") && item.text == variable) {
+  if (item.is(Syntax::kName) && item.text == variable) {
     const std::string_view place = item.source;
     item = element;
     if (item.children.empty()) item.source = place;
@@ -108,14 +109,14 @@ void substitute(Node& item, const std::string& variable, const Node& element) {
     }
   }
   for (Node& child : item.children) {
-    const bool follows_dot = item.is("member") && &child != item.children.data();
+    const bool follows_dot = item.is(Syntax::kMember) && &child != item.children.data();
     if (!follows_dot || child.text != variable) substitute(child, variable, element);
   }
 }
 
 std::vector<FamilyMember> expand_family(const SourceFile& file, const Node& item, const NamedLists& lists) {
   constexpr size_t kMaxClauses = 12;
-  if (item.all("for").size() > kMaxClauses) {
+  if (item.all(Syntax::kFor).size() > kMaxClauses) {
     throw InputError(file, item.source, fmt::format("a family has at most {} `for` clauses", kMaxClauses));
   }
   Expander expander(file, lists);

@@ -16,11 +16,11 @@ struct FamilyMember {
   std::string label;  // `T = F32, k = 2.0`; empty if there was no `for`
 };
 
-// The "list" that a name after `in` stands for, or null.
+// The kList that a name after `in` stands for, or null.
 using NamedLists = std::function<const Node*(const Node& name)>;
 
-// One copy of `item` for each combination of its "for" children, which range over a list, a named list or
-// `range(FROM, END)`. A "name" that is a variable becomes its element, unless it is a "key" or follows a dot,
+// One copy of `item` for each combination of its kFor children, which range over a list, a named list or
+// `range(FROM, END)`. A kName that is a variable becomes its element, unless it is a kKey or follows a dot,
 // and `${X}` in any leaf becomes the element's text. Throws InputError.
 std::vector<FamilyMember> expand_family(const SourceFile& file, const Node& item,
                                         const NamedLists& lists = {});

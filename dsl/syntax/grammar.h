@@ -49,12 +49,12 @@ constexpr auto lit(std::string_view text) {
 }
 
 // A leaf that `length` measures; a syntax error calls it `what`.
-constexpr auto token(std::string_view kind, size_t (*length)(std::string_view), std::string_view what) {
+constexpr auto token(Syntax kind, size_t (*length)(std::string_view), std::string_view what) {
   return StepParser([=](Cursor& at) { return at.leaf(kind, length, what); });
 }
 
 template <class Parser>
-constexpr auto node(std::string_view kind, Parser parser) {
+constexpr auto node(Syntax kind, Parser parser) {
   return StepParser([=](Cursor& at) {
     const Cursor start = at;
     if (!run(at, parser)) return at = start, false;
@@ -63,8 +63,8 @@ constexpr auto node(std::string_view kind, Parser parser) {
   });
 }
 
-// A keyword that leaves a leaf of its own name.
-constexpr auto mark(std::string_view keyword) { return node(keyword, lit(keyword)); }
+// A keyword that leaves a leaf.
+constexpr auto mark(Syntax kind, std::string_view keyword) { return node(kind, lit(keyword)); }
 
 template <class Parser>
 constexpr auto with_newlines(bool skipped, Parser parser) {
@@ -104,11 +104,11 @@ constexpr auto comma_list(Parser parser) {
   return -(parser % lit(",") >> -lit(","));
 }
 
-inline constexpr auto name = token("name", name_length, "a name");
-inline constexpr auto number = token("number", number_length, "a number");
-inline constexpr auto string = token("string", string_length, "a quoted string");
-inline constexpr auto word = token("word", enum_word_length, "a word such as .mul2");
-inline constexpr auto value = token("value", value_length, "a value such as %x");
-inline constexpr auto physical = token("register", register_length, "a register such as $scc");
+inline constexpr auto name = token(Syntax::kName, name_length, "a name");
+inline constexpr auto number = token(Syntax::kNumber, number_length, "a number");
+inline constexpr auto string = token(Syntax::kString, string_length, "a quoted string");
+inline constexpr auto word = token(Syntax::kWord, enum_word_length, "a word such as .mul2");
+inline constexpr auto value = token(Syntax::kValue, value_length, "a value such as %x");
+inline constexpr auto physical = token(Syntax::kRegister, register_length, "a register such as $scc");
 
 }  // namespace remir::syntax

@@ -5,9 +5,11 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "engine/base/short_text.h"
+
 namespace remir {
 
-std::vector<const Node*> Node::all(std::string_view child_kind) const {
+std::vector<const Node*> Node::all(Syntax child_kind) const {
   std::vector<const Node*> found;
   for (const Node& child : children) {
     if (child.is(child_kind)) found.push_back(&child);

@@ -4,33 +4,33 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/short_text.h"
+#include "dsl/syntax/kinds.h"
 
 namespace remir {
 
-// The syntax tree of every language of remir. Each grammar names its own kinds.
+// The syntax tree of every language of remir.
 struct Node {
-  std::string_view kind;
+  Syntax kind = Syntax::kName;
   std::string_view source;  // in the file: the place that messages name
   std::string text;         // of a leaf, with its family's `${…}` filled in
   std::vector<Node> children;
 
-  bool is(std::string_view other) const { return same_text(kind, other); }
+  bool is(Syntax other) const { return kind == other; }
   const Node& operator[](size_t index) const { return children[index]; }
   // The first child of that kind, or null.
-  const Node* find(std::string_view child_kind) const {
+  const Node* find(Syntax child_kind) const {
     for (const Node& child : children) {
       if (child.is(child_kind)) return &child;
     }
     return nullptr;
   }
-  std::vector<const Node*> all(std::string_view child_kind) const;
+  std::vector<const Node*> all(Syntax child_kind) const;
 };
 
 // A copy of `text` that lasts as long as the program.
 std::string_view lasting(std::string_view text);
 
-// A "string" leaf without its quotes and backslashes.
+// A kString leaf without its quotes and backslashes.
 std::string unquoted(const Node& string);
 
 // The `///` lines right above `item`, joined by newlines. `file_text` holds it.

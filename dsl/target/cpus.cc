@@ -87,7 +87,7 @@ CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patter
 }
 
 AttributeValue attribute_value(const Script& script, const Node& term) {
-  if (term.is("call")) script.fail(term, "expected a number or a word");
+  if (term.is(Syntax::kCall)) script.fail(term, "expected a number or a word");
   if (term.text == "true" || term.text == "false") return {.number = term.text == "true" ? 1 : 0};
   return is_number(term) ? AttributeValue{.number = script.number(term)} : AttributeValue{.word = term.text};
 }
@@ -105,7 +105,7 @@ void declare_cpus(const Script& script, TargetModel& model) {
     }
     CpuModel& cpu = model.cpus.emplace_back(CpuModel{.name = statement.terms()[1].text});
     for (const Node& alias : statement.terms().subspan(2)) {
-      if (alias.is("call") && head(alias) == "triple") {
+      if (alias.is(Syntax::kCall) && head(alias) == "triple") {
         cpu.architecture = script.arguments_of(1, alias)[0].text;
       } else {
         cpu.aliases.push_back(alias.text);

@@ -49,7 +49,7 @@ void Formats::add_fields(const Statement& definition, int depth, Fields& fields)
 }
 
 void Formats::add_term(const Node& term, const OperandSpec& own, int depth, Fields& fields) {
-  if (!term.is("call")) {
+  if (!term.is(Syntax::kCall)) {
     if (fields.size() == kMaxFields) script_.fail(term, "a format has at most 127 operands");
     Field field{.name = term.text, .is_optional = term.text.ends_with('?')};
     if (field.is_optional) field.name.pop_back();
@@ -68,7 +68,7 @@ void Formats::add_term(const Node& term, const OperandSpec& own, int depth, Fiel
   Node& expanded = expanded_groups_.emplace_back(*group->second);
   for (size_t i = 0; i < values.size(); ++i) {
     substitute(expanded, parameters[i].text,
-               {.kind = "atom", .text = values[i].text == "_" ? "" : values[i].text});
+               {.kind = Syntax::kAtom, .text = values[i].text == "_" ? "" : values[i].text});
   }
   const size_t first = fields.size();
   add_fields(Statement(expanded), depth + 1, fields);

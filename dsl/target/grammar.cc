@@ -36,11 +36,11 @@ size_t atom_length(std::string_view text) {
   return length;
 }
 
-constexpr auto atom = syntax::token("atom", atom_length, "a name");
+constexpr auto atom = syntax::token(Syntax::kAtom, atom_length, "a name");
 constexpr auto next_line = on_any_line(syntax::StepParser([](Cursor& /*at*/) { return true; }));
 
 constexpr auto term_of(auto argument) {
-  return node("call", atom >> brackets("(", comma_list(argument), ")")) | atom;
+  return node(Syntax::kCall, atom >> brackets("(", comma_list(argument), ")")) | atom;
 }
 
 bool inner_term(Cursor& at) { return run(at, term_of(atom)); }
@@ -48,14 +48,14 @@ bool inner_term(Cursor& at) { return run(at, term_of(atom)); }
 bool terms(Cursor& at) { return run(at, +(term_of(call(inner_term)) >> -(lit(",") >> next_line))); }
 
 bool clause(Cursor& at) {
-  return run(at, node("words", call(terms)) >> -(node("properties", lit(":") >> call(terms)) |
-                                                 node("value", lit("=") >> -call(terms))));
+  return run(at, node(Syntax::kWords, call(terms)) >> -(node(Syntax::kProperties, lit(":") >> call(terms)) |
+                                                        node(Syntax::kValue, lit("=") >> -call(terms))));
 }
 
 bool statement(Cursor& at) {
-  constexpr auto inner = node("statement", call(clause)) >> (lit(";") | syntax::line_end);
-  constexpr auto body = node("body", lit("{") >> *on_any_line(inner) >> on_any_line(lit("}")));
-  return run(at, node("statement", call(clause) >> -body) % lit(";"));
+  constexpr auto inner = node(Syntax::kStatement, call(clause)) >> (lit(";") | syntax::line_end);
+  constexpr auto body = node(Syntax::kBody, lit("{") >> *on_any_line(inner) >> on_any_line(lit("}")));
+  return run(at, node(Syntax::kStatement, call(clause) >> -body) % lit(";"));
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace remir::describe {
 
-// Each statement is a node of "words", then perhaps "properties" (after `:`) or "value" (after `=`), then
-// perhaps a "body" of statements. A term is an "atom" or a "call" of an atom and terms. Throws InputError.
+// Each statement is a node of kWords, then perhaps kProperties (after `:`) or kValue (after `=`), then
+// perhaps a kBody of statements. A term is an kAtom or a kCall of an atom and terms. Throws InputError.
 std::vector<Node> parse_statements(const SourceFile& file);
 
 }  // namespace remir::describe

@@ -38,7 +38,7 @@ std::vector<std::string> alternatives(std::string_view text) {
 }  // namespace
 
 NamePattern::NamePattern(const Script& script, const Node& term) : globs_(1) {
-  if (term.is("call")) script.fail(term, "expected a name or a pattern");
+  if (term.is(Syntax::kCall)) script.fail(term, "expected a name or a pattern");
   for (std::string_view rest = term.text; !rest.empty();) {
     const bool is_choice = rest.starts_with('[');
     const size_t end = std::min(rest.find(is_choice ? ']' : '['), rest.size());

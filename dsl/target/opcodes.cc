@@ -100,7 +100,8 @@ class OpcodeDescriber {
   }
 
   void require(const Ids& ids, const Node& term) {
-    if (head(term) != "feature" || !term.is("call")) return narrow(ids, cpus_with(Negatable(script_, term)));
+    if (head(term) != "feature" || !term.is(Syntax::kCall))
+      return narrow(ids, cpus_with(Negatable(script_, term)));
     const FeatureId feature = feature_of(script_, model_, term);
     for (const uint32_t id : ids) model_.opcodes[id].features.push_back(feature);
   }
@@ -202,7 +203,7 @@ class OpcodeDescriber {
     const Node& value = assigned_term(script_, line);
     for (const uint32_t id : ids) {
       Attributes& attributes = model_.opcodes[id].attributes;
-      if (!value.is("call")) {
+      if (!value.is(Syntax::kCall)) {
         attributes[line.keyword()] = attribute_value(script_, value);
       } else if (const OpcodeModel* other = sibling(value, id)) {
         attributes[line.keyword()] = {.word = other->name};

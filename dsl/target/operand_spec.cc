@@ -55,14 +55,14 @@ void apply_kind(const Script& script, const Node& term, OperandModel& operand) {
     if (arguments(term).empty()) script.fail(term, "an enum needs values");
     int64_t next = 0;
     for (const Node& value : arguments(term)) {
-      if (value.is("call")) next = script.number(script.arguments_of(1, value)[0]);
+      if (value.is(Syntax::kCall)) next = script.number(script.arguments_of(1, value)[0]);
       operand.values.emplace_back(head(value), next++);
     }
     const auto [least, most] =
         std::ranges::minmax(operand.values, {}, [](const auto& value) { return value.second; });
     operand.min = least.second;
     operand.max = most.second;
-  } else if (term.is("call")) {
+  } else if (term.is(Syntax::kCall)) {
     const Terms range = script.arguments_of(2, term);
     operand.min = script.number(range[0]);
     operand.max = script.number(range[1]);

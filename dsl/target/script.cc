@@ -9,22 +9,24 @@
 
 namespace remir::describe {
 
-const std::string& head(const Node& term) { return term.is("call") ? term[0].text : term.text; }
+const std::string& head(const Node& term) { return term.is(Syntax::kCall) ? term[0].text : term.text; }
 
-Terms arguments(const Node& term) { return term.is("call") ? Terms(term.children).subspan(1) : Terms(); }
+Terms arguments(const Node& term) {
+  return term.is(Syntax::kCall) ? Terms(term.children).subspan(1) : Terms();
+}
 
 bool is_number(const Node& term) {
   return !term.text.empty() &&
          (term.text[0] == '-' || std::isdigit(static_cast<unsigned char>(term.text[0])) != 0);
 }
 
-Terms Statement::part(std::string_view kind) const {
+Terms Statement::part(Syntax kind) const {
   const Node* found = node_->find(kind);
   return found != nullptr ? Terms(found->children) : Terms();
 }
 
 std::vector<Statement> Statement::body() const {
-  const Terms inner = part("body");
+  const Terms inner = part(Syntax::kBody);
   return {inner.begin(), inner.end()};
 }
 

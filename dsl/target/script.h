@@ -27,14 +27,14 @@ class Statement {
   const std::string& keyword() const { return head(terms()[0]); }
   Terms terms() const { return (*node_)[0].children; }
   Terms after_keyword() const { return terms().subspan(1); }
-  bool has_properties() const { return node_->find("properties") != nullptr; }
-  Terms properties() const { return part("properties"); }
-  bool has_value() const { return node_->find("value") != nullptr; }
-  Terms value() const { return part("value"); }
+  bool has_properties() const { return node_->find(Syntax::kProperties) != nullptr; }
+  Terms properties() const { return part(Syntax::kProperties); }
+  bool has_value() const { return node_->find(Syntax::kValue) != nullptr; }
+  Terms value() const { return part(Syntax::kValue); }
   std::vector<Statement> body() const;
 
  private:
-  Terms part(std::string_view kind) const;
+  Terms part(Syntax kind) const;
 
   const Node* node_;
 };

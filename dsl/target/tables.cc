@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string_view>
@@ -12,7 +13,6 @@
 #include <vector>
 
 #include "engine/base/diagnostic.h"
-#include "engine/target/name_hash.h"
 
 namespace remir::describe {
 namespace {
@@ -129,6 +129,10 @@ class TableWriter {
     index(out.subreg_index, model.subregs);
     index(out.class_index, model.classes);
     index(out.feature_index, model.features);
+    for (const auto& [name, common] : std::views::reverse(common_opcodes())) {
+      if (const OpcodeInfo* opcode = out.find_opcode(name))
+        out.common_ids[static_cast<size_t>(common)] = opcode->id;
+    }
     return std::string(layout_.used());
   }
 
@@ -143,7 +147,10 @@ class TableWriter {
     layout_.build(out, models, Putter{*this});
   }
 
-  void put(Text& out, const std::string& text) { layout_.copy(out, text); }
+  void put(Text& out, const std::string& text) {
+    layout_.copy(out, text);
+    out.id = Name(text).id;
+  }
 
   void put(Table<Attribute>& out, const Attributes& attributes) {
     layout_.share(out, key_of(attributes), attributes, Putter{*this});
@@ -247,6 +254,7 @@ class TableWriter {
     layout_.copy(out.features, opcode.features);
     out.cpus_but_for_features = opcode.cpus_but_for_features;
     out.results = opcode.results;
+    out.common = common_opcode(opcode.name);
     layout_.share(out.operands, key_of(opcode.operands), opcode.operands, Putter{*this});
     for (size_t mode = 0; mode < kMaxModes; ++mode) {
       layout_.copy(out.implicit_defs[mode], opcode.implicit_defs);
@@ -260,12 +268,12 @@ class TableWriter {
   }
 
   void index(NameIndex& out, const auto& entries) {
-    std::vector<uint32_t> slots(std::bit_ceil(2 * entries.size() + 1), kEmptySlot);
+    std::vector<uint32_t> slots(std::bit_ceil(2 * entries.size() + 1), NameIndex::kEmptySlot);
     const size_t mask = slots.size() - 1;
     for (uint32_t number = 0; number < entries.size(); ++number) {
       if (entries[number].name.empty()) continue;
-      size_t slot = name_hash(entries[number].name) & mask;
-      while (slots[slot] != kEmptySlot) slot = (slot + 1) & mask;
+      size_t slot = NameIndex::first_slot(entries[number].name) & mask;
+      while (slots[slot] != NameIndex::kEmptySlot) slot = (slot + 1) & mask;
       slots[slot] = number + 1;
     }
     layout_.copy(out.slots, slots);

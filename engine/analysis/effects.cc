@@ -26,7 +26,7 @@ void list_implied(const Function& function, const Instr& instr, bool writes,
   std::vector<Reg> defs, uses;
   hooks.hidden_effects(function, instr, defs, uses);
   for (const Reg reg : writes ? defs : uses) resources.push_back(reg.id);
-  if (writes || instr.opcode != "COPY") return;
+  if (writes || !instr.is(Common::kCopy)) return;
   // A virtual register may be given a per-lane class at any time.
   const Reg result = instr.operands[0].reg, mask = hooks.lane_mask_register(subtarget);
   if (mask.is_physical() && (result.is_virtual() || hooks.is_per_lane(function, result)))
@@ -73,7 +73,7 @@ bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId r
 Reg really_written(const Function& function, const Instr& instr, const Operand& result) {
   if (instr.info == nullptr || !result.is_physical() || !is_described(function, result.reg))
     return result.reg;
-  if (!result.has(Operand::kImplicit)) return instr.opcode == "KILL" ? Reg{} : result.reg;
+  if (!result.has(Operand::kImplicit)) return instr.is(Common::kKill) ? Reg{} : result.reg;
   if (instr.is(kCall)) return result.reg;
   const Subtarget& subtarget = function.subtarget();
   for (const PhysRegId own : instr.info->implicit_defs[subtarget.mode]) {
@@ -117,7 +117,7 @@ void list_effects(const Function& function, const Instr& instr, Access access,
   }
   if (access == Access::kOverwrite) return;
   if (instr.info != nullptr) list_implied(function, instr, writes, resources);
-  const bool is_unknown = instr.info == nullptr || instr.is(kCall) || instr.opcode.starts_with("INLINEASM");
+  const bool is_unknown = instr.info == nullptr || instr.is(kCall) || instr.is(Common::kInlineAsm);
   if (is_unknown) resources.push_back(kAnyReservedRegister);
   if (is_unknown || touches_memory(instr, writes)) resources.push_back(kMemory);
 }

@@ -16,7 +16,7 @@ Value unknown(Match& m, std::string_view what) {
 
 const OpcodeInfo* find_opcode(Match& m, In name) {
   const OpcodeInfo* info =
-      name.kind() == Value::kWord ? m.rewriter.description.find_opcode(name.as_word()) : nullptr;
+      name.kind() == Value::kWord ? m.rewriter.description.find_opcode(name.as_name()) : nullptr;
   if (info != nullptr) return info;
   m.refuse("legal.opcode", [&] {
     return "there is no opcode " +
@@ -69,7 +69,7 @@ int index_in(Match& m, Draft& draft, In key) {
   int index = old;
   if (draft.instr.info != line.instr->info) {
     const OperandInfo* info = old < 0 ? nullptr : operand_info(*line.instr, old);
-    index = Matched{.instr = &draft.instr}.index_of(info == nullptr ? key : Value::word(info->name.view()));
+    index = Matched{.instr = &draft.instr}.index_of(info == nullptr ? key : Value::word(info->name));
   }
   const OperandInfo* info = old < 0 || index < 0 ? nullptr : operand_info(*line.instr, old);
   if (info != nullptr) {
@@ -305,7 +305,7 @@ Value forward(Match& m, In result, In anything) {
   const Bound to = *m.bound(result);
   // Converted as COPY's source is, by the width of the result.
   Draft& copy = *m.draft(m.new_draft());
-  start_draft(m, copy, *m.rewriter.description.find_opcode("COPY"));
+  start_draft(m, copy, m.rewriter.description.opcode(Common::kCopy));
   copy.operands[0] = to.operand;
   const std::optional<Bound> from = to_operand(m, copy, 1, anything);
   Draft* draft = from ? draft_move(m, to, *from) : nullptr;

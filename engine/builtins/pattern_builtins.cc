@@ -276,7 +276,7 @@ Value field(Match& m, In instr, In key) {
       if (info != nullptr && info->kind == OperandKind::kFlag) return Value::boolean(operand.value != 0);
       if (info != nullptr && info->kind == OperandKind::kEnum) {
         for (const EnumValue& named : info->values) {
-          if (named.value == operand.value) return Value::word(named.name.view());
+          if (named.value == operand.value) return Value::word(named.name);
         }
       }
       return Value::integer(operand.value);

@@ -15,14 +15,14 @@ namespace {
 
 const OpcodeInfo* opcode_of(Match& m, In instr_or_opcode) {
   if (instr_or_opcode.kind() == Value::kWord)
-    return m.rewriter.description.find_opcode(instr_or_opcode.as_word());
+    return m.rewriter.description.find_opcode(instr_or_opcode.as_name());
   const Instr* instr = m.instr(instr_or_opcode);
   return instr == nullptr ? nullptr : instr->info;
 }
 
 Value attribute_value(const Attribute* attribute) {
   if (attribute == nullptr) return {};
-  return attribute->word.empty() ? Value::integer(attribute->number) : Value::word(attribute->word.view());
+  return attribute->word.empty() ? Value::integer(attribute->number) : Value::word(attribute->word);
 }
 
 template <class Answer>
@@ -70,14 +70,14 @@ Value opcode(Match& m, In instr) {
 
 Value opcode_attribute(Match& m, In instr_or_opcode, In name) {
   const OpcodeInfo* info = opcode_of(m, instr_or_opcode);
-  return info == nullptr ? Value() : attribute_value(find_attribute(info->attributes, name.as_word()));
+  return info == nullptr ? Value() : attribute_value(find_attribute(info->attributes, name.as_name()));
 }
 
 Value has_operand(Match& m, In instr_or_opcode, In name) {
   const OpcodeInfo* info = opcode_of(m, instr_or_opcode);
   return info == nullptr || name.kind() != Value::kWord
              ? Value()
-             : Value::boolean(info->operand_index(name.as_word()) >= 0);
+             : Value::boolean(info->operand_index(name.as_name()) >= 0);
 }
 
 Value operand_name(Match& m, In instr, In index) {
@@ -157,7 +157,7 @@ Value mode_denormals(Match& m, In type) {
 }
 
 Value cpu_attribute(Match& m, In name) {
-  return attribute_value(m.function.subtarget().attribute(name.as_word()));
+  return attribute_value(m.function.subtarget().attribute(name.as_name()));
 }
 
 Value has_opcode(Match& m, In name) {

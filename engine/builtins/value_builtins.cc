@@ -54,7 +54,7 @@ std::optional<int64_t> small_number(In value) {
 }
 
 Value class_word(const Match& m, ClassId reg_class) {
-  return reg_class == kNoClass ? Value() : Value::word(m.rewriter.description.classes[reg_class].name.view());
+  return reg_class == kNoClass ? Value() : Value::word(m.rewriter.description.classes[reg_class].name);
 }
 
 Value named(Match& m, Operand::Kind kind, In name) {
@@ -86,7 +86,7 @@ Value slice_of(Match& m, Bound bound, unsigned offset, unsigned bits) {
 
 const SubRegInfo* subreg_named(const Match& m, In word) {
   const std::optional<SubRegId> index =
-      word.kind() == Value::kWord ? m.rewriter.description.find_subreg(word.as_word()) : std::nullopt;
+      word.kind() == Value::kWord ? m.rewriter.description.find_subreg(word.as_name()) : std::nullopt;
   return index ? &m.rewriter.description.subregs[*index] : nullptr;
 }
 
@@ -227,7 +227,7 @@ Value selector(Match& m, In value) {
 Value piece(Match& m, In sequence, In subreg) {
   Instr* instr = m.instr(sequence);
   const SubRegInfo* wanted = subreg_named(m, subreg);
-  if (instr == nullptr || wanted == nullptr || instr->opcode != "REG_SEQUENCE") return {};
+  if (instr == nullptr || wanted == nullptr || !instr->is(Common::kRegSequence)) return {};
   unsigned offset = wanted->offset;
   const int input = sequence_input(m.rewriter.description, *instr, offset, wanted->bits);
   return input < 0 ? Value()
@@ -248,7 +248,7 @@ Value sub_at(Match& m, In offset, In bits) {
 Value reg(Match& m, In reg_class, In index) {
   const Description& description = m.rewriter.description;
   const ClassId found = reg_class.kind() == Value::kWord
-                            ? description.find_class(reg_class.as_word(), m.function.subtarget().mode)
+                            ? description.find_class(reg_class.as_name(), m.function.subtarget().mode)
                             : kNoClass;
   const auto number = static_cast<size_t>(small_number(index).value_or(-1));
   if (found == kNoClass || number >= description.classes[found].members.size()) return {};

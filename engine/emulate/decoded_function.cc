@@ -98,7 +98,7 @@ bool reads_undefined(const Function& function, const Instr& instr, PhysRegId reg
          });
 }
 
-bool is_phi(const Instr& instr) { return instr.opcode == "PHI" || instr.opcode == "G_PHI"; }
+bool is_phi(const Instr& instr) { return instr.is(Common::kPhi, Common::kGenericPhi); }
 
 // Whether its sources have their values at the top of its block.
 bool can_act_on_entry(const Function& function, const Instr& instr) {
@@ -211,7 +211,7 @@ Value DecodedFunction::fact(const Op& op, const Port& port, bool is_exploring) {
     case Port::kFlag: {
       // Attributes speak of arithmetic, and a select may be one of integers.
       const uint32_t flags = (instr.flags & ~(op.rounds_freely ? 0 : kInexactFlags)) |
-                             (instr.opcode == "G_SELECT" ? 0 : function_flags_);
+                             (instr.is(Common::kSelect) ? 0 : function_flags_);
       return Value::boolean(is_exploring && (flags & instr_flag_named(port.name)) != 0);
     }
     case Port::kMemoryBits:

@@ -3,16 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <initializer_list>
 
 namespace remir {
 namespace {
 
 constexpr int kMostCopies = 8;  // that are followed to their source
-
-bool is_any_of(std::string_view opcode, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, opcode) != names.end();
-}
 
 // Cut at the cells' edges.
 void add_bits(Move::Kind kind, const Location& to, const Location& from, unsigned bits,
@@ -40,41 +35,37 @@ class Decoder {
       : instr_(instr), function_(function), locations_(locations), moves_(moves) {}
 
   bool decode() {
-    const std::string_view opcode = instr_.opcode;
-    if (opcode == "COPY" && saves_condition_as_mask(instr_)) {
+    if (instr_.is(Common::kCopy) && saves_condition_as_mask(instr_)) {
       moves_.push_back({Move::kSpread, at(0), at(1)});
-    } else if (opcode == "COPY" && restores_condition()) {
+    } else if (instr_.is(Common::kCopy) && restores_condition()) {
       moves_.push_back({Move::kPick, at(0), at(1)});
-    } else if (is_any_of(opcode,
-                         {"COPY", "G_BITCAST", "COPY_TO_REGCLASS", "G_CONSTANT_FOLD_BARRIER", "G_FREEZE"})) {
-      add_copy(at(0), at(1), opcode == "G_FREEZE" ? Move::kFreeze : Move::kCopy, moves_);
+    } else if (instr_.is(Common::kCopy, Common::kBitcast, Common::kCopyToClass, Common::kFreeze)) {
+      add_copy(at(0), at(1), instr_.is(Common::kFreeze) ? Move::kFreeze : Move::kCopy, moves_);
       order_overlapping();
-    } else if (is_any_of(opcode, {"IMPLICIT_DEF", "G_IMPLICIT_DEF"})) {
+    } else if (instr_.is(Common::kImplicitDef, Common::kGenericUndef)) {
       add_undefined(at(0), moves_);
-    } else if (opcode == "REG_SEQUENCE") {
+    } else if (instr_.is(Common::kRegSequence)) {
       sequence();
-    } else if (is_any_of(opcode, {"INSERT_SUBREG", "SUBREG_TO_REG"})) {
+    } else if (instr_.is(Common::kInsertSubreg, Common::kSubregToReg)) {
       copy(at(0), at(1));
       copy(subregister(at(0), 3), at(2));
-    } else if (opcode == "EXTRACT_SUBREG") {
+    } else if (instr_.is(Common::kExtractSubreg)) {
       copy(at(0), subregister(at(1), 2));
-    } else if (opcode == "G_INSERT") {
+    } else if (instr_.is(Common::kInsert)) {
       copy(at(0), at(1));
       copy(within(at(0), operand(3).value, at(2).typed_bits), at(2));
-    } else if (opcode == "G_EXTRACT") {
+    } else if (instr_.is(Common::kExtract)) {
       copy(at(0), within(at(1), operand(2).value, at(0).typed_bits));
-    } else if (is_any_of(opcode,
-                         {"G_MERGE_VALUES", "G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS"})) {
+    } else if (instr_.is(Common::kMerge)) {
       const int64_t bits = at(0).typed_bits / std::max(instr_.explicit_count - 1, 1);
       for (int i = 1; i < instr_.explicit_count; ++i) copy(within(at(0), (i - 1) * bits, bits), at(i));
-    } else if (opcode == "G_UNMERGE_VALUES") {
+    } else if (instr_.is(Common::kUnmerge)) {
       const int64_t bits = at(0).typed_bits;
       for (int i = 0; i < instr_.results; ++i) copy(at(i), within(at(instr_.results), i * bits, bits));
-    } else if (opcode == "KILL") {
+    } else if (instr_.is(Common::kKill)) {
       if (instr_.results == 1 && operand(0).is_virtual() && instr_.explicit_count == 2) copy(at(0), at(1));
     } else {
-      return is_any_of(opcode, {"BUNDLE", "CFI_INSTRUCTION", "EH_LABEL", "LIFETIME_START", "LIFETIME_END",
-                                "FAKE_USE", "MEMBARRIER", "PSEUDO_PROBE"});
+      return instr_.is(Common::kBundle, Common::kFrameDirective, Common::kMarker);
     }
     return true;
   }
@@ -104,7 +95,7 @@ class Decoder {
     for (int depth = 0; depth < kMostCopies && copy->explicit_count == 2 && copy->operands[1].is_virtual();
          ++depth) {
       copy = function_.only_def(copy->operands[1].reg);
-      if (copy == nullptr || copy->opcode != "COPY") return false;
+      if (copy == nullptr || !copy->is(Common::kCopy)) return false;
       if (saves_condition_as_mask(*copy)) return true;
     }
     return false;

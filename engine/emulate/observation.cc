@@ -196,7 +196,7 @@ void add_effects(const Wave& source, const Wave& rewritten, std::vector<Spot>& s
 bool is_far_from_zero(uint64_t value) { return static_cast<uint32_t>(value + 0x10000) > 0x20000; }
 
 bool compares_floats(const Instr& instr) {
-  return instr.opcode == "G_FCMP" ||
+  return instr.is(Common::kFloatCompare) ||
          std::ranges::any_of(instr.info->operands, [](const OperandInfo& operand) {
            return operand.type.kind == ValueType::kFloat;
          });

@@ -12,8 +12,10 @@ namespace {
 
 constexpr Roles kFloatRoles = kHalvesRole | kSingleRole | kDoubleRole;
 
-bool is_generic_float(std::string_view opcode) {
-  return opcode.starts_with("G_F") && !opcode.starts_with("G_FSH") && opcode != "G_FREEZE";
+// The source of a conversion to a float is no float.
+bool computes_with_floats(const Instr& instr) {
+  return instr.is(Common::kFloatConstant) ||
+         (instr.is(kFloatArithmetic) && !instr.is(Common::kIntToFloat) && !instr.is(kMayLoad));
 }
 
 class RoleFinder {
@@ -140,7 +142,7 @@ class RoleFinder {
     if (op.decision && op.decision->is_direct) return kBoundRole;
     const bool makes_float =
         (wanted & kFloatRoles) != 0 && instr.results != 0 &&
-        (instr.is(kGeneric) ? instr.opcode.ends_with("ITOFP") : float_bits_of(instr, 0) != 0);
+        (instr.is(kGeneric) ? instr.is(Common::kIntToFloat) : float_bits_of(instr, 0) != 0);
     if (makes_float) return kCountRole;
     return (wanted & ~kBoundRole) | ((wanted & kBoundRole) != 0 ? kCountRole : 0);
   }
@@ -150,7 +152,7 @@ class RoleFinder {
     if (instr.info == nullptr || index >= instr.explicit_count) return 0;
     if (instr.is(kGeneric)) {
       const Operand& operand = instr.operands[index];
-      return operand.is_virtual() && is_generic_float(instr.opcode)
+      return operand.is_virtual() && computes_with_floats(instr)
                  ? function_.kind(operand.reg).type.element_bits
                  : 0;
     }

@@ -10,7 +10,7 @@ namespace {
 // The second operand of inline assembly, as in LLVM's InlineAsm.h.
 constexpr int64_t kAssemblySideEffects = 1, kAssemblyLoads = 8, kAssemblyStores = 16;
 
-bool is_assembly(const Instr& instr) { return instr.opcode.starts_with("INLINEASM"); }
+bool is_assembly(const Instr& instr) { return instr.is(Common::kInlineAsm); }
 
 const OperandInfo* info_of(const Instr& instr, size_t index) {
   const bool is_listed =

@@ -151,7 +151,7 @@ Value logical_not(Value value) {
 Value eq(Value a, Value b) {
   if (type_of(a) != type_of(b) || a.kind() == Value::kFloat || !a.is_defined())
     return equal_once_coerced(a, b);
-  return Value::boolean(a.kind() == Value::kWord ? same_text(a.as_word(), b.as_word()) : a.raw() == b.raw());
+  return Value::boolean(a.kind() == Value::kWord ? a.as_name() == b.as_name() : a.raw() == b.raw());
 }
 
 Value ne(Value a, Value b) { return logical_not(eq(a, b)); }

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/base/name.h"
+
 namespace remir {
 
 using Int128 = __int128;
@@ -32,10 +34,8 @@ class Value {
   static constexpr Value float_literal(double value) {
     return {kFloat, 0, __builtin_bit_cast(uint64_t, value)};
   }
-  // `text` outlives the value.
-  static Value word(std::string_view text) {
-    return {kWord, 0, UInt128{text.size()} << 64 | reinterpret_cast<uintptr_t>(text.data())};
-  }
+  // Its text outlives the value.
+  static constexpr Value word(Name name) { return Value(name); }
   static constexpr Value handle(uint64_t id) { return {kHandle, 0, id}; }
 
   Kind kind() const { return kind_; }
@@ -49,7 +49,9 @@ class Value {
     const unsigned unused = kind_ == kBits ? 128 - width_ : 0;
     return static_cast<Int128>(raw() << unused) >> unused;
   }
-  std::string_view as_word() const { return {__builtin_bit_cast(const char*, low_), high_}; }
+  std::string_view as_word() const { return {text_, text_size_}; }
+  // No other kind of value has the name of anything.
+  Name as_name() const { return kind_ == kWord ? Name(as_word(), high_) : Name({}, ~uint64_t{0}); }
 
  private:
   constexpr Value(Kind kind, unsigned width, UInt128 payload)
@@ -57,9 +59,15 @@ class Value {
         high_(static_cast<uint64_t>(payload >> 64)),
         kind_(kind),
         width_(width) {}
+  constexpr explicit Value(Name name)
+      : text_(name.text.data()), high_(name.id), text_size_(name.text.size()), kind_(kWord) {}
 
-  uint64_t low_ = 0;
-  uint64_t high_ = 0;
+  union {
+    uint64_t low_ = 0;
+    const char* text_;
+  };
+  uint64_t high_ = 0;  // of a word, its id
+  uint32_t text_size_ = 0;
   Kind kind_ = kUndefined;
   uint8_t width_ = 0;
 };

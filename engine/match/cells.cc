@@ -130,10 +130,9 @@ class Joins {
       operands.push_back(Operand::use(reg_of(joins_[index].inputs[input])));
       operands.push_back({.kind = Operand::kBlock, .value = block.predecessors[input]->number});
     }
-    const OpcodeInfo* opcode =
-        rewriter_.description.find_opcode(operands.size() == 1 ? "IMPLICIT_DEF" : "PHI");
-    function_.insert(function_.make({.info = opcode, .opcode = opcode->name.view()}, operands), block,
-                     block.first);
+    const OpcodeInfo& opcode =
+        rewriter_.description.opcode(operands.size() == 1 ? Common::kImplicitDef : Common::kPhi);
+    function_.insert(function_.make({.info = &opcode}, operands), block, block.first);
   }
 
   Rewriter& rewriter_;

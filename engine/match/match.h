@@ -47,7 +47,7 @@ struct Matched {
   int index_of(const Value& key) const {
     int index = -1;
     if (key.kind() == Value::kWord) {
-      index = find_operand(*instr->info, key.as_word());
+      index = instr->info->operand_index(key.as_name());
       if (index >= instr->info->results) index += instr->results - instr->info->results;
     } else if (key.kind() == Value::kInt && key.raw() < instr->explicit_count) {
       index = static_cast<int>(key.low());

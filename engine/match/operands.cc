@@ -19,7 +19,7 @@ bool is_unwritten_since(const Rewriter& rewriter, const Instr& at, const Instr* 
   std::vector<Resource> written;
   for (const Instr* before = at.previous; before != stop; before = before->previous) {
     // Most of these walks pass nothing but the copies of a function's arguments.
-    if (before->operands.size() == 2 && before->is(kMove) && before->opcode == "COPY" &&
+    if (before->operands.size() == 2 && before->info != nullptr && before->is(Common::kCopy) &&
         before->operands[0].is_virtual())
       continue;
     written.clear();
@@ -77,9 +77,8 @@ class ConstantFinder {
 
   // `def` is no move.
   std::optional<uint64_t> defined_by(const Instr& def, unsigned offset, unsigned bits) {
-    if (def.opcode == "G_CONSTANT" || def.opcode == "G_FCONSTANT")
-      return find(def, def.operands[1], offset, bits);
-    if (def.opcode != "REG_SEQUENCE") return std::nullopt;
+    if (def.is(Common::kConstant, Common::kFloatConstant)) return find(def, def.operands[1], offset, bits);
+    if (!def.is(Common::kRegSequence)) return std::nullopt;
     if (const int input = sequence_input(rewriter_.description, def, offset, bits); input >= 0) {
       return find(def, def.operands[input], offset, bits);
     }
@@ -163,7 +162,7 @@ int move_source(const Instr& instr) {
   // Any other implicit operand may mean an indexed move.
   const std::span<Operand> implicit = instr.implicit_operands();
   if (implicit.empty()) return source;
-  const size_t usual = instr.info->implicit_uses[0].size() + (instr.opcode == "COPY" ? 1 : 0);
+  const size_t usual = instr.info->implicit_uses[0].size() + (instr.is(Common::kCopy) ? 1 : 0);
   return implicit.size() > usual || std::ranges::any_of(implicit, &Operand::is_def) ? -1 : source;
 }
 

@@ -41,23 +41,6 @@ inline bool is_field(const OperandInfo& info) {
          info.kind == OperandKind::kEnum;
 }
 
-// OpcodeInfo::operand_index, remembered. `name` lasts as long as the program.
-inline int find_operand(const OpcodeInfo& opcode, std::string_view name) {
-  struct Entry {
-    const OpcodeInfo* opcode;
-    const char* name;
-    uint32_t length;
-    int index;
-  };
-  thread_local std::array<Entry, 1024> cache;
-  Entry& entry =
-      cache[(opcode.id * 31 + reinterpret_cast<uintptr_t>(name.data()) * 0x9e3779b1 / 4096) % cache.size()];
-  if (entry.opcode != &opcode || entry.name != name.data() || entry.length != name.size()) {
-    entry = {&opcode, name.data(), static_cast<uint32_t>(name.size()), opcode.operand_index(name)};
-  }
-  return entry.index;
-}
-
 inline bool is_neutral(const OperandInfo& info, const Operand& operand) {
   if (!info.has_neutral) return false;
   if (operand.is_reg()) return info.kind == OperandKind::kRegister && operand.reg.id == info.neutral_register;
@@ -126,8 +109,8 @@ inline bool is_literal(const Operand& operand) {
 
 // Whether its result may be a constant, or is one if its inputs are.
 inline bool passes_constants(const Instr& instr) {
-  return instr.is(kMove) || (instr.is(kVariadic) && instr.opcode == "REG_SEQUENCE") ||
-         (instr.is(kGeneric) && instr.opcode.ends_with("CONSTANT"));
+  return instr.is(kMove) ||
+         (instr.info != nullptr && instr.is(Common::kRegSequence, Common::kConstant, Common::kFloatConstant));
 }
 
 // The index of what a plain move copies, or -1 if `instr` is none.

@@ -206,7 +206,7 @@ void BodyReader::connect_blocks() {
       for (const Operand& operand : instr.operands) {
         if (operand.kind != Operand::kBlock) continue;
         Block& target = block_numbered(operand.value, instr.source);
-        if (is_inferred && instr.opcode != "PHI" && instr.opcode != "G_PHI") connect(*block, target);
+        if (is_inferred && !instr.is(Common::kPhi, Common::kGenericPhi)) connect(*block, target);
       }
     }
     if (is_inferred && block->index + 1 < state_.blocks.size() && falls_through(*block)) {

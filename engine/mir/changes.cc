@@ -75,7 +75,7 @@ Instr& Function::make(const Instr& prototype, std::span<const Operand> operands)
   Instr& instr = state_->arena.make<Instr>(prototype);
   instr.operands = state_->arena.copy(operands);
   if (instr.info != nullptr) instr.opcode = instr.info->name.view();
-  instr.is_debug = instr.opcode.starts_with("DBG_");
+  instr.is_debug = instr.is(Common::kDebugValue, Common::kDebugPhi);
   instr.is_from_source = false;
   instr.block = nullptr;
   instr.previous = instr.next = nullptr;

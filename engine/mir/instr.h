@@ -72,6 +72,7 @@ struct Instr {
   uint16_t explicit_count = 0;  // results included
   bool in_bundle = false;       // a bundle's head too
   bool bundled_with_previous = false;
+  Common opaque_common = Common::kNone;  // see `common`
   bool is_debug = false;
   bool is_from_source = false;      // `source` is this very instruction's text
   std::string_view annotations;     // `pre-instr-symbol`, `pcsections`, `mmra` and the like, as written
@@ -91,6 +92,13 @@ struct Instr {
   std::span<Operand> explicit_operands() const { return operands.first(explicit_count); }
   std::span<Operand> implicit_operands() const { return operands.subspan(explicit_count); }
   bool is(uint32_t opcode_flags) const { return info != nullptr && info->is(opcode_flags); }
+  // These hold for an opaque instruction too.
+  Common common() const { return info != nullptr ? info->common : opaque_common; }
+  template <std::same_as<Common>... Others>
+  bool is(Common one, Others... others) const {
+    const Common own = common();
+    return ((own == one) || ... || (own == others));
+  }
 };
 
 struct LiveIn {

@@ -173,7 +173,7 @@ void InstrReader::read_annotation(Instr& instr) {
 }
 
 void InstrReader::read_operands(Instr& instr) {
-  bool is_directive = instr.opcode == "CFI_INSTRUCTION";
+  bool is_directive = instr.is(Common::kFrameDirective);
   bool may_repeat = !is_directive;
   // llc takes a comma after the last operand too.
   while (!in_.at_operands_end()) {
@@ -228,9 +228,9 @@ Instr& InstrReader::read() {
   operand_reader_.met_unknown_name = operand_reader_.met_block = may_be_unsorted_ = false;
   read_results();
   read_opcode(instr);
-  // The tables are seldom in the cache, and reading the operands hides the wait.
   const bool has_target = state_.subtarget.target != nullptr;
   const OpcodeInfo* opcode = has_target ? state_.subtarget.description().find_opcode(instr.opcode) : nullptr;
+  instr.opaque_common = opcode != nullptr ? opcode->common : common_opcode(instr.opcode);
   read_operands(instr);
   if (in_.take("::")) read_memory(instr);
   count_operands_read(count_);
@@ -238,7 +238,7 @@ Instr& InstrReader::read() {
   count_operands(instr);
   // As llc does, except for inline assembly, whose operands come in groups.
   if (may_be_unsorted_ && std::ranges::any_of(instr.explicit_operands(), is_implicit) &&
-      !instr.opcode.starts_with("INLINEASM")) {
+      !instr.is(Common::kInlineAsm)) {
     move_implicit_operands_last(instr);
   } else if (!new_tail_.empty()) {
     remember_tail(instr);
@@ -246,7 +246,7 @@ Instr& InstrReader::read() {
   instr.source = in_.since(start);
   instr.is_from_source = true;
   instr.line = &instr;
-  instr.is_debug = instr.opcode.starts_with("DBG_");
+  instr.is_debug = instr.is(Common::kDebugValue, Common::kDebugPhi);
   if (has_target) describe(instr, opcode);
   return instr;
 }

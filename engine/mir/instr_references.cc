@@ -39,7 +39,7 @@ uint64_t greatest_debug_number(const Function& function) {
     note(parse_number<uint64_t>(instr->debug_number).value_or(0));
     for (const Operand& operand : instr->is_debug ? instr->operands : std::span<Operand>()) {
       // The second operand of a DBG_PHI is its number.
-      if (operand.is_imm() && instr->opcode == "DBG_PHI") note(operand.value);
+      if (operand.is_imm() && instr->is(Common::kDebugPhi)) note(operand.value);
       std::string_view text = function.text(operand.name);
       if (!text.starts_with(kReference)) continue;
       text.remove_prefix(kReference.size());

@@ -113,7 +113,7 @@ class InstrPrinter {
     if (operand.value <= INT16_MAX || !operand.is_imm() || !numbers_.empty() || instr_.info == nullptr)
       return operand;
     const Attribute* extended = find_attribute(instr_.info->attributes, "sign_extended");
-    if (extended == nullptr || instr_.info->operand_index(extended->word.view()) != static_cast<int>(index))
+    if (extended == nullptr || instr_.info->operand_index(extended->word) != static_cast<int>(index))
       return operand;
     const int64_t negative = operand.value - instr_.info->operands[index].max - 1;
     if (negative < 0 && instr_.source.find(" " + std::to_string(negative) + ",") != std::string_view::npos)
@@ -128,7 +128,7 @@ class InstrPrinter {
       append_value(function_, operand, out_);
     }
     if (operand.name != 0 && operand.is_imm() && numbers_.empty() &&
-        (instr_.is_from_source || instr_.opcode.starts_with("INLINEASM")))
+        (instr_.is_from_source || instr_.is(Common::kInlineAsm)))
       out_ << ' ' << function_.text(operand.name);
   }
 

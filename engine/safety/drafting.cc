@@ -40,7 +40,7 @@ int implicit_twin(const Match& m, const Draft& draft, const Operand& operand) {
 void carry_explicit(Match& m, Draft& draft, const Instr& old, int from) {
   const Operand& operand = old.operands[from];
   const OperandInfo* info = operand_info(old, from);
-  int to = info == nullptr || info->name.empty() ? -1 : find_operand(*draft.instr.info, info->name.view());
+  int to = info == nullptr || info->name.empty() ? -1 : draft.instr.info->operand_index(info->name);
   const bool is_sole_result = from == 0 && old.results == 1 && draft.instr.results == 1;
   if (to < 0 && is_sole_result) to = 0;
   // The rule answers for a source that it names, but no field may be lost unseen.
@@ -271,12 +271,12 @@ Reg fresh_register(Match& m, const RegisterKind& kind) {
 
 Draft* draft_move(Match& m, const Bound& to, const Bound& from) {
   const Description& description = m.rewriter.description;
-  const OpcodeInfo* opcode = description.find_opcode("COPY");
+  const OpcodeInfo* opcode = &description.opcode(Common::kCopy);
   if (!from.operand.is_reg()) {
     const Reg reg = to.operand.reg;
     const ClassId reg_class = class_of(m.rewriter, to.operand);
     const bool is_generic = reg.is_virtual() && m.function.kind(reg).reg_class == kNoClass;
-    opcode = is_generic              ? description.find_opcode("G_CONSTANT")
+    opcode = is_generic              ? &description.opcode(Common::kConstant)
              : reg_class == kNoClass ? nullptr
                                      : m.rewriter.hooks.move_into(m.function.subtarget(), reg_class);
   }

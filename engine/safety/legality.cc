@@ -94,7 +94,6 @@ class Checker {
   // The operands of COPY and its kin, and of generic opcodes.
   bool check_untyped(int index) {
     const Operand& operand = instr_.operands[index];
-    const std::string_view opcode = instr_.opcode;
     if (instr_.is(kGeneric)) {
       const OperandInfo* info = operand_info(instr_, index);
       const bool is_typed =
@@ -104,17 +103,17 @@ class Checker {
       return (operand.is_reg() ? is_typed : !wants_register) ||
              illegal("operand", index, "must be a typed virtual register");
     }
-    const bool is_sequence = opcode == "REG_SEQUENCE";
-    const bool is_input = is_sequence || opcode == "PHI" ? index % 2 == 1
-                          : opcode == "INSERT_SUBREG"
+    const bool is_sequence = instr_.is(Common::kRegSequence);
+    const bool is_input = is_sequence || instr_.is(Common::kPhi) ? index % 2 == 1
+                          : instr_.is(Common::kInsertSubreg)
                               ? index == 1 || index == 2
-                              : index == 1 && (opcode == "COPY" || opcode == "EXTRACT_SUBREG");
+                              : index == 1 && (instr_.is(Common::kCopy, Common::kExtractSubreg));
     if (!is_input) return true;
     const Operand& result = instr_.operands[0];
-    const unsigned bits = is_sequence                           ? piece_bits(index)
-                          : opcode == "COPY" || opcode == "PHI" ? function_.bits(result)
-                                                                : 0;
-    if (!operand.is_reg() || (opcode != "COPY" && !operand.is_virtual())) {
+    const unsigned bits = is_sequence                              ? piece_bits(index)
+                          : instr_.is(Common::kCopy, Common::kPhi) ? function_.bits(result)
+                                                                   : 0;
+    if (!operand.is_reg() || (!instr_.is(Common::kCopy) && !operand.is_virtual())) {
       return illegal("operand", index, "must be a virtual register", class_like(result, bits));
     }
     if (rewriter_.hooks.is_per_lane(function_, operand.reg) &&

@@ -78,7 +78,7 @@ bool repair(Match& m, size_t& at, const Illegal& illegal) {
 // gone when they are done, or the step takes all back.
 bool is_left_to_readers(const Match& m, const Draft& draft, const Illegal& illegal) {
   return m.rewriter.step->strategy == Strategy::kSpread && illegal.label == "per_lane" &&
-         draft.instr.opcode == "COPY" && draft.operands[0].is_physical();
+         draft.instr.is(Common::kCopy) && draft.operands[0].is_physical();
 }
 
 bool legalize_draft(Match& m, size_t& at) {

@@ -25,8 +25,7 @@ bool refuse_read(Match& m, Reg reg, const Instr& writer) {
 std::optional<uint64_t> mode_setting(Rewriter& rewriter, const Instr& write, const Instr& like) {
   const Attribute* value =
       write.info == nullptr ? nullptr : find_attribute(write.info->attributes, "mode_value");
-  const int index =
-      value == nullptr || write.info != like.info ? -1 : write.info->operand_index(value->word.view());
+  const int index = value == nullptr || write.info != like.info ? -1 : write.info->operand_index(value->word);
   for (int other = 0; index >= 0 && other < write.explicit_count; ++other) {
     if (other != index && !write.operands[other].same_value(like.operands[other])) return std::nullopt;
   }
@@ -116,8 +115,7 @@ bool side_reads_may_move(Match& m, Instr& from, const Instr& to) {
 // In SSA, the lanes that a move leaves out are undefined, so the mask does not matter to a reader of its
 // source: unless the source is uniform and a loop sets it anew after a lane has left.
 bool only_moves_values(Match& m, const Instr& producer) {
-  const bool gathers = producer.opcode == "REG_SEQUENCE" || producer.opcode == "INSERT_SUBREG" ||
-                       producer.opcode == "IMPLICIT_DEF";
+  const bool gathers = producer.is(Common::kRegSequence, Common::kInsertSubreg, Common::kImplicitDef);
   if ((!gathers && move_source(producer) < 0) || !producer.operands[0].is_virtual()) return false;
   if (!m.rewriter.hooks.is_per_lane(m.function, producer.operands[0].reg)) return true;
   return std::ranges::all_of(producer.explicit_operands().subspan(1), [&](const Operand& source) {
@@ -168,7 +166,7 @@ bool root_may_move_up(Match& m, const Draft& draft) {
 // Whether it issues together with the next instruction: the flag that its `group_end` names is clear.
 bool joins_next(const Draft& draft) {
   const Attribute* flag = find_attribute(draft.instr.info->attributes, "group_end");
-  const int index = flag == nullptr ? -1 : draft.instr.info->operand_index(flag->word.view());
+  const int index = flag == nullptr ? -1 : draft.instr.info->operand_index(flag->word);
   return index >= 0 && draft.operands[index].value == 0;
 }
 

@@ -41,7 +41,7 @@ void give_flags(Match& m) {
 }
 
 bool only_inserts_before_bundle(const Match& m) {
-  return m.instrs.size() == 1 && m.root->opcode == "BUNDLE" && !m.placed.empty() &&
+  return m.instrs.size() == 1 && m.root->is(Common::kBundle) && !m.placed.empty() &&
          m.placed.back()->is_unchanged();
 }
 

@@ -24,8 +24,8 @@ class Converter {
     const std::optional<int64_t> number = from_number(value);
     if (!number) return fail("legal.range", "cannot hold " + m_.describe(value));
     Operand operand = Operand::immediate(*number);
-    if (draft_.instr.opcode == "G_CONSTANT" || draft_.instr.opcode == "G_FCONSTANT") {
-      operand.kind = draft_.instr.opcode == "G_CONSTANT" ? Operand::kTypedInteger : Operand::kTypedFloat;
+    if (draft_.instr.is(Common::kConstant, Common::kFloatConstant)) {
+      operand.kind = draft_.instr.is(Common::kConstant) ? Operand::kTypedInteger : Operand::kTypedFloat;
       operand.bits = width();
       const Value pattern = Value::bits(operand.bits, *number);
       operand.value =
@@ -45,7 +45,8 @@ class Converter {
   // Of the number that the instruction reads here.
   unsigned width() const {
     if (info_ != nullptr && info_->type.bits() != 0) return std::min(info_->type.bits(), 64U);
-    const bool gives_result = draft_.instr.is(kMove) || draft_.instr.opcode.ends_with("CONSTANT");
+    const bool gives_result =
+        draft_.instr.is(kMove) || draft_.instr.is(Common::kConstant, Common::kFloatConstant);
     const unsigned result = gives_result ? m_.function.bits(draft_.operands[0]) : 0;
     return result == 0 || result > 64 ? 64 : result;
   }

@@ -120,7 +120,7 @@ class Spread {
 
   void require_legal(Instr& user) {
     // The classes of inline assembly's operands are in its constraints.
-    const bool is_unknown = user.info == nullptr || user.opcode.starts_with("INLINEASM");
+    const bool is_unknown = user.info == nullptr || user.is(Common::kInlineAsm);
     const std::optional<Illegal> illegal =
         is_unknown ? Illegal{"opcode", fmt::format("the operands of {} are not known", user.opcode)}
                    : find_illegal(rewriter_, user, {}, true);
@@ -177,7 +177,10 @@ void finish_selection(Rewriter& rewriter) {
   Function& function = rewriter.function;
   const std::vector<Instr*> instrs = all_instrs(function);
   // Only a bisection or a test of one rule leaves some.
-  if (std::ranges::any_of(instrs, [](const Instr* instr) { return instr->opcode.starts_with("G_"); })) return;
+  if (std::ranges::any_of(instrs, [](const Instr* instr) {
+        return instr->is(kGeneric) || (instr->info == nullptr && instr->common() >= Common::kGenericPhi);
+      }))
+    return;
   bool was_generic = false;
   for (uint32_t index = 0; index < function.register_count(); ++index) {
     const Reg reg = Reg::of_virtual(index);

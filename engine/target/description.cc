@@ -1,58 +1,42 @@
 #include "engine/target/description.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-
-#include "engine/target/name_hash.h"
 
 namespace remir {
 namespace {
 
 template <class Id, class Entry>
-std::optional<Id> look_up(const NameIndex& index, const Table<Entry>& entries, std::string_view name) {
+std::optional<Id> look_up(const NameIndex& index, const Table<Entry>& entries, Name name) {
   const size_t mask = index.slots.size() - 1;
-  for (size_t slot = name_hash(name) & mask; index.slots[slot] != kEmptySlot; slot = (slot + 1) & mask) {
+  for (size_t slot = NameIndex::first_slot(name) & mask; index.slots[slot] != NameIndex::kEmptySlot;
+       slot = (slot + 1) & mask) {
     const uint32_t number = index.slots[slot] - 1;
-    if (same_text(entries[number].name.view(), name)) return static_cast<Id>(number);
+    if (entries[number].name == name) return static_cast<Id>(number);
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-const Attribute* find_attribute(const Table<Attribute>& attributes, std::string_view name) {
-  for (const Attribute& attribute : attributes) {
-    if (same_text(attribute.name.view(), name)) return &attribute;
-  }
-  return nullptr;
+bool Description::is_bank(Name bank_name) const {
+  return std::ranges::any_of(banks, [&](const Text& bank) { return bank == bank_name; });
 }
 
-int OpcodeInfo::operand_index(std::string_view operand_name) const {
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (same_text(operands[i].name.view(), operand_name)) return static_cast<int>(i);
-  }
-  return -1;
-}
-
-const OpcodeInfo* Description::find_opcode(std::string_view opcode_name) const {
-  // The index is too large to stay in the cache, and a file has few opcodes.
-  thread_local std::array<OpcodeId, 1024> recent;
-  OpcodeId& guess = recent[name_hash(opcode_name) % recent.size()];
-  if (guess < opcodes.size() && same_text(opcodes[guess].name.view(), opcode_name)) return &opcodes[guess];
+const OpcodeInfo* Description::find_opcode(Name opcode_name) const {
   const auto id = look_up<OpcodeId>(opcode_index, opcodes, opcode_name);
-  return id ? &opcodes[guess = *id] : nullptr;
+  return id ? &opcodes[*id] : nullptr;
 }
 
-std::optional<PhysRegId> Description::find_register(std::string_view register_name) const {
+std::optional<PhysRegId> Description::find_register(Name register_name) const {
   return look_up<PhysRegId>(register_index, registers, register_name);
 }
 
-std::optional<SubRegId> Description::find_subreg(std::string_view subreg_name) const {
+std::optional<SubRegId> Description::find_subreg(Name subreg_name) const {
   return look_up<SubRegId>(subreg_index, subregs, subreg_name);
 }
 
-ClassId Description::find_class(std::string_view class_name, int mode) const {
+ClassId Description::find_class(Name class_name, int mode) const {
   if (const auto id = look_up<ClassId>(class_index, classes, class_name)) return *id;
   for (const ClassAlias& alias : class_aliases) {
     if (alias.name == class_name) return alias.classes[mode];
@@ -60,7 +44,7 @@ ClassId Description::find_class(std::string_view class_name, int mode) const {
   return kNoClass;
 }
 
-int Description::find_cpu(std::string_view cpu_name) const {
+int Description::find_cpu(Name cpu_name) const {
   const auto is_it = [&](const Text& text) { return text == cpu_name; };
   for (size_t i = 0; i < cpus.size(); ++i) {
     if (is_it(cpus[i].name) || std::ranges::any_of(cpus[i].aliases, is_it)) return static_cast<int>(i);
@@ -68,7 +52,7 @@ int Description::find_cpu(std::string_view cpu_name) const {
   return -1;
 }
 
-FeatureId Description::find_feature(std::string_view feature_name) const {
+FeatureId Description::find_feature(Name feature_name) const {
   return look_up<FeatureId>(feature_index, features, feature_name).value_or(kNoFeature);
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "engine/target/common_opcodes.h"
 #include "engine/target/table.h"
 
 // What a `.target` file and LLVM MC say about a machine, as plain tables made at build time.
@@ -30,7 +31,12 @@ struct Attribute {
   FeatureId feature;  // the one that a CPU's attribute follows when it is switched, or kNoFeature
 };
 
-const Attribute* find_attribute(const Table<Attribute>& attributes, std::string_view name);
+inline const Attribute* find_attribute(const Table<Attribute>& attributes, Name name) {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name == name) return &attribute;
+  }
+  return nullptr;
+}
 
 enum class OperandKind : uint8_t {
   kRegister,   // a register; a memory address may also be a frame index
@@ -107,15 +113,16 @@ enum OpcodeFlag : uint32_t {
 
 struct OpcodeInfo {
   Text name;
-  Text format;
   OpcodeId id;
   uint32_t flags;
+  uint8_t results;
+  Common common;
+  Table<OperandInfo> operands;  // results first
+  Text format;
   CpuMask cpus;
   // The features that it needs, and the CPUs that would have it if they had those.
   Table<FeatureId> features;
   CpuMask cpus_but_for_features;
-  uint8_t results;
-  Table<OperandInfo> operands;  // results first
   // The operands that every instance lists as `implicit-def` and `implicit`, by mode.
   std::array<Table<PhysRegId>, kMaxModes> implicit_defs, implicit_uses;
   // Effects that MIR does not list.
@@ -128,7 +135,12 @@ struct OpcodeInfo {
 
   bool is(uint32_t any_of) const { return (flags & any_of) != 0; }
   // -1 if it has none of that name.
-  int operand_index(std::string_view operand_name) const;
+  int operand_index(Name operand_name) const {
+    for (const OperandInfo& operand : operands) {
+      if (operand.name == operand_name) return static_cast<int>(&operand - operands.begin());
+    }
+    return -1;
+  }
 };
 
 struct SubRegister {
@@ -203,7 +215,11 @@ struct ModeInfo {
 
 // Open addressing over the names of one of the tables below.
 struct NameIndex {
-  Table<uint32_t> slots;
+  static constexpr uint32_t kEmptySlot = 0;
+
+  Table<uint32_t> slots;  // a power of two many; each holds an entry's number plus one
+
+  static size_t first_slot(Name name) { return name.id >> 32; }
 };
 
 struct Description {
@@ -222,16 +238,19 @@ struct Description {
   Table<Text> attribute_names;  // of all opcodes
   uint32_t unit_count;
   NameIndex opcode_index, register_index, subreg_index, class_index, feature_index;
+  std::array<OpcodeId, kCommonCount> common_ids;  // the first opcode of each
 
-  const OpcodeInfo* find_opcode(std::string_view opcode_name) const;
-  std::optional<PhysRegId> find_register(std::string_view register_name) const;
-  std::optional<SubRegId> find_subreg(std::string_view subreg_name) const;
+  const OpcodeInfo& opcode(Common common) const { return opcodes[common_ids[static_cast<size_t>(common)]]; }
+  bool is_bank(Name bank_name) const;
+  const OpcodeInfo* find_opcode(Name opcode_name) const;
+  std::optional<PhysRegId> find_register(Name register_name) const;
+  std::optional<SubRegId> find_subreg(Name subreg_name) const;
   // kNoClass if there is none. Takes aliases too.
-  ClassId find_class(std::string_view class_name, int mode = 0) const;
+  ClassId find_class(Name class_name, int mode = 0) const;
   // -1 if there is none.
-  int find_cpu(std::string_view cpu_name) const;
+  int find_cpu(Name cpu_name) const;
   // kNoFeature if there is none.
-  FeatureId find_feature(std::string_view feature_name) const;
+  FeatureId find_feature(Name feature_name) const;
 
   bool overlap(PhysRegId first, PhysRegId second) const;
   bool covers(PhysRegId whole, PhysRegId part) const;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/base/short_text.h"
+#include "engine/base/name.h"
 
 namespace remir {
 
@@ -32,8 +32,11 @@ inline bool has_bit(const Table<uint8_t>& bits, size_t index) {
 }
 
 struct Text : Table<char> {
+  uint64_t id = 0;  // as a Name's
+
   std::string_view view() const { return {begin(), count}; }
-  bool operator==(std::string_view other) const { return same_text(view(), other); }
+  operator Name() const { return {view(), id}; }
+  bool operator==(Name other) const { return id == other.id; }
 };
 
 }  // namespace remir

@@ -13,7 +13,7 @@ const Attribute kOn{.number = 1, .feature = kNoFeature};
 
 // Calls `holds` with the attribute of the mode, or else with that of each CPU, until it says no.
 template <class Predicate>
-bool holds_everywhere(const Subtarget& subtarget, std::string_view name, Predicate holds) {
+bool holds_everywhere(const Subtarget& subtarget, Name name, Predicate holds) {
   if (!subtarget.is_supported()) return false;
   const Description& description = subtarget.description();
   if (const Attribute* of_mode = find_attribute(description.modes[subtarget.mode].attributes, name)) {
@@ -49,24 +49,24 @@ CpuMask Subtarget::cpus_with(const OpcodeInfo& opcode) const {
   return mask;
 }
 
-bool Subtarget::has_feature(std::string_view name) const {
+bool Subtarget::has_feature(Name name) const {
   return is_supported() && on_all(cpus_with(description().find_feature(name)));
 }
 
-bool Subtarget::may_have_feature(std::string_view name) const {
+bool Subtarget::may_have_feature(Name name) const {
   return is_supported() && (cpus & cpus_with(description().find_feature(name))) != 0;
 }
 
-const Attribute* Subtarget::attribute(std::string_view name) const {
+const Attribute* Subtarget::attribute(Name name) const {
   const Attribute* first = nullptr;
   const bool agree = holds_everywhere(*this, name, [&](const Attribute& attribute) {
     if (first == nullptr) first = &attribute;
-    return attribute.number == first->number && attribute.word == first->word.view();
+    return attribute.number == first->number && attribute.word.id == first->word.id;
   });
   return agree ? first : nullptr;
 }
 
-bool Subtarget::has(std::string_view name) const {
+bool Subtarget::has(Name name) const {
   return holds_everywhere(*this, name, [](const Attribute& attribute) {
     return attribute.number != 0 || !attribute.word.empty();
   });

@@ -39,15 +39,15 @@ struct Subtarget {
   }
   // Whether all of `cpus` have the feature that LLVM calls `name`, and whether any has it. Each is one hash
   // look-up. A feature that is left open, such as GCN's `xnack`, counts as on where the CPU supports it.
-  bool has_feature(std::string_view name) const;
-  bool may_have_feature(std::string_view name) const;
+  bool has_feature(Name name) const;
+  bool may_have_feature(Name name) const;
   // Of all the target's CPUs, under these switches.
   CpuMask cpus_with(FeatureId feature) const;
   CpuMask cpus_with(const OpcodeInfo& opcode) const;
   // The attribute of the mode or the CPU; null if the CPUs in `cpus` disagree on it.
-  const Attribute* attribute(std::string_view name) const;
+  const Attribute* attribute(Name name) const;
   // Whether that attribute is other than 0 on all of `cpus`.
-  bool has(std::string_view name) const;
+  bool has(Name name) const;
 };
 
 }  // namespace remir

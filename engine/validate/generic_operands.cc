@@ -93,7 +93,7 @@ void check_copy(Faults& faults, const Instr& instr) {
   if (instr.explicit_count != 2 || !instr.operands[0].is_virtual()) return;
   const NameId result = type_of(function, instr.operands[0]).text;
   const NameId source = result == 0 ? 0 : type_of(function, instr.operands[1]).text;
-  if (source == 0 || source == result || instr.opcode != "COPY") return;
+  if (source == 0 || source == result || !instr.is(Common::kCopy)) return;
   faults.add(instr, instr.operands[1],
              fmt::format("a COPY cannot make {} of {}", function.text(result), function.text(source)));
 }
@@ -109,7 +109,7 @@ void check_sequence(Faults& faults, const Instr& instr) {
 }  // namespace
 
 void check_generic_operands(Faults& faults, const Instr& instr) {
-  if (instr.opcode == "REG_SEQUENCE") return check_sequence(faults, instr);
+  if (instr.is(Common::kRegSequence)) return check_sequence(faults, instr);
   if (!instr.is(kGeneric)) return check_copy(faults, instr);
   const Attribute* relation = find_attribute(instr.info->attributes, "type_relation");
   if ((relation != nullptr && relation->word == "unchecked") || !check_type_indexes(faults, instr) ||

@@ -23,7 +23,7 @@ void check_opaque(Faults& faults) {
   const Function& function = faults.function;
   for (const Instr* instr : function.opaque_instrs()) {
     const OpcodeInfo* opcode = function.description().find_opcode(instr->opcode);
-    const bool is_common = opcode != nullptr && (opcode->is(kGeneric | kPhi) || instr->opcode == "COPY");
+    const bool is_common = opcode != nullptr && (opcode->is(kGeneric | kPhi) || instr->is(Common::kCopy));
     // Those with a variable number of operands may do without a result that their table has.
     const bool is_fixed = opcode == nullptr || !opcode->is(kVariadic) || has_layout_of(*instr, *opcode);
     if (is_common ? faults.scrutiny == Scrutiny::kWhole || !has_layout_of(*instr, *opcode)

@@ -8,7 +8,7 @@
 namespace remir::gcn {
 namespace {
 
-int64_t extreme_of(const Subtarget& subtarget, std::string_view attribute, int sign) {
+int64_t extreme_of(const Subtarget& subtarget, Name attribute, int sign) {
   const Table<CpuInfo>& cpus = subtarget.description().cpus;
   std::optional<int64_t> extreme;
   for (CpuMask left = subtarget.cpus; left != 0; left &= left - 1) {
@@ -65,21 +65,19 @@ SourceLimits source_limits_of(const Subtarget& subtarget) {
   return limits;
 }
 
-std::string_view word_of(const OpcodeInfo& opcode, std::string_view attribute) {
+std::string_view word_of(const OpcodeInfo& opcode, Name attribute) {
   const Attribute* found = find_attribute(opcode.attributes, attribute);
   return found != nullptr ? found->word.view() : std::string_view();
 }
 
-int64_t number_of(const OpcodeInfo& opcode, std::string_view attribute) {
+int64_t number_of(const OpcodeInfo& opcode, Name attribute) {
   const Attribute* found = find_attribute(opcode.attributes, attribute);
   return found != nullptr ? found->number : 0;
 }
 
-int64_t least_of(const Subtarget& subtarget, std::string_view attribute) {
-  return extreme_of(subtarget, attribute, -1);
-}
+int64_t least_of(const Subtarget& subtarget, Name attribute) { return extreme_of(subtarget, attribute, -1); }
 
-int64_t greatest_of(const Subtarget& subtarget, std::string_view attribute) {
+int64_t greatest_of(const Subtarget& subtarget, Name attribute) {
   return extreme_of(subtarget, attribute, 1);
 }
 

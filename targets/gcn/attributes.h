@@ -10,8 +10,8 @@
 namespace remir::gcn {
 
 // Empty or 0 if the opcode lacks it.
-std::string_view word_of(const OpcodeInfo& opcode, std::string_view attribute);
-int64_t number_of(const OpcodeInfo& opcode, std::string_view attribute);
+std::string_view word_of(const OpcodeInfo& opcode, Name attribute);
+int64_t number_of(const OpcodeInfo& opcode, Name attribute);
 
 // Those that are asked for at every rewrite, looked up once.
 struct Traits {
@@ -23,7 +23,7 @@ struct Traits {
 Traits traits_of(const OpcodeInfo& opcode);
 
 // Null if the opcode has none of that name. The instruction is not opaque.
-inline const Operand* operand_named(const Instr& instr, std::string_view name) {
+inline const Operand* operand_named(const Instr& instr, Name name) {
   const int index = instr.info->operand_index(name);
   return index >= 0 && index < instr.explicit_count ? &instr.operands[index] : nullptr;
 }
@@ -35,7 +35,7 @@ struct SourceLimits {
 SourceLimits source_limits_of(const Subtarget& subtarget);
 
 // What holds on every CPU that the function may run on.
-int64_t least_of(const Subtarget& subtarget, std::string_view attribute);
-int64_t greatest_of(const Subtarget& subtarget, std::string_view attribute);
+int64_t least_of(const Subtarget& subtarget, Name attribute);
+int64_t greatest_of(const Subtarget& subtarget, Name attribute);
 
 }  // namespace remir::gcn

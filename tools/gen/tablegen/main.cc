@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <functional>
@@ -66,6 +67,10 @@ void generate(std::span<char*> arguments) {
     files.push_back(owned.emplace_back(SourceFile::open(path)).get());
   const describe::TargetModel model = describe::describe_target(files, *make_mc_facts());
   const std::string tables = describe::lay_out_tables(model);
+  for (const CommonOpcode& needed : common_opcodes()) {
+    if (std::ranges::count(model.opcodes, needed.name.text, &describe::OpcodeModel::name) == 0)
+      throw InputError(fmt::format("the engine counts on {}, which this LLVM lacks", needed.name.text));
+  }
   write_file(arguments[0], tables);
   write_file(arguments[1], fmt::format(kHeader, model.name));
   write_file(arguments[2], fmt::format(kSource, model.name, arguments[0], std::hash<std::string>()(tables)));
