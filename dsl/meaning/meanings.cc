@@ -115,7 +115,7 @@ class MeaningSet : public Meanings {
 const MeaningSet& set_of(const Target& target) {
   static std::mutex mutex;
   static std::map<const Machine*, MeaningSet> sets;
-  const Machine* machine = find_machine(target.name());
+  const Machine* machine = target.machine;
   if (machine == nullptr) throw Undecided(fmt::format("the target {} has no meanings", target.name()));
   const std::scoped_lock lock(mutex);
   return sets.try_emplace(machine, machine->meaning_files()).first->second;

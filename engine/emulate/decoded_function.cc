@@ -23,7 +23,7 @@ const Machine& machine_of(const Function& function) {
   if (subtarget.target == nullptr) throw Undecided("the target is not known: give --mtriple");
   if (!subtarget.is_supported())
     throw Undecided(fmt::format("the CPU {} is not supported", subtarget.cpu_name));
-  const Machine* machine = find_machine(subtarget.target->name());
+  const Machine* machine = subtarget.target->machine;
   if (machine == nullptr)
     throw Undecided(fmt::format("the target {} has no meanings", subtarget.target->name()));
   return *machine;

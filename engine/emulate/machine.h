@@ -77,7 +77,6 @@ struct Replacement {
 class Machine {
  public:
   virtual ~Machine() = default;
-  virtual std::string_view target() const = 0;
   // A later file's `fn` or meaning replaces an earlier one's.
   virtual std::vector<MeaningFile> meaning_files() const = 0;
 
@@ -126,13 +125,5 @@ class Machine {
     return nullptr;
   }
 };
-
-// A global of this type makes a target runnable.
-struct MachineRegistration {
-  explicit MachineRegistration(const Machine& machine);
-};
-
-// Null if the target has none.
-const Machine* find_machine(std::string_view target);
 
 }  // namespace remir

@@ -20,16 +20,9 @@ enum class CodeFormat : uint8_t {
 class Encoder {
  public:
   virtual ~Encoder() = default;
-  // The name of the target it is for.
-  virtual std::string_view target() const = 0;
-  // Every function is of that target and has a supported CPU. Throws InputError.
+  // Every function is of its target and has a supported CPU. Throws InputError.
   virtual std::string encode(const Module& module, std::span<const Function* const> functions,
                              CodeFormat format, std::vector<Diagnostic>& warnings) const = 0;
-};
-
-// A global of this type makes the encoder known to `encode`.
-struct EncoderRegistration {
-  explicit EncoderRegistration(const Encoder& encoder);
 };
 
 // The whole output for these functions of `module`, laid out in this order. Throws InputError, with the

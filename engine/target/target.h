@@ -8,6 +8,8 @@
 
 namespace remir {
 
+class Encoder;
+class Machine;
 class TargetHooks;
 struct FeatureSwitches;
 
@@ -15,6 +17,8 @@ struct FeatureSwitches;
 struct Target {
   const Description& description;
   const TargetHooks& hooks;
+  const Machine* machine = nullptr;  // null if its code cannot be run
+  const Encoder* encoder = nullptr;
 
   std::string_view name() const { return description.name.view(); }
 };

@@ -5,5 +5,7 @@
 namespace remir::hexagon {
 
 const Target& target();
+// In the folder `meanings`.
+const Machine& machine();
 
 }  // namespace remir::hexagon

@@ -5,5 +5,7 @@
 namespace remir::x86 {
 
 const Target& target();
+// In the folder `meanings`.
+const Machine& machine();
 
 }  // namespace remir::x86

@@ -29,7 +29,7 @@ Catalog::Catalog(const Target& target)
   }
   const Attribute* wide_truth = find_attribute(description.cpus[0].attributes, "has_wide_truth");
   has_wide_truth = wide_truth != nullptr && wide_truth->number != 0;
-  const Machine* machine = find_machine(target.name());
+  const Machine* machine = target.machine;
   if (machine == nullptr || description.architectures.empty()) return;
   const std::array targets = {&target};
   const Snippet empty("", {.target = {.targets = targets,
@@ -53,7 +53,7 @@ uint32_t Catalog::bank_bit(std::string_view name) const {
 
 bool Catalog::has_convention(const std::string& name) {
   const auto [found, is_new] = conventions_.try_emplace(name, false);
-  if (!is_new || find_machine(target.name()) == nullptr) return found->second;
+  if (!is_new || target.machine == nullptr) return found->second;
   const Subtarget subtarget{.target = &target, .cpus = 1};
   const KnownPorts nothing = [](const Port&) { return std::nullopt; };
   return found->second =

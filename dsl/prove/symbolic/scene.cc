@@ -101,7 +101,7 @@ Term Scene::mode(std::string_view field) {
 }
 
 unsigned Scene::lanes() {
-  const Machine* machine = find_machine(catalog.target.name());
+  const Machine* machine = catalog.target.machine;
   return machine == nullptr ? 1 : machine->lanes(subtarget());
 }
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "targets/gcn/gcn.h"
 #include "targets/gcn/mc/cpu.h"
 #include "targets/gcn/mc/lowering.h"
 #include "targets/mc/code_writer.h"
@@ -160,8 +161,6 @@ class Program {
 
 class GcnEncoder final : public Encoder {
  public:
-  std::string_view target() const override { return "gcn"; }
-
   std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format,
                      std::vector<Diagnostic>& warnings) const override {
     const Function* first = functions.empty() ? nullptr : functions.front();
@@ -174,8 +173,11 @@ class GcnEncoder final : public Encoder {
   }
 };
 
-const GcnEncoder kEncoder;
-const EncoderRegistration kRegistration(kEncoder);
-
 }  // namespace
+
+const Encoder& encoder() {
+  static const GcnEncoder instance;
+  return instance;
+}
+
 }  // namespace remir::gcn

@@ -3,6 +3,7 @@
 
 #include "engine/emulate/machine.h"
 #include "targets/gcn/calling_convention.h"
+#include "targets/gcn/gcn.h"
 #include "targets/gcn/meanings/blind_spots.h"
 #include "targets/generic/meanings/files.h"
 
@@ -33,8 +34,6 @@ std::optional<PhysRegId> stack_descriptor(const Function& function, const Instr&
 
 class GcnMachine : public Machine {
  public:
-  std::string_view target() const override { return "gcn"; }
-
   std::vector<MeaningFile> meaning_files() const override {
     return generic::meaning_files_and(gcn::meaning_files());
   }
@@ -162,8 +161,11 @@ class GcnMachine : public Machine {
   bool ends_program(const Instr& instr) const override { return instr.opcode.starts_with("S_ENDPGM"); }
 };
 
-const GcnMachine kMachine;
-const MachineRegistration kRegistration(kMachine);
-
 }  // namespace
+
+const Machine& machine() {
+  static const GcnMachine instance;
+  return instance;
+}
+
 }  // namespace remir::gcn

@@ -27,6 +27,5 @@ def remir_meanings(name, files, namespace, deps = [], **kwargs):
         name = name,
         extra_srcs = [name + "_text.cc"],
         deps = deps + [Label("//engine/emulate")],
-        alwayslink = True,
         **kwargs
     )

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "targets/generic/meanings/files.h"
+#include "targets/hexagon/hexagon.h"
 
 namespace remir::hexagon {
 
@@ -13,7 +14,6 @@ namespace {
 
 class HexagonMachine final : public Machine {
  public:
-  std::string_view target() const override { return "hexagon"; }
   std::vector<MeaningFile> meaning_files() const override {
     return generic::meaning_files_and(hexagon::meaning_files());
   }
@@ -24,8 +24,11 @@ class HexagonMachine final : public Machine {
   }
 };
 
-const HexagonMachine kMachine;
-const MachineRegistration kRegistration(kMachine);
-
 }  // namespace
+
+const Machine& machine() {
+  static const HexagonMachine instance;
+  return instance;
+}
+
 }  // namespace remir::hexagon

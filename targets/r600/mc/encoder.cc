@@ -14,6 +14,7 @@
 #include "targets/mc/machine.h"
 #include "targets/r600/layout.h"
 #include "targets/r600/mc/resources.h"
+#include "targets/r600/r600.h"
 #include "targets/r600/registers.h"
 
 namespace remir::r600 {
@@ -137,8 +138,6 @@ class FunctionEncoder {
 
 class R600Encoder final : public Encoder {
  public:
-  std::string_view target() const override { return "r600"; }
-
   std::string encode(const Module& module, std::span<const Function* const> functions, CodeFormat format,
                      std::vector<Diagnostic>& warnings) const override {
     const std::string_view cpu = cpu_of(functions.empty() ? module.subtarget() : functions[0]->subtarget());
@@ -172,8 +171,11 @@ class R600Encoder final : public Encoder {
   }
 };
 
-const R600Encoder encoder;
-const EncoderRegistration registration(encoder);
-
 }  // namespace
+
+const Encoder& encoder() {
+  static const R600Encoder instance;
+  return instance;
+}
+
 }  // namespace remir::r600

@@ -11,6 +11,7 @@
 #include "targets/r600/layout.h"
 #include "targets/r600/meanings/alu_state.h"
 #include "targets/r600/meanings/sequencer.h"
+#include "targets/r600/r600.h"
 
 namespace remir::r600 {
 
@@ -129,8 +130,6 @@ std::vector<RegisterValue> unwritten_cells(const Function& function) {
 
 class R600Machine final : public Machine {
  public:
-  std::string_view target() const override { return "r600"; }
-
   std::vector<MeaningFile> meaning_files() const override {
     return generic::meaning_files_and(r600::meaning_files());
   }
@@ -159,8 +158,11 @@ class R600Machine final : public Machine {
   }
 };
 
-const R600Machine machine;
-const MachineRegistration registration(machine);
-
 }  // namespace
+
+const Machine& machine() {
+  static const R600Machine instance;
+  return instance;
+}
+
 }  // namespace remir::r600

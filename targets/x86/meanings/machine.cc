@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "targets/generic/meanings/files.h"
+#include "targets/x86/x86.h"
 
 namespace remir::x86 {
 
@@ -53,7 +54,6 @@ class X86Extension final : public Extension {
 
 class X86Machine final : public Machine {
  public:
-  std::string_view target() const override { return "x86"; }
   std::vector<MeaningFile> meaning_files() const override {
     return generic::meaning_files_and(x86::meaning_files());
   }
@@ -77,8 +77,11 @@ class X86Machine final : public Machine {
   }
 };
 
-const X86Machine kMachine;
-const MachineRegistration kRegistration(kMachine);
-
 }  // namespace
+
+const Machine& machine() {
+  static const X86Machine instance;
+  return instance;
+}
+
 }  // namespace remir::x86

@@ -82,7 +82,7 @@ void Binding::bind_bits(Datum& datum, int64_t value) {
 }
 
 bool Binding::has_type(const Datum& datum, const Operand& operand) {
-  const Machine* machine = find_machine(s_.catalog.target.name());
+  const Machine* machine = s_.catalog.target.machine;
   RegisterType actual{.bits = function_.bits(operand)};
   if (operand.is_virtual() && operand.subreg == 0) {
     const LowLevelType& type = function_.kind(operand.reg).type;

@@ -8,10 +8,10 @@ namespace remir {
 
 TEST_CASE("every shipped meaning fits its opcodes") {
   for (const Target* target : all_targets()) {
-    if (find_machine(target->name()) == nullptr) continue;
+    if (target->machine == nullptr) continue;
     for (const std::string& fault : check_meanings(*target)) FAIL_CHECK(fault);
   }
-  CHECK(find_machine("gcn") != nullptr);
+  CHECK(all_targets()[0]->machine != nullptr);
 }
 
 }  // namespace remir
