@@ -1,17 +1,13 @@
-#!/usr/bin/env python3
-"""Make seeded one-token slips in MIR files. Of those that llc rejects, count how many `remir validate` catches.
+"""Seeded one-token slips in MIR."""
 
-It fails if gcn-peephole crashes on one of the rest, or makes code of it that --verify tells apart.
-"""
-
-import argparse
 import random
 import re
-import sys
-from collections import Counter
-from pathlib import Path
+from argparse import Namespace
 
 import llc
+import mir
+from report import Report
+from trial import find_trials
 
 TOKEN = re.compile(r"%bb\.\d+|[%$][\w.]+|\b[A-Z][A-Za-z0-9_]+|(?<=:)\w+|(?<=\()s\d+|(?<= )-?\d+\b|implicit-def|killed|undef")
 
@@ -20,48 +16,36 @@ def kind_of(token: str) -> str:
     return re.sub(r"-?\d+", "0", token)[:3] if not token[0].isupper() else "opcode"
 
 
-def with_slip(mir: str, draw: random.Random) -> tuple[str, str]:
+def with_slip(text: str, draw: random.Random) -> tuple[str, str]:
     """One token of one function's body is dropped, or swapped for another of its kind. Returns its line too."""
-    function = draw.choice(list(llc.FUNCTION.finditer(mir)))
-    body = mir.index("\nbody:", function.start())
-    tokens = [found for found in TOKEN.finditer(mir, body, function.end())
-              if "::" not in mir[mir.rfind("\n", 0, found.start()):found.start()]]
+    function = draw.choice(list(mir.FUNCTION.finditer(text)))
+    body = text.index("\nbody:", function.start())
+    tokens = [found for found in TOKEN.finditer(text, body, function.end())
+              if "::" not in text[text.rfind("\n", 0, found.start()):found.start()]]
     token = draw.choice(tokens)
     start, end = token.span()
     others = [other[0] for other in tokens if kind_of(other[0]) == kind_of(token[0]) and other[0] != token[0]]
     new = draw.choice(others) if others and draw.random() < 0.75 else ""
-    end += 2 if not new and mir.startswith(", ", end) else 0
-    slipped = mir[:start] + new + mir[end:]
+    end += 2 if not new and text.startswith(", ", end) else 0
+    slipped = text[:start] + new + text[end:]
     return slipped, slipped[slipped.rfind("\n", 0, start) + 1:slipped.find("\n", start)].strip()
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dumps", nargs="+", type=Path, help="each names its CPU, as in NAME.CPU.mir")
-    parser.add_argument("--remir", default="bazel-bin/remir")
-    parser.add_argument("--slips", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    draw = random.Random(args.seed)
-    counts: Counter[str] = Counter()
-    for _ in range(args.slips):
-        path = draw.choice(args.dumps)
-        target = [f"-mcpu={path.suffixes[0][1:]}"]
-        mir, line = with_slip(path.read_text(), draw)
-        complaint = llc.complaint(mir, target)
-        if complaint is None:
-            continue
-        counts["rejected"] += 1
-        if llc.execute([args.remir, "validate", *target, "-"], mir).returncode == 2:
-            counts["caught"] += 1
-            continue
-        code = llc.execute([args.remir, "rewrite", "--passes", "gcn-peephole", "--verify", *target, "-"], mir).returncode
-        counts["wrong"] += code not in (0, 2, 3)
-        print(f"{path.name}: missed, exit {code}: {line}\n  {complaint.partition(chr(10))[0]}")
-    print(f"llc rejects {counts['rejected']} of {args.slips} slips; validate catches {counts['caught']}; "
-          f"{counts['wrong']} of the rest give wrong code")
-    return 1 if counts["wrong"] else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def make_slips(args: Namespace) -> int:
+    """Make slips in dumps, and count those that llc rejects and `validate` catches. No other may give wrong code."""
+    dumps = [(trial, trial.dump()) for trial in find_trials(args)]
+    draw, report = random.Random(args.seed), Report()
+    report.notes["dumps"] = len(dumps)
+    for _ in range(args.slips if dumps else 0):
+        trial, dump = draw.choice(dumps)
+        slipped, line = with_slip(dump, draw)
+        complaint = llc.complaint(slipped, trial.target)
+        is_caught = complaint is not None and trial.remir(slipped, "validate").returncode == 2
+        report.rows["all"].update({"slips": 1, "that llc rejects": int(complaint is not None), "caught": int(is_caught)})
+        if complaint is not None and not is_caught:
+            print(f"{trial.name}: missed: {line}\n  {complaint.partition(chr(10))[0]}")
+            if trial.remir(slipped, "rewrite", "--passes", "gcn-peephole", "--verify").returncode == 1:
+                trial.find("a slip gives wrong code", line, slipped)
+    for finding in (finding for trial, _ in dumps for finding in trial.report.findings):
+        report.find(finding)
+    return report.print()

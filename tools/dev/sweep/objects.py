@@ -1,23 +1,19 @@
-#!/usr/bin/env python3
-"""Compare remir's encoding of each NAME.final.mir in a folder with llc's NAME.final.o."""
+"""Reads ELF objects, and compares remir's with llc's."""
 
-import argparse
 import re
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
-CLAUSE = re.compile(rb"^( +CF_ALU\w* (?:\d+, ){7})(\d+)", re.M)
+import llc
+import mir
+from programs import execute, output
+from trial import Trial
+
+CLAUSE = re.compile(r"^( +CF_ALU\w* (?:\d+, ){7})(\d+)", re.M)
 CLAUSE_COUNTS = 128
 
 
-def output(*command: str | Path) -> bytes:
-    return subprocess.run(command, check=True, capture_output=True).stdout
-
-
 def table(flag: str, elf: Path) -> str:
-    return output("llvm-readelf-22", "--wide", flag, elf).decode(errors="replace")
+    return output("llvm-readelf-22", "--wide", flag, elf)
 
 
 class Object:
@@ -44,6 +40,10 @@ class Object:
     def functions(self) -> list[list[str]]:
         return sorted(row[:5] + row[6:] for row in self.symbols if row[2] == "FUNC")
 
+    def sizes(self) -> dict[str, int]:
+        """Of the functions, without the padding between them."""
+        return {row[6]: int(row[1], 0) for row in self.symbols if row[2] == "FUNC"}
+
     def variables(self) -> dict[str, object]:
         found: dict[str, object] = {}
         for value, size, kind, binding, visibility, number, *name in self.symbols:
@@ -66,58 +66,46 @@ class Object:
         return re.findall(r"(?:Magic|Flags):.*", table("--file-header", self.path))
 
     def links(self, library: Path) -> bool:
-        return subprocess.run(["ld.lld-22", "-shared", self.path, "-o", library], capture_output=True).returncode == 0
+        return execute("ld.lld-22", "-shared", self.path, "-o", library).returncode == 0
 
 
-def without_long_clauses(remir: Path, dump: Path, scratch: Path, found: list[str]) -> Path:
+def object_by_llc(trial: Trial) -> Object:
+    """Of the IR, or the file beside a final dump."""
+    if not trial.is_ir:
+        return Object(trial.path.with_suffix(".o"))
+    image = trial.by_llc(lambda: output(llc.LLC, *trial.target, "-filetype=obj", "-o", "-", given=trial.text))
+    return Object(trial.file("llc.o", image))
+
+
+def encode(trial: Trial, final: str, form: str) -> Path:
+    path = trial.scratch / f"ours.{form}"
+    output(trial.args.remir, "encode", *trial.target, "--emit", form, "-o", path, "-", given=final)
+    return path
+
+
+def without_long_clauses(trial: Trial, final: str) -> str:
     """llc drops the high bits of an R600 clause's count. remir must refuse each function with such a clause."""
-    text = dump.read_bytes()
     long = sum(any(int(count) >= CLAUSE_COUNTS for _, count in CLAUSE.findall(function))
-               for function in text.split(b"\n---\n"))
-    if not long:
-        return dump
-    refused = subprocess.run([remir, "encode", dump], capture_output=True).stderr.count(b"as COUNT of CF_ALU")
-    print(f"{dump.name}: {refused} of {long} functions with a clause that is too long are refused")
-    found += ["refusals"] if refused != long else []
-    cut = scratch / dump.name
-    cut.write_bytes(CLAUSE.sub(lambda clause: clause[1] + b"%d" % (int(clause[2]) % CLAUSE_COUNTS), text))
-    return cut
+               for function in mir.functions(final).values())
+    if long:
+        refused = trial.remir(final, "encode").stderr.count("as COUNT of CF_ALU")
+        trial.report.notes["functions refused for a clause that is too long"] += refused
+        if refused != long:
+            trial.find(f"{refused} of {long} functions with a clause that is too long are refused")
+    return CLAUSE.sub(lambda clause: f"{clause[1]}{int(clause[2]) % CLAUSE_COUNTS}", final)
 
 
-def faults(remir: Path, dump: Path, scratch: Path) -> list[str]:
-    found: list[str] = []
-    source = without_long_clauses(remir, dump, scratch, found)
-    output(remir, "encode", source, "--emit", "obj", "-o", scratch / "ours.o")
-    ours, theirs = Object(scratch / "ours.o"), Object(dump.with_suffix(".o"))
-    parts = (Object.text, Object.functions, Object.variables, Object.text_relocations, Object.header)
-    found += [part.__name__ for part in parts if part(ours) != part(theirs)]
-    if output(remir, "encode", source, "--emit", "bin") != theirs.text():
-        found.append("bytes")
-    if not ours.undefined() <= theirs.undefined():
-        found.append("undefined symbols")
-    if "HSA" in table("--file-header", ours.path) and not ours.links(scratch / "a.so") and theirs.links(scratch / "a.so"):
-        found.append("linking")
-    return found
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--remir", type=Path, default=Path("bazel-bin/remir"))
-    args = parser.parse_args()
-    dumps = sorted(args.folder.glob("*.final.mir"))
-    failed = not dumps
-    with tempfile.TemporaryDirectory() as scratch:
-        for dump in dumps:
-            try:
-                found = faults(args.remir, dump, Path(scratch))
-                verdict = "differs in " + ", ".join(found) if found else "same"
-            except subprocess.CalledProcessError as error:
-                verdict = "refused: " + error.stderr.decode(errors="replace").partition("\n")[0]
-            print(f"{dump.name}: {verdict}")
-            failed |= verdict != "same"
-    return int(failed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def check_encoding(trial: Trial) -> None:
+    """Compare remir's object of a final dump with llc's: bytes, symbols, variables, relocations and flags."""
+    theirs = object_by_llc(trial)
+    final = without_long_clauses(trial, trial.dump())
+    ours, library = Object(encode(trial, final, "obj")), trial.scratch / "linked.so"
+    parts = Object.text, Object.functions, Object.variables, Object.text_relocations, Object.header
+    differs = {part.__name__: part(ours) != part(theirs) for part in parts} | {
+        "bytes": encode(trial, final, "bin").read_bytes() != theirs.text(),
+        "undefined symbols": not ours.undefined() <= theirs.undefined(),
+        "linking": "HSA" in table("--file-header", ours.path) and not ours.links(library) and theirs.links(library),
+    }
+    trial.count("bytes", len(ours.text()), len(theirs.text()))
+    if any(differs.values()):
+        trial.find("differs in " + ", ".join(part for part in differs if differs[part]), "", final)

@@ -1,27 +1,32 @@
-#!/usr/bin/env python3
-"""Make one operand of a shipped rule wrong, and see that `rewrite --verify` finds it on the rule's own tests."""
-import argparse
-import re
-import shutil
-import subprocess
-import sys
-import tempfile
-import textwrap
-from collections.abc import Iterator
-from pathlib import Path
+"""Faults for shipped rules. Each is a rule, the first such text after its name, and what takes its place."""
 
-from verify_passes import sabotage
+Fault = tuple[str, str, str]
+# The file with the tests, the file of the pass, and the pass; with none, the file's own.
+Place = tuple[str, str, str]
 
-PASSES = Path(__file__).resolve().parents[3] / "passes"
-TRIPLES = {"gcn": "amdgcn--", "r600": "r600--", "x86": "x86_64--", "hexagon": "hexagon"}
-TEST = re.compile(r'^test "[^"]*"([^\n]*)\{\n  given \{\n((?:(?!^  \}).)*)^  \}\n  expect', re.M | re.S)
-REGISTER = re.compile(r"\$\w+")
-IMPLICIT_DEF = re.compile(r"implicit-def (?:dead )?(\$\w+)")
-# By the file with the tests, the file and the pass to run: the rule, a text in it, and what takes its place.
+# To be found on dumps.
+OF_PEEPHOLE = [
+    ("fold_clamp", "with { clamp: true }", "with { clamp: false }"),
+    ("fold_omod", "(0.5, .div2)", "(0.5, .mul2)"),
+    ("fold_omod_of_sum", "omod: .mul2", "omod: .mul4"),
+    ("fold_constant", "{ S: k }", "{ S: k ^ 1 }"),
+    ("fold_literal_by_shrinking", "{ S: k }", "{ S: k + 1 }"),
+    ("move_constant", "%r = k", "%r = ~k"),
+    ("fold_sequence", "{ S: piece(whole, s) }", "{ S: piece(whole, .sub0) }"),
+    ("fold_constant_addend", "{ src2: k }", "{ src2: k ^ 0x80000000 }"),
+    ("fold_sign_change", "{ S: s }", "{ S: -s }"),
+    ("fold_even_choice", "%r = k", "%r = k + 1"),
+    ("drop_identity", "%r = %x", "%r = k"),
+    ("fold_frame_index", "{ S: %f }", "{ S: 4 }"),
+    ("forward_copy", "%r = %x", "%r = 1"),
+    ("fold_copy", "{ S: %x[s] }", "{ S: 1 }"),
+]
+
 SELECT = ("gcn/select/select.rules", "gcn-select")
 VALU = ("gcn/valu/move_to_valu.rules", "gcn-move-to-valu")
 R600 = ("r600/passes.rules", "r600-select")
-SABOTAGE = {
+# To be found on the rules' own tests.
+BY_PLACE: dict[Place, list[Fault]] = {
     ("gcn/select/atomics.rules", *SELECT): [
         ("select_local_update", "data0: %x, offset: offset }\n", "data0: %x, offset: offset + 4 }\n"),
         ("select_local_compare_and_swap", "data0: %expected, data1: %new", "data0: %new, data1: %expected"),
@@ -100,87 +105,3 @@ SABOTAGE = {
         ("swap_immediates", "Ii: %b, II: %a", "Ii: %a, II: %b"),
     ],
 }
-
-
-def with_live_ins(body: str) -> str:
-    """A test may leave them out, but a file may not."""
-    written, read = {"$noreg"}, set[str]()
-    for line in body.splitlines():
-        results, _, operands = line.rpartition(" = ")
-        read |= set(REGISTER.findall(IMPLICIT_DEF.sub("", operands))) - written
-        written.update(REGISTER.findall(results), IMPLICIT_DEF.findall(operands))
-    if "liveins:" in body or not read:
-        return body
-    return body.replace("\n", f"\n  liveins: {', '.join(sorted(read))}\n", 1)
-
-
-def as_document(given: str) -> str:
-    text = textwrap.dedent(given)
-    if text.startswith("---"):
-        return text
-    if re.search("^body:", text, re.M):
-        return f"---\n{text}...\n"
-    body = text if text.startswith("bb.") else "bb.0:\n" + textwrap.indent(text, "  ")
-    return f"---\nname: f\ntracksRegLiveness: true\nbody: |\n{textwrap.indent(with_live_ins(body), '  ')}...\n"
-
-
-def tests_of(file: str) -> Iterator[tuple[list[str], str]]:
-    """The target flags and the input of each test that expects a rewrite."""
-    for heading, given in TEST.findall((PASSES / file).read_text()):
-        cpu = re.search(r"\bon ([\w-]+)", heading)
-        yield ["--mtriple", TRIPLES[file.split("/")[0]], *(["--mcpu", cpu[1]] if cpu else [])], as_document(given)
-
-
-def differs(remir: str, copy: Path, place: tuple[str, str, str]) -> bool:
-    tests, rules, name = place
-    runner = copy / rules
-    if name:
-        runner = copy / "runner.rules"
-        runner.write_text(f'target {rules.split("/")[0]}\nimport "{rules}"\npass runner {{ run {name} }}\n')
-    command = [remir, "rewrite", "--rules", str(runner), "--verify", "-"]
-    reports = (
-        subprocess.run(command + flags, input=text, capture_output=True, text=True, check=False).stderr
-        for flags, text in tests_of(tests)
-    )
-    return any("behaves differently" in report for report in reports)
-
-
-def is_caught(remir: str, place: tuple[str, str, str], rule: str, old: str, new: str) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(shutil.copytree(PASSES, Path(folder) / "passes"))
-        if not sabotage((copy / place[0]).parent, rule, old, new):
-            return False
-        if differs(remir, copy, place):
-            return True
-    print(f"{rule} with `{new}`: no difference found")
-    return False
-
-
-def is_sound(remir: str, place: tuple[str, str, str]) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        if not differs(remir, Path(shutil.copytree(PASSES, Path(folder) / "passes")), place):
-            return True
-    print(f"{place[0]}: a test differs with the rules as they are")
-    return False
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--remir", default="bazel-bin/remir")
-    parser.add_argument("--rule", help="only this one")
-    args = parser.parse_args()
-    places = [place for place, changes in SABOTAGE.items() if args.rule in (None, *(change[0] for change in changes))]
-    if not all(is_sound(args.remir, place) for place in places):
-        return 1
-    caught = [
-        is_caught(args.remir, place, *change)
-        for place in places
-        for change in SABOTAGE[place]
-        if args.rule in (None, change[0])
-    ]
-    print(f"{sum(caught)} of {len(caught)} wrong rules were caught")
-    return 0 if all(caught) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,21 +1,21 @@
-#!/usr/bin/env python3
-"""Check the meanings against LLVM's own: libclc's IR runs on the host, and its MIR in `remir run`.
+"""Checks the meanings against LLVM's own: libclc's IR runs on the host, and its MIR in `remir run`.
 
 Takes the functions on scalars whose IR fixes every bit of the result: no target intrinsic, no approximate
-function, no licence to fuse. Needs lli-22.
+function, no licence to fuse.
 """
-import argparse
+
 import json
 import math
 import random
 import re
 import struct
-import subprocess
-import sys
-import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+
+import mir
+from programs import output
+from trial import Trial
 
 WIDTH = {"i8": 8, "i16": 16, "i32": 32, "i64": 64, "half": 16, "float": 32, "double": 64}
 FLOAT_CODE = {"half": "e", "float": "f", "double": "d"}
@@ -159,30 +159,32 @@ done:
 Columns = dict[tuple[str, int], list[int]]
 
 
-def run_on_host(ir: str, functions: dict[str, Signature], columns: Columns) -> dict[str, list[tuple[int, int]]]:
+@cache
+def run_on_host(ir: str) -> tuple[dict[str, Signature], Columns, dict[str, list[tuple[int, int]]]]:
+    """The exact functions, the inputs, and each function's results with their doubts."""
+    functions, rng = exact_functions(ir), random.Random(1)
+    places = sorted({(kind, i) for signature in functions.values() for i, kind in enumerate(signature.parameters)})
+    columns = {place: [draw(place[0], rng) for _ in range(INPUTS)] for place in places}
     tables = "".join(f"@inputs.{kind}.{i} = constant [{INPUTS} x i64] [{', '.join(f'i64 u{v:#x}' for v in values)}]\n"
                      for (kind, i), values in columns.items())
     calls = "".join(f"  call void @drive.{name}()\n" for name in functions)
     drivers = "".join(driver(name, signature) for name, signature in functions.items())
-    with tempfile.NamedTemporaryFile("w", suffix=".ll") as module:
-        module.write(f"{with_doubts(ir)}{tables}{drivers}define i32 @main() {{\n{calls}  ret i32 0\n}}\n")
-        module.flush()
-        lines = subprocess.run(["lli-22", "--jit-kind=orc-lazy", module.name], stdout=subprocess.PIPE, text=True,
-                               check=True).stdout.splitlines()
+    module = f"{with_doubts(ir)}{tables}{drivers}define i32 @main() {{\n{calls}  ret i32 0\n}}\n"
+    lines = output("lli-22", "--jit-kind=orc-lazy", given=module).splitlines()
     rows = [(int(bits, 16), int(doubt)) for bits, doubt in map(str.split, lines)]
-    return {name: rows[i * INPUTS:(i + 1) * INPUTS] for i, name in enumerate(functions)}
+    return functions, columns, {name: rows[i * INPUTS:(i + 1) * INPUTS] for i, name in enumerate(functions)}
 
 
-def run_in_remir(remir: str, mir: Path, names: list[str], signature: Signature, columns: Columns) -> dict[str, list[int] | str]:
+def run_in_remir(trial: Trial, dump: str, names: list[str], signature: Signature, columns: Columns) -> dict[str, list[int] | str]:
     """Each function's results, or why it stopped."""
-    command = [remir, "run", str(mir), "--json", *(f"--function={name}" for name in names)]
+    command = ["run", "--json", *(f"--function={name}" for name in names)]
     register = 0
     for i, kind in enumerate(signature.parameters):
         for shift in range(0, WIDTH[kind], 32):
             command.append(f"--set=vgpr{register}=" + ",".join(hex(v >> shift & 0xffffffff) for v in columns[kind, i]))
             register += 1
     results: dict[str, list[int] | str] = {}
-    for function in json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)["functions"]:
+    for function in json.loads(trial.remir(dump, *command).stdout)["functions"]:
         words = {row["place"]: [-1 if v == "poison" else int(v, 16) for v in row["values"]] for row in function["results"]}
         results[function["name"]] = function["stopped"] or [
             (high << 32 | low) % (1 << WIDTH[signature.result])
@@ -194,57 +196,30 @@ def is_nan(bits: int, kind: str) -> bool:
     return kind in FLOAT_CODE and math.isnan(struct.unpack("<" + FLOAT_CODE[kind], bits.to_bytes(WIDTH[kind] // 8, "little"))[0])
 
 
-def check_dump(remir: str, mir: Path, functions: dict[str, Signature], columns: Columns,
-               expected: dict[str, list[tuple[int, int]]]) -> bool:
-    present = set(re.findall(r"^name: +(\w+)", mir.read_text(), re.M))
-    cpu = mir.name.split(".")[1]
+def check_meanings(trial: Trial) -> None:
+    """Run libclc's IR on the host with lli-22, and its MIR in `remir run`."""
+    dump, cpu = trial.dump(), trial.cpu
+    functions, columns, expected = run_on_host(trial.text)
     groups = defaultdict(list)
-    for name in sorted(present & functions.keys()):
+    for name in sorted(mir.functions(dump).keys() & functions.keys()):
         if cpu not in PASS_HALF_AS_FLOAT or "half" not in (functions[name].result, *functions[name].parameters):
             groups[functions[name]].append(name)
-    agreeing = failing = 0
-    skipped: Counter[str] = Counter()
     for signature, names in groups.items():
-        for name, actual in run_in_remir(remir, mir, names, signature, columns).items():
+        for name, actual in run_in_remir(trial, dump, names, signature, columns).items():
             if isinstance(actual, str):
-                print(f"  {name}: stopped: {actual}")
-                failing += 1
+                trial.find(f"{name} stopped: {actual}")
                 continue
             differing = [i for i, (ours, (theirs, _)) in enumerate(zip(actual, expected[name], strict=True))
                          if ours != theirs and not (is_nan(ours, signature.result) and is_nan(theirs, signature.result))]
             doubts = [expected[name][i][1] & (15 if cpu in GFX6 else 7) for i in differing]
             if cpu in GFX6 and name in ("_Z4ceild", "_Z4rintd"):
                 doubts = [16 if (actual[i], expected[name][i][0]) == (0, 1 << 63) else 0 for i in differing]
-            skipped.update(DOUBTS[doubt & -doubt] for doubt in doubts if doubt)
+            trial.report.notes.update(f"inputs skipped: {DOUBTS[doubt & -doubt]}" for doubt in doubts if doubt)
             wrong = [i for i, doubt in zip(differing, doubts, strict=True) if not doubt]
             if wrong:
                 given = ", ".join(hex(columns[kind, i][wrong[0]]) for i, kind in enumerate(signature.parameters))
-                print(f"  {name}({given}): {expected[name][wrong[0]][0]:#x} on the host, {actual[wrong[0]]:#x} in remir;"
-                      f" {len(wrong)} inputs differ")
-            failing += bool(wrong)
-            agreeing += not wrong and INPUTS - len(differing) >= ENOUGH_INPUTS
-    print(f"{mir.name}: {agreeing} functions agree on at least {ENOUGH_INPUTS} inputs each, {failing} differ; "
-          f"skipped inputs: {dict(skipped)}")
-    return agreeing >= ENOUGH_FUNCTIONS and failing == 0
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--remir", default="bazel-bin/remir")
-    parser.add_argument("--dumps", nargs="+", default=["gfx900.select", "gfx900.fold", "gfx900.final"], metavar="CPU.STAGE")
-    args = parser.parse_args()
-
-    ir = (args.corpus / "gcn/libclc.ll").read_text()
-    functions = exact_functions(ir)
-    rng = random.Random(1)
-    places = sorted({(kind, i) for signature in functions.values() for i, kind in enumerate(signature.parameters)})
-    columns = {place: [draw(place[0], rng) for _ in range(INPUTS)] for place in places}
-    expected = run_on_host(ir, functions, columns)
-    passed = [check_dump(args.remir, args.corpus / f"gcn/libclc.{dump}.mir", functions, columns, expected)
-              for dump in args.dumps]
-    return 0 if all(passed) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+                trial.find(f"{name}({given}): {expected[name][wrong[0]][0]:#x} on the host, {actual[wrong[0]]:#x} in remir;"
+                           f" {len(wrong)} inputs differ")
+            trial.row.update({"agree": int(not wrong and INPUTS - len(differing) >= ENOUGH_INPUTS), "differ": int(bool(wrong))})
+    if trial.row["agree"] < ENOUGH_FUNCTIONS:
+        trial.find(f"fewer than {ENOUGH_FUNCTIONS} functions agree on {ENOUGH_INPUTS} inputs")
