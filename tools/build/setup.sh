@@ -38,3 +38,10 @@ conda_install() {
     fail "remir: $installer could not install $*"
   }
 }
+
+# Usage: cxx_flags FILE  Prints the options that compile it by itself at the project's top, one a line.
+cxx_flags() {
+  printf '%s\n' -std=c++20 -I. -isystem bazel-bin -isystem "$(llvm-config-22 --includedir)"
+  # One of dtl's templates, which nothing here uses, is ill-formed.
+  if grep -q '^#include <dtl/' "$1"; then echo -fdelayed-template-parsing; fi
+}
