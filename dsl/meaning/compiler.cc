@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "dsl/meaning/simplify.h"
-#include "engine/emulate/mode.h"
 #include "engine/mir/instr.h"
 
 namespace remir {
@@ -55,9 +54,12 @@ Port port_of(const Place& place, const Typed& typed, Port::View view) {
   return {.view = view, .operand = static_cast<int8_t>(id)};
 }
 
-Port mode_port(const Place& place, std::string_view field) {
-  if (mode_bit(field) == 0) place.fail(fmt::format("there is no mode '{}'", field));
-  return {.view = Port::kMode, .name = lasting(field)};
+Port mode_port(const Place& place, const Description& description, std::string_view field) {
+  const int index = description.find_mode_field(field);
+  if (index < 0) place.fail(fmt::format("there is no mode '{}'", field));
+  return {.view = Port::kMode,
+          .name = description.mode_fields[index].name.view(),
+          .mode_bit = static_cast<uint8_t>(1U << index)};
 }
 
 Typed host_call(MeaningCall call, std::string_view name, std::vector<Typed> arguments) {
@@ -99,7 +101,8 @@ class Compiler : public Scope {
       const auto reg = query_.subtarget.description().find_register(name.substr(1));
       return reg ? std::optional(handle(kRegisterHandle + *reg)) : std::nullopt;
     }
-    if (name.starts_with("mode.")) return input(mode_port(place, name.substr(5)));
+    if (name.starts_with("mode."))
+      return input(mode_port(place, query_.subtarget.description(), name.substr(5)));
     if (name.starts_with("cpu.")) return cpu_attribute(name.substr(4));
     if (name == "poison") return Typed{};
     if (name == "exploring") return input({.view = Port::kExploring});
@@ -282,7 +285,8 @@ class Compiler : public Scope {
   }
 
   Port destination(const Node& node) {
-    if (node.is(Syntax::kMember) && node[0].text == "mode") return mode_port(at(node), node[1].text);
+    if (node.is(Syntax::kMember) && node[0].text == "mode")
+      return mode_port(at(node), query_.subtarget.description(), node[1].text);
     const bool is_bit = node.is(Syntax::kCall) && node[0].text == "lane_bit" && node.children.size() == 2;
     return port_of(at(node), check(is_bit ? node[1] : node), is_bit ? Port::kLaneBit : Port::kBits);
   }

@@ -124,8 +124,8 @@ const MeaningSet& set_of(const Target& target) {
 // An opcode that can bear a meaning with a quoted name: an intrinsic's, or the prover's for `any`.
 const OpcodeInfo& stand_in(const Description& description, std::string_view name) {
   const auto* const found = std::ranges::find_if(description.opcodes, [](const OpcodeInfo& opcode) {
-    return opcode.cpus != 0 && opcode.operand_index("omod") > 0 && opcode.results == 1 &&
-           opcode.operands[0].type.kind == ValueType::kFloat;
+    return opcode.cpus != 0 && opcode.results == 1 && opcode.operands[0].type.kind == ValueType::kFloat &&
+           std::ranges::count(opcode.operands, OperandKind::kEnum, &OperandInfo::kind) != 0;
   });
   return name.starts_with("any.") && found != description.opcodes.end()
              ? *found

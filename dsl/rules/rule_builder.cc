@@ -62,6 +62,22 @@ std::optional<Typed> call_spelled(const Place& place, std::string_view name, std
   place.fail(fmt::format("'{}' takes {} argument{}", name, wanted, wanted == 1 ? "" : "s"));
 }
 
+constexpr std::array<std::string_view, 3> kDenormalQueries{"mode.denormals", "mode.input_denormals",
+                                                           "mode.output_denormals"};
+
+// The type and the direction name a field of the mode.
+Typed denormals(const Place& place, std::string_view name, const std::vector<Typed>& arguments) {
+  if (arguments.size() != 1) place.fail(fmt::format("'{}' takes 1 argument", name));
+  require_type(place, arguments[0], Type::kWord);
+  const auto field = [&](std::string_view suffix) {
+    return builtin("mode_field", {joined_expr({arguments[0], {word_expr(suffix), Type::kWord}})});
+  };
+  if (name != "mode.denormals")
+    return field(name == "mode.input_denormals" ? "_input_denormals" : "_output_denormals");
+  return {{.kind = Expr::kOr, .arguments = {field("_input_denormals").expr, field("_output_denormals").expr}},
+          Type::kBool};
+}
+
 Type extern_type(const Definition& definition) {
   const Node& type = (*definition.node)[2];
   if (type.text == "reg") return Type::kValue;
@@ -208,8 +224,8 @@ std::optional<Typed> RuleBuilder::variable(const Place& place, std::string_view 
                         find_attribute(description.modes[0].attributes, attribute) != nullptr;
     return exists ? std::optional(builtin("cpu_attribute", {word_expr(attribute)})) : std::nullopt;
   }
-  if (name == "mode.ieee" || name == "mode.dx10_clamp")
-    return builtin(name == "mode.ieee" ? "mode_ieee" : "mode_dx10_clamp");
+  if (name.starts_with("mode.") && description.find_mode_field(name.substr(5)) >= 0)
+    return builtin("mode_field", {word_expr(name.substr(5))});
   if (description.find_opcode(name) != nullptr) return Typed{word_expr(name), Type::kWord};
   const std::string_view kind = library.class_or_bank(name);
   return kind.empty() ? std::nullopt : std::optional(Typed{word_expr(kind), Type::kWord});
@@ -241,6 +257,7 @@ std::optional<Typed> RuleBuilder::call(const Place& place, std::string_view name
                  extern_type(found->second)};
   }
   if (name == "word") return Typed{joined_expr(std::move(arguments)), Type::kWord};
+  if (std::ranges::count(kDenormalQueries, name) != 0) return denormals(place, name, arguments);
   if (name == "list") return Typed{list_expr(std::move(arguments)), Type::kList};
   if (name.starts_with('.') && arguments.size() == 1 && library.description.find_subreg(name.substr(1))) {
     if (arguments[0].type == Type::kWord) return Typed{word_expr(name.substr(1)), Type::kWord};
@@ -266,6 +283,9 @@ std::vector<std::string_view> RuleBuilder::names() const {
     if (!each.spelling.empty()) known.push_back(each.spelling);
   }
   const Description& description = library.description;
+  known.insert(known.end(), kDenormalQueries.begin(), kDenormalQueries.end());
+  for (const ModeField& field : description.mode_fields)
+    known.push_back(lasting("mode." + std::string(field.name.view())));
   for (const Text& attribute : description.attribute_names) known.push_back(attribute.view());
   for (const Table<Attribute>* attributes :
        {&description.cpus[0].attributes, &description.modes[0].attributes}) {

@@ -86,6 +86,16 @@ CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patter
   return mask;
 }
 
+const AttributeValue& attribute_of(const Script& script, const CpuModel& cpu, const Node& name) {
+  const auto found = cpu.attributes.find(name.text);
+  if (found == cpu.attributes.end()) script.fail(name, "the CPUs have no such attribute");
+  return found->second;
+}
+
+int64_t number_on(const Script& script, const CpuModel& cpu, const Node& term) {
+  return is_number(term) ? script.number(term) : attribute_of(script, cpu, term).number;
+}
+
 AttributeValue attribute_value(const Script& script, const Node& term) {
   if (term.is(Syntax::kCall)) script.fail(term, "expected a number or a word");
   if (term.text == "true" || term.text == "false") return {.number = term.text == "true" ? 1 : 0};
@@ -140,9 +150,15 @@ void describe_cpus(const Script& script, TargetModel& model) {
   }
   for (const Statement& statement : statements) {
     for (const Statement& line : statement.body()) {
+      std::vector<AttributeValue> values;
       for (const CpuModel& cpu : model.cpus) {
         if (!cpu.attributes.contains(line.keyword()))
           script.fail(line.node(), cpu.name + " lacks this attribute");
+        values.emplace_back(cpu.attributes.at(line.keyword())).cpus = 0;
+      }
+      for (size_t own = 0; own < values.size(); ++own) {
+        model.cpus[own].attributes[line.keyword()].cpus =
+            model.cpus_where([&](size_t cpu) { return values[cpu] == values[own]; });
       }
     }
   }

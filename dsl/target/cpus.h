@@ -11,6 +11,10 @@ void declare_cpus(const Script& script, TargetModel& model);
 void describe_cpus(const Script& script, TargetModel& model);
 
 CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patterns);
+// The attribute of that CPU that `name` names.
+const AttributeValue& attribute_of(const Script& script, const CpuModel& cpu, const Node& name);
+// A number, or the name of one of the CPU's.
+int64_t number_on(const Script& script, const CpuModel& cpu, const Node& term);
 // The one that `feature(NAME)` names.
 FeatureId feature_of(const Script& script, const TargetModel& model, const Node& term);
 // A number, a word, `true` or `false`.

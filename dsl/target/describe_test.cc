@@ -122,6 +122,47 @@ TEST_CASE("CPUs and registers") {
   CHECK(toy.class_of_part(2, 2) == toy.find_class("word"));
 }
 
+TEST_CASE("limits, registers and the mode differ by CPU") {
+  const std::string tables = tables_of(R"(
+cpus * { most = 7; words = 1; fast = feature(fast) }
+cpus new { most = 15; words = 2 }
+format f { d = a, b; c: imm unchecked hints(16) }
+opcodes SUB { format f; limit c range(0, most); limit c -1 range(0, 8, 4) if not(fast) }
+numbered $r words
+registers $flag { on old }
+float_mode exact { key is-exact; alias [very|most]_exact; stated_on * }
+float_mode exact { true_on new }
+)");
+  const Description& toy = view(tables);
+  const OperandInfo& limited = toy.find_opcode("SUB")->operands[3];
+  REQUIRE(limited.limits.size() == 3);
+  CHECK(limited.limits[1].cpus == 2);
+  CHECK(limited.limits[1].ranges[0].max == 15);
+  CHECK(limited.limits[2].condition.view() == "fast");
+  CHECK_FALSE(limited.limits[2].wanted);
+  CHECK(limited.limits[2].ranges[1].holds(4));
+  CHECK_FALSE(limited.limits[2].ranges[1].holds(5));
+  CHECK(limited.hints == 16);
+  CHECK(toy.registers[*toy.find_register("r0")].cpus == 3);
+  CHECK(toy.registers[*toy.find_register("d0")].cpus == 2);
+  CHECK(toy.registers[*toy.find_register("flag")].cpus == 1);
+  CHECK(toy.find_cpu_attribute(1, "most")->cpus == 2);
+  REQUIRE(toy.find_mode_field("most_exact") == 0);
+  CHECK(toy.mode_fields[0].stated_on == 1);
+  CHECK(toy.mode_fields[0].true_on == 2);
+}
+
+TEST_CASE("opcodes with the same traits share a row") {
+  const SourceFile file("toy.target",
+                        "target toy; traits unit slow\nopcodes SUB* { unit = plain_alu; slow = true }");
+  ToyMachine machine;
+  const TargetModel model = describe_target(std::array{&file}, machine);
+  CHECK(model.opcodes[0].traits == 1);
+  CHECK(model.opcodes[1].traits == 1);
+  CHECK(model.opcodes[2].traits == 0);
+  CHECK(model.traits.find("{.slow = 1, .unit = Unit::kPlainAlu, }") != std::string::npos);
+}
+
 TEST_CASE("a description that is wrong, or that disagrees with MC, is refused at its place") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"format f { d = a, b }\nopcodes SUB { format f }",
@@ -143,6 +184,12 @@ TEST_CASE("a description that is wrong, or that disagrees with MC, is refused at
       {"group g() { g() }\nformat f { g() }", "nest more than"},
       {"cpus new { slots = 4 }", "old lacks this attribute"},
       {"cpus * { a = feature(slow) }", "MC has no feature"},
+      {"opcodes SUB { limit c range(0, most) }", "2:32: error: the CPUs have no such attribute"},
+      {"opcodes SUB { limit c }", "name an operand and its values"},
+      {"opcodes SUB { limit c range(0, 8, 0) }", "a step is at least 1"},
+      {"numbered $d1 2", "no registers are numbered after this"},
+      {"float_mode exact { true_on * }", "needs a key"},
+      {"traits a-b", "only small letters"},
       {"cpu newer", "MC has no CPU"},
       {"subreg high = 3 bits(0, 8)", "indices end at 2"},
       {"opcode SUB", "did you mean 'opcodes'"},

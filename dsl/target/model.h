@@ -21,8 +21,18 @@ struct AttributeValue {
   std::string word;
   int64_t number = 0;
   FeatureId feature = kNoFeature;
+  CpuMask cpus = 0;
+
+  bool operator==(const AttributeValue&) const = default;
 };
 using Attributes = std::map<std::string, AttributeValue>;
+
+struct LimitModel {
+  CpuMask cpus = 0;
+  std::vector<ValueRange> ranges;
+  std::string condition;
+  bool wanted = true;
+};
 
 struct OperandModel {
   // From MC.
@@ -39,12 +49,15 @@ struct OperandModel {
   ModifierBits neg, abs;
   bool is_part_of_value = false;
   bool has_neutral = false;
+  bool is_unchecked = false;
   int64_t neutral = 0;
   PhysRegId neutral_register = 0;
   int64_t min = std::numeric_limits<int64_t>::min();
   int64_t max = std::numeric_limits<int64_t>::max();
+  int64_t hints = 0;
   CpuMask settable = 0;
   std::vector<std::pair<std::string, int64_t>> values;
+  std::vector<LimitModel> limits;
 };
 
 struct OpcodeModel {
@@ -65,6 +78,7 @@ struct OpcodeModel {
   std::vector<PhysRegId> hidden_defs, hidden_uses;
   std::array<int8_t, 2> commutes = {-1, -1};
   OpcodeId commuted = 0;
+  uint16_t traits = 0;
   Attributes attributes;
 
   // -1 if it has none of that name.
@@ -84,6 +98,7 @@ struct RegisterModel {
   uint16_t encoding = 0;
   bool is_constant = false;
 
+  CpuMask cpus = 0;
   ClassId smallest_class = kNoClass;
   uint16_t bits = 0;
   bool is_reserved = false;
@@ -136,6 +151,14 @@ struct ModeModel {
   Attributes attributes;
 };
 
+struct ModeFieldModel {
+  std::string name;
+  std::vector<std::string> aliases, attributes;
+  std::string key;
+  bool is_of_input = false;
+  CpuMask stated_on = 0, true_on = 0, false_on = 0;
+};
+
 struct TargetModel {
   std::string name;
   std::vector<std::string> architectures;
@@ -154,8 +177,19 @@ struct TargetModel {
 
   std::vector<ClassAliasModel> class_aliases;
   std::vector<std::string> banks;
+  std::vector<ModeFieldModel> mode_fields;
+  std::string traits;  // the C++ that declares `Traits` and `kTraits`
 
   CpuMask all_cpus() const { return ~CpuMask{0} >> (64 - cpus.size()); }
+  // `holds` is asked only about those in `among`.
+  template <class Predicate>
+  CpuMask cpus_where(Predicate holds, CpuMask among = ~CpuMask{0}) const {
+    CpuMask mask = 0;
+    for (size_t cpu = 0; cpu < cpus.size(); ++cpu) {
+      if ((among >> cpu & 1) != 0 && holds(cpu)) mask |= CpuMask{1} << cpu;
+    }
+    return mask;
+  }
 };
 
 // What a description is checked against.

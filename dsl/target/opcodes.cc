@@ -26,6 +26,37 @@ bool is_early(const Statement& line) {
          (keyword == "format" || keyword == "on" || keyword == "needs" || keyword == "probe");
 }
 
+// A number, or `range(MIN, MAX)` with a step if there is one.
+ValueRange range_on(const Script& script, const CpuModel& cpu, const Node& term) {
+  if (!term.is(Syntax::kCall)) return {number_on(script, cpu, term), number_on(script, cpu, term), 1};
+  if (head(term) != "range") script.fail(term, "expected a number or range(MIN, MAX)");
+  const Terms bounds = script.arguments_of(arguments(term).size() == 3 ? 3 : 2, term);
+  const int64_t step = bounds.size() == 3 ? number_on(script, cpu, bounds[2]) : 1;
+  if (step < 1) script.fail(term, "a step is at least 1");
+  return {number_on(script, cpu, bounds[0]), number_on(script, cpu, bounds[1]), step};
+}
+
+// Of `limit NAME VALUES... if CONDITION`, one for each set of values that the CPUs have.
+std::vector<LimitModel> limits_of(const Script& script, const TargetModel& model, const Statement& line) {
+  Terms terms = line.after_keyword();
+  LimitModel common;
+  if (terms.size() >= 2 && terms[terms.size() - 2].text == "if") {
+    const Negatable condition(script, terms.back());
+    attribute_of(script, model.cpus[0], condition.term);
+    common = {.condition = condition.term.text, .wanted = condition.wanted};
+    terms = terms.first(terms.size() - 2);
+  }
+  if (terms.size() < 2) script.fail(line.node(), "name an operand and its values");
+  std::vector<LimitModel> limits;
+  for (size_t cpu = 0; cpu < model.cpus.size(); ++cpu) {
+    LimitModel own = common;
+    for (const Node& term : terms.subspan(1)) own.ranges.push_back(range_on(script, model.cpus[cpu], term));
+    const auto same = std::ranges::find(limits, own.ranges, &LimitModel::ranges);
+    (same != limits.end() ? *same : limits.emplace_back(own)).cpus |= CpuMask{1} << cpu;
+  }
+  return limits;
+}
+
 class OpcodeDescriber {
  public:
   OpcodeDescriber(const Script& script, MachineFacts& facts, TargetModel& model)
@@ -107,11 +138,8 @@ class OpcodeDescriber {
   }
 
   CpuMask cpus_with(const Negatable& needed) const {
-    return cpus_where(model_.all_cpus(), [&](size_t cpu) {
-      const auto found = model_.cpus[cpu].attributes.find(needed.term.text);
-      if (found == model_.cpus[cpu].attributes.end())
-        script_.fail(needed.term, "the CPUs have no such attribute");
-      return (found->second.number != 0) == needed.wanted;
+    return model_.cpus_where([&](size_t cpu) {
+      return (attribute_of(script_, model_.cpus[cpu], needed.term).number != 0) == needed.wanted;
     });
   }
 
@@ -125,18 +153,10 @@ class OpcodeDescriber {
     }
   }
 
-  template <class Predicate>
-  CpuMask cpus_where(CpuMask among, Predicate holds) const {
-    for (size_t cpu = 0; cpu < model_.cpus.size(); ++cpu) {
-      if ((among >> cpu & 1) != 0 && !holds(cpu)) among &= ~(CpuMask{1} << cpu);
-    }
-    return among;
-  }
-
   void probe_opcodes() {
     for (OpcodeId id = 0; id < model_.opcodes.size(); ++id) {
       CpuMask& cpus = model_.opcodes[id].cpus;
-      if (is_probed_[id]) cpus = cpus_where(cpus, [&](size_t cpu) { return facts_.encodes(cpu, id); });
+      if (is_probed_[id]) cpus = model_.cpus_where([&](size_t cpu) { return facts_.encodes(cpu, id); }, cpus);
     }
   }
 
@@ -158,6 +178,7 @@ class OpcodeDescriber {
     if (line.has_properties()) return change_operands(line, ids);
     if (line.has_value()) return set_attribute(line, ids);
     if (keyword == "commutes") return set_commutes(line, ids);
+    if (keyword == "limit") return add_limits(line, ids);
     if (keyword == "types_like") return copy_types(script_.words(1, line)[0], ids);
     if (keyword == "is") return set_flags(line.after_keyword(), ids);
     if (keyword != "reads" && keyword != "writes")
@@ -169,23 +190,35 @@ class OpcodeDescriber {
     }
   }
 
+  template <class Visit>
+  void for_each_operand(const Node& name, const Ids& ids, Visit visit) {
+    const NamePattern pattern(script_, name);
+    for (const uint32_t id : ids) {
+      OpcodeModel& opcode = model_.opcodes[id];
+      for (size_t i = 0; !opcode.format.empty() && i < opcode.operands.size(); ++i) {
+        if (pattern.matches(opcode.operands[i].name)) visit(opcode, i);
+      }
+    }
+  }
+
   void change_operands(const Statement& line, const Ids& ids) {
     const OperandSpec spec(script_, line.properties());
     for (const Node& name : line.terms()) {
-      const NamePattern pattern(script_, name);
-      for (const uint32_t id : ids) {
-        OpcodeModel& opcode = model_.opcodes[id];
-        if (opcode.format.empty()) continue;
-        for (size_t i = 0; i < opcode.operands.size(); ++i) {
-          if (!pattern.matches(opcode.operands[i].name)) continue;
-          if (!spec.admits(script_, model_, opcode, i)) {
-            script_.fail(name,
-                         "this does not fit " + opcode.name + ": MC gives it " + formats_.shape_of(opcode));
-          }
-          spec.apply(script_, registers_, opcode, i);
-        }
-      }
+      for_each_operand(name, ids, [&](OpcodeModel& opcode, size_t index) {
+        if (!spec.admits(script_, model_, opcode, index))
+          script_.fail(name,
+                       "this does not fit " + opcode.name + ": MC gives it " + formats_.shape_of(opcode));
+        spec.apply(script_, registers_, opcode, index);
+      });
     }
+  }
+
+  void add_limits(const Statement& line, const Ids& ids) {
+    const std::vector<LimitModel> limits = limits_of(script_, model_, line);
+    for_each_operand(line.terms()[1], ids, [&](OpcodeModel& opcode, size_t index) {
+      opcode.flags |= kHasLimits;
+      std::ranges::copy(limits, std::back_inserter(opcode.operands[index].limits));
+    });
   }
 
   // Only opcodes that some CPU has are siblings.
@@ -284,9 +317,9 @@ class OpcodeDescriber {
       if (!is_probed_[id] || !is_choice || !operand.has_neutral) continue;
       const int64_t least = operand.kind == OperandKind::kFlag ? 0 : operand.min;
       const int64_t other = operand.neutral == least ? least + 1 : least;
-      operand.settable = cpus_where(opcode.cpus, [&](size_t cpu) {
-        return facts_.reaches_encoding(cpu, id, i, other, operand.neutral);
-      });
+      operand.settable = model_.cpus_where(
+          [&](size_t cpu) { return facts_.reaches_encoding(cpu, id, i, other, operand.neutral); },
+          opcode.cpus);
       for (const CpuMask family : model_.families) {
         if ((family & operand.settable) != 0) operand.settable |= family & opcode.cpus_but_for_features;
       }

@@ -99,11 +99,18 @@ ModifierBits modifier_bits(const Script& script, const OpcodeModel& opcode, cons
 }  // namespace
 
 OperandSpec::OperandSpec(const Script& script, Terms properties) {
-  const std::map<std::string_view, Slot> slots = {{"result", kResult},   {"tied", kTied},
-                                                  {"class", kClass},     {"bank", kBank},
-                                                  {"neutral", kNeutral}, {"required", kNeutral},
-                                                  {"of", kOwner},        {"neg", kNeg},
-                                                  {"abs", kAbs},         {"part_of_value", kPartOfValue}};
+  const std::map<std::string_view, Slot> slots = {{"result", kResult},
+                                                  {"tied", kTied},
+                                                  {"class", kClass},
+                                                  {"bank", kBank},
+                                                  {"neutral", kNeutral},
+                                                  {"required", kNeutral},
+                                                  {"of", kOwner},
+                                                  {"neg", kNeg},
+                                                  {"abs", kAbs},
+                                                  {"part_of_value", kPartOfValue},
+                                                  {"unchecked", kUnchecked},
+                                                  {"hints", kHints}};
   for (const Node& term : properties) {
     const std::string& name = head(term);
     if (kind_named(name)) {
@@ -154,6 +161,8 @@ void OperandSpec::apply(const Script& script, const NameList& registers, OpcodeM
   if (const Node* term = slots_[kNeg]) operand.neg = modifier_bits(script, opcode, *term);
   if (const Node* term = slots_[kAbs]) operand.abs = modifier_bits(script, opcode, *term);
   if (slots_[kPartOfValue] != nullptr) operand.is_part_of_value = true;
+  if (slots_[kUnchecked] != nullptr) operand.is_unchecked = true;
+  if (const Node* term = slots_[kHints]) operand.hints = script.number(script.arguments_of(1, *term)[0]);
 }
 
 }  // namespace remir::describe

@@ -24,6 +24,8 @@ class OperandSpec {
     kNeg,
     kAbs,
     kPartOfValue,
+    kUnchecked,
+    kHints,
     kSlots
   };
 

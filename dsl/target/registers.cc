@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dsl/target/class_relations.h"
+#include "dsl/target/cpus.h"
 #include "dsl/target/name_pattern.h"
 
 namespace remir::describe {
@@ -25,6 +26,34 @@ void mark_reserved(const Script& script, const NameList& registers, TargetModel&
   for (const Statement& statement : script.all("constant")) {
     for (const uint32_t reg : registers.select(statement.after_keyword()))
       model.registers[reg].is_constant = true;
+  }
+}
+
+// A CPU has a register if it has all its parts.
+void assign_cpus(const Script& script, const NameList& registers, TargetModel& model) {
+  std::vector<CpuMask> of_unit(model.unit_count, model.all_cpus());
+  const auto narrow = [&](size_t reg, CpuMask cpus) {
+    for (const uint16_t unit : model.registers[reg].units) of_unit[unit] &= cpus;
+  };
+  for (const Statement& statement : script.all("registers")) {
+    for (const Statement& line : statement.body()) {
+      if (line.keyword() != "on") script.fail(line.node(), "expected 'on'");
+      const CpuMask cpus = select_cpus(script, model, line.after_keyword());
+      for (const uint32_t reg : registers.select(statement.after_keyword())) narrow(reg, cpus);
+    }
+  }
+  for (const Statement& statement : script.all("numbered")) {
+    const Terms words = script.words(2, statement);
+    if (registers.find(words[0].text + "0") < 0)
+      script.fail(words[0], "no registers are numbered after this");
+    for (int64_t number = 0, reg = 0; (reg = registers.find(words[0].text + std::to_string(number))) >= 0;
+         ++number)
+      narrow(reg, model.cpus_where(
+                      [&](size_t cpu) { return number < number_on(script, model.cpus[cpu], words[1]); }));
+  }
+  for (RegisterModel& reg : model.registers) {
+    reg.cpus = model.all_cpus();
+    for (const uint16_t unit : reg.units) reg.cpus &= of_unit[unit];
   }
 }
 
@@ -126,6 +155,7 @@ void describe_registers(const Script& script, TargetModel& model) {
   const NameList classes(script, "class", model.classes);
   relate_classes(model);
   mark_reserved(script, registers, model);
+  assign_cpus(script, registers, model);
   assign_banks(script, registers, classes, model);
   for (const Statement& statement : script.all("subreg")) name_subreg(script, statement, model);
   for (const Statement& statement : script.all("lanes")) name_lanes(script, statement, classes, model);

@@ -85,7 +85,7 @@ std::string key_of(const Attributes& attributes) {
   std::string key = "attributes";
   for (const auto& [name, value] : attributes) {
     key.append(name).append(1, '=').append(value.word).append(1, ';');
-    append(key, value.number, value.feature);
+    append(key, value.number, value.feature, value.cpus);
   }
   return key;
 }
@@ -96,8 +96,13 @@ std::string key_of(const std::vector<OperandModel>& operands) {
     key.append(each.name).append(1, ';');
     append(key, each.kind, each.type, each.classes, each.tied_to, each.owner, each.type_index, each.neg,
            each.abs, each.is_early_clobber, each.is_part_of_value, each.has_neutral, each.neutral,
-           each.neutral_register, each.min, each.max, each.settable, each.values.size());
+           each.neutral_register, each.min, each.max, each.settable, each.is_unchecked, each.hints,
+           each.values.size(), each.limits.size());
     for (const auto& [name, value] : each.values) append(key.append(name).append(1, ';'), value);
+    for (const LimitModel& limit : each.limits) {
+      append(key.append(limit.condition).append(1, ';'), limit.cpus, limit.wanted, limit.ranges.size());
+      for (const ValueRange& range : limit.ranges) append(key, range);
+    }
   }
   return key;
 }
@@ -112,6 +117,7 @@ class TableWriter {
     put(out.modes, model.modes);
     put(out.llvm_cpus, model.cpu_names);
     put(out.features, model.features);
+    put(out.mode_fields, model.mode_fields);
     put(out.class_aliases, model.class_aliases);
     put(out.banks, model.banks);
     put(out.subregs, model.subregs);
@@ -129,6 +135,7 @@ class TableWriter {
     index(out.subreg_index, model.subregs);
     index(out.class_index, model.classes);
     index(out.feature_index, model.features);
+    index(out.cpu_attribute_index, out.cpus[0].attributes);
     for (const auto& [name, common] : std::views::reverse(common_opcodes())) {
       if (const OpcodeInfo* opcode = out.find_opcode(name))
         out.common_ids[static_cast<size_t>(common)] = opcode->id;
@@ -161,6 +168,7 @@ class TableWriter {
     put(out.word, attribute.second.word);
     out.number = attribute.second.number;
     out.feature = attribute.second.feature;
+    out.cpus = attribute.second.cpus;
   }
 
   void put(CpuInfo& out, const CpuModel& cpu) {
@@ -184,6 +192,17 @@ class TableWriter {
     put(out.name, mode.name);
     put(out.feature, mode.feature);
     put(out.attributes, mode.attributes);
+  }
+
+  void put(ModeField& out, const ModeFieldModel& field) {
+    put(out.name, field.name);
+    put(out.aliases, field.aliases);
+    put(out.key, field.key);
+    put(out.attributes, field.attributes);
+    out.is_of_input = field.is_of_input;
+    out.stated_on = field.stated_on;
+    out.true_on = field.true_on;
+    out.false_on = field.false_on;
   }
 
   void put(ClassAlias& out, const ClassAliasModel& alias) {
@@ -212,6 +231,7 @@ class TableWriter {
     put(out.name, reg.name);
     layout_.copy(out.units, reg.units);
     layout_.copy(out.parts, reg.parts);
+    out.cpus = reg.cpus;
     out.smallest_class = reg.smallest_class;
     out.bits = reg.bits;
     out.encoding = reg.encoding;
@@ -222,6 +242,13 @@ class TableWriter {
   void put(EnumValue& out, const std::pair<std::string, int64_t>& value) {
     put(out.name, value.first);
     out.value = value.second;
+  }
+
+  void put(OperandLimit& out, const LimitModel& limit) {
+    out.cpus = limit.cpus;
+    layout_.copy(out.ranges, limit.ranges);
+    put(out.condition, limit.condition);
+    out.wanted = limit.wanted;
   }
 
   void put(OperandInfo& out, const OperandModel& operand) {
@@ -242,7 +269,10 @@ class TableWriter {
     out.min = operand.min;
     out.max = operand.max;
     out.settable = operand.settable;
+    out.is_unchecked = operand.is_unchecked;
+    out.hints = operand.hints;
     put(out.values, operand.values);
+    put(out.limits, operand.limits);
   }
 
   void put(OpcodeInfo& out, const OpcodeModel& opcode) {
@@ -254,6 +284,7 @@ class TableWriter {
     layout_.copy(out.features, opcode.features);
     out.cpus_but_for_features = opcode.cpus_but_for_features;
     out.results = opcode.results;
+    out.traits = opcode.traits;
     out.common = common_opcode(opcode.name);
     layout_.share(out.operands, key_of(opcode.operands), opcode.operands, Putter{*this});
     for (size_t mode = 0; mode < kMaxModes; ++mode) {

@@ -127,11 +127,7 @@ Value memory_is_nontemporal(Match& m, In memory);
 Value memory_slice(Match& m, In memory, In offset, In bytes);
 
 // The function and its CPU.
-Value mode_ieee(Match& m);
-Value mode_dx10_clamp(Match& m);
-Value mode_denormals(Match& m, In type);  // kept on input or on output
-Value mode_input_denormals(Match& m, In type);
-Value mode_output_denormals(Match& m, In type);
+Value mode_field(Match& m, In name);
 Value cpu_attribute(Match& m, In name);  // `cpu.NAME`
 Value has_opcode(Match& m, In name);
 Value function_attribute(Match& m, In key);

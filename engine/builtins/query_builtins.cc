@@ -36,30 +36,6 @@ Value has_memory_flag(Match& m, In memory, uint8_t flag) {
                    [&](const MemOperand& held) { return Value::boolean((held.flags & flag) != 0); });
 }
 
-Value mode_value(Match& m, std::optional<bool> on_entry) {
-  const Reg mode = m.rewriter.hooks.mode_register();
-  if (const Instr* write =
-          mode.is_physical() ? m.rewriter.physical().write_since_entry(*m.root, mode) : nullptr) {
-    m.note([&] {
-      return fmt::format("the mode is unknown after {} at {}", write->opcode, m.rewriter.line_of(*write));
-    });
-    return {};
-  }
-  return on_entry ? Value::boolean(*on_entry) : Value();
-}
-
-Value denormals(Match& m, In type, bool on_input) {
-  const FloatMode& mode = m.rewriter.float_mode();
-  const std::string_view name = type.kind() == Value::kWord ? type.as_word() : "";
-  if (name == "f32" || name == "F32")
-    return mode_value(m, on_input ? mode.f32_input_denormals : mode.f32_output_denormals);
-  for (const std::string_view other : {"f16", "f64", "v2f16", "F16", "F64"}) {
-    if (name == other)
-      return mode_value(m, on_input ? mode.f64_f16_input_denormals : mode.f64_f16_output_denormals);
-  }
-  return {};
-}
-
 Value optional_word(std::optional<std::string_view> text) { return text ? Value::word(*text) : Value(); }
 
 }  // namespace
@@ -146,14 +122,19 @@ Value memory_slice(Match& m, In memory, In offset, In bytes) {
   });
 }
 
-Value mode_ieee(Match& m) { return mode_value(m, m.rewriter.float_mode().ieee); }
-Value mode_dx10_clamp(Match& m) { return mode_value(m, m.rewriter.float_mode().dx10_clamp); }
-Value mode_input_denormals(Match& m, In type) { return denormals(m, type, true); }
-Value mode_output_denormals(Match& m, In type) { return denormals(m, type, false); }
-
-Value mode_denormals(Match& m, In type) {
-  const Value on_input = denormals(m, type, true);
-  return on_input.is_true() || !on_input.is_defined() ? on_input : denormals(m, type, false);
+Value mode_field(Match& m, In name) {
+  const int index = name.kind() == Value::kWord ? m.rewriter.description.find_mode_field(name.as_name()) : -1;
+  if (index < 0) return {};
+  const Reg mode = m.rewriter.hooks.mode_register();
+  if (const Instr* write =
+          mode.is_physical() ? m.rewriter.physical().write_since_entry(*m.root, mode) : nullptr) {
+    m.note([&] {
+      return fmt::format("the mode is unknown after {} at {}", write->opcode, m.rewriter.line_of(*write));
+    });
+    return {};
+  }
+  const std::optional<bool> on_entry = m.rewriter.mode_field(index);
+  return on_entry ? Value::boolean(*on_entry) : Value();
 }
 
 Value cpu_attribute(Match& m, In name) {

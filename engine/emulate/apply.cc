@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "engine/emulate/mode.h"
 #include "engine/emulate/wave.h"
 
 namespace remir {
@@ -157,8 +156,7 @@ void Wave::take_write(const MeaningStep& step, const BoundMeaning::Binding& bind
                       unsigned part, LaneMask lanes) {
   const Value value = evaluated(step.values[0]);
   if (step.port.view == Port::kMode) {
-    const uint8_t bit = mode_bit(step.port.name);
-    mode_ = value.is_true() ? mode_ | bit : mode_ & ~bit;
+    mode_ = value.is_true() ? mode_ | step.port.mode_bit : mode_ & ~step.port.mode_bit;
   } else if (binding.is_lane_bit) {
     if (!value.is_defined()) masks_[index].poison |= lanes;
     if ((value.low() & 1) != 0) masks_[index].bits |= lanes;

@@ -9,7 +9,6 @@
 
 #include "engine/emulate/helper_lanes.h"
 #include "engine/emulate/meaning_cache.h"
-#include "engine/emulate/mode.h"
 #include "engine/emulate/moves.h"
 #include "engine/emulate/state.h"
 
@@ -235,7 +234,7 @@ const Meaning* DecodedFunction::find_meaning(const Op& op, bool on_entry, uint8_
   const Instr& instr = *op.instr;
   const MeaningQuery query{subtarget_, *instr.info, intrinsic_of(function_, instr), on_entry};
   return cached_meaning(meanings_, query, [&](const Port& port) -> std::optional<Value> {
-    if (port.view == Port::kMode) return Value::boolean((mode & mode_bit(port.name)) != 0);
+    if (port.view == Port::kMode) return Value::boolean((mode & port.mode_bit) != 0);
     if (port.view == Port::kSize) {
       const auto split = static_cast<Meaning::Split>(port.split);
       const BoundMeaning::Binding binding = bind_port(instr, port, split);

@@ -34,7 +34,7 @@ struct Port {
     // Of the instruction or the run.
     kMemoryBits,  // the size of the memory operand
     kFlag,        // whether the InstrFlag `name` (nnan, nsw) may be relied on
-    kMode,        // the FloatMode field `name`, as a truth value
+    kMode,        // the mode's field `name`, as a truth value
     kExploring,   // whether the meaning is to show every result that it allows, through `any_bits`
     kPart,        // the index of the element or piece
   };
@@ -47,6 +47,7 @@ struct Port {
   uint8_t split = 0;  // for kSize, the Meaning::Split that cuts the operand
   // For kBits of a lane mask: if the lanes hold values of their own, each gives its own bit.
   bool is_gathered = false;
+  uint8_t mode_bit = 0;  // for kMode: the emulator holds field i in bit i
 
   bool operator==(const Port&) const = default;
 };

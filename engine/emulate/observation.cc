@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "engine/emulate/mode.h"
 #include "engine/mir/printer.h"
 #include "engine/mir/target_hooks.h"
 
@@ -418,10 +417,10 @@ std::string describe_input(const Wave& wave, unsigned lane) {
         fmt::format("{} {:#x} = {}", at.space, at.address, word_text(wave.memory().initial(at))));
   }
   std::vector<std::string> modes;
-  const FloatMode known = function.subtarget().target->hooks.float_mode(function);
-  for (const ModeField& field : kModeFields) {
-    if (!(known.*field.member))
-      modes.push_back(fmt::format("{} = {}", field.name, (wave.mode_on_entry() & mode_bit(field.name)) != 0));
+  const Table<ModeField>& fields = function.description().mode_fields;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (!mode_on_entry(function, fields[i]))
+      modes.push_back(fmt::format("{} = {}", fields[i].name.view(), (wave.mode_on_entry() >> i & 1) != 0));
   }
   const auto line = [](std::string text, const std::vector<std::string>& items) {
     for (size_t i = 0; i < std::min(items.size(), kMostShown); ++i) text += (i == 0 ? " " : ", ") + items[i];

@@ -6,7 +6,6 @@
 
 #include "engine/analysis/effects.h"
 #include "engine/emulate/helper_lanes.h"
-#include "engine/emulate/mode.h"
 #include "engine/mir/target_hooks.h"
 
 namespace remir {
@@ -33,11 +32,10 @@ std::set<PhysRegId> physical_uses(const Function& function) {
 
 }  // namespace
 
-Wave::Wave(DecodedFunction& program)
-    : program_(program),
-      registers_(program.locations()),
-      float_mode_(hooks_of(program).float_mode(program.function())) {
+Wave::Wave(DecodedFunction& program) : program_(program), registers_(program.locations()) {
   const Function& function = program.function();
+  for (const ModeField& field : function.description().mode_fields)
+    known_mode_.push_back(remir::mode_on_entry(function, field));
   const Reg mask = hooks_of(program).lane_mask_register(function.subtarget());
   if (mask.is_physical()) lane_mask_ = program.locations().of(mask.id);
   for (const RegisterValue& entry : program.machine().entry_values(function)) {
@@ -98,10 +96,11 @@ void Wave::start(const Input& input, const Frame& frame) {
   }
   if (lane_mask_) write_mask(*lane_mask_, {active_});
   mode_ = 0;
-  for (size_t i = 0; i < kModeFields.size(); ++i) {
+  const Table<ModeField>& fields = program_.function().description().mode_fields;
+  for (size_t i = 0, draw = 0; i < fields.size(); ++i) {
     // The two directions of an unknown denormal mode are drawn together.
-    const bool drawn = (mix(input.seed, i < 2 ? i : i / 2 * 2) & 1) != 0;
-    if ((float_mode_.*kModeFields[i].member).value_or(drawn)) mode_ |= 1U << i;
+    if (fields[i].attributes.empty() || !fields[draw].is_of_input || fields[i].is_of_input) draw = i;
+    if (known_mode_[i].value_or((mix(input.seed, draw) & 1) != 0)) mode_ |= 1U << i;
   }
   mode_on_entry_ = mode_;
   extension_ = program_.machine().extension(program_.function(), *this);

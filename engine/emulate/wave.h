@@ -154,7 +154,7 @@ class Wave final : private Host, private WaveAccess {
   Registers registers_;
   Memory memory_;
   std::optional<Location> lane_mask_;
-  FloatMode float_mode_;
+  std::vector<std::optional<bool>> known_mode_;  // by field
   std::map<CellKey, std::optional<uint32_t>> entry_values_;
   std::unordered_map<const Instr*, Op*> ops_;  // for an extension that orders them itself
 

@@ -16,7 +16,7 @@ struct Stop {
   static constexpr int kRefusal = 1 << 20;
 
   int rank = -1;                   // the index of the rule's clause, or kRefusal; higher is further
-  std::string label;               // `match`, a `where` label, or a refusal such as `legal.constant_bus`
+  std::string label;               // `match`, a `where` label, or a refusal such as `legal.literal`
   std::vector<std::string> notes;  // `k = 6`; `%5 has 2 users, lines 40 and 52`; a refusal's reason
 };
 

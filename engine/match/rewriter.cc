@@ -53,9 +53,10 @@ bool Rewriter::may_be_in_cycle(const Block& block) {
   return back_edges_over_[block.index] != 0;
 }
 
-const FloatMode& Rewriter::float_mode() {
-  if (!float_mode_) float_mode_ = hooks.float_mode(function);
-  return *float_mode_;
+std::optional<bool> Rewriter::mode_field(int index) {
+  if (!mode_fields_[index])
+    mode_fields_[index].emplace(mode_on_entry(function, description.mode_fields[index]));
+  return *mode_fields_[index];
 }
 
 void Rewriter::survey() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -31,7 +32,15 @@ class Rewriter {
   // Whether every path to `second` passes `first` before it.
   bool precedes(const Instr& first, const Instr& second);
   bool may_be_in_cycle(const Block& block);
-  const FloatMode& float_mode();
+  // On entry, by its place in Description::mode_fields.
+  std::optional<bool> mode_field(int index);
+  // For the analysis `lasting_ieee_mode` alone.
+  auto float_mode() {
+    struct {
+      std::optional<bool> ieee;
+    } mode{mode_field(description.find_mode_field("ieee"))};
+    return mode;
+  }
   bool is_allocated();
   bool is_ssa() {
     if (!is_ssa_) is_ssa_ = function.field("isSSA") != "false";
@@ -90,7 +99,7 @@ class Rewriter {
   std::unique_ptr<Timing> timing_;
   std::vector<bool> carried_;
   std::vector<int> back_edges_over_;
-  std::optional<FloatMode> float_mode_;
+  std::array<std::optional<std::optional<bool>>, kMaxModeFields> mode_fields_;
   std::optional<bool> is_ssa_;
   bool surveyed_ = false;
   bool is_timeless_ = false;

@@ -4,6 +4,29 @@
 
 namespace remir {
 
+std::optional<bool> mode_on_entry(const Function& function, const ModeField& field) {
+  const Subtarget& subtarget = function.subtarget();
+  if (subtarget.on_all(field.true_on) || subtarget.on_all(field.false_on))
+    return subtarget.on_all(field.true_on);
+  if (!subtarget.on_all(field.stated_on)) return std::nullopt;
+  // What `mode:` leaves out is on: llc does not then go by the IR's attributes or the calling convention.
+  const std::string_view text =
+      function.field(std::string("machineFunctionInfo.mode.").append(field.key.view())).value_or("true");
+  // For a mode that the caller chooses, LLVM writes `true`.
+  for (const Text& name : field.attributes) {
+    const std::optional<std::string_view> both = function.attribute(name.view());
+    if (!both) continue;
+    const size_t comma = both->find(',');
+    if ((field.is_of_input ? both->substr(comma + 1) : both->substr(0, comma)) == "dynamic" &&
+        text != "false")
+      return std::nullopt;
+    break;
+  }
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
+  return std::nullopt;
+}
+
 std::optional<Illegal> TargetHooks::check_legal(const Function&, const Instr&) const { return std::nullopt; }
 
 bool TargetHooks::is_tolerated(const Instr&, const Illegal&) const { return false; }
@@ -16,7 +39,6 @@ std::optional<Illegal> TargetHooks::write_source(const OpcodeInfo&, std::span<Op
   return std::nullopt;
 }
 
-FloatMode TargetHooks::float_mode(const Function&) const { return {}; }
 Reg TargetHooks::mode_register() const { return {}; }
 Reg TargetHooks::lane_mask_register(const Subtarget&) const { return {}; }
 bool TargetHooks::is_per_lane(const Function&, Reg) const { return false; }

@@ -15,20 +15,14 @@ class TimingModel;
 
 // Why an instruction cannot stand.
 struct Illegal {
-  std::string_view label;  // `constant_bus`; a test names it as `RULE.legal.constant_bus`
+  std::string_view label;  // `literal`; a test names it as `RULE.legal.literal`
   std::string reason;
   int operand = -1;  // one that would end the trouble if it were in a register of `repair_class`
   ClassId repair_class = kNoClass;
 };
 
-// The floating-point mode on entry to a function. What is empty is unknown.
-struct FloatMode {
-  std::optional<bool> ieee;
-  std::optional<bool> dx10_clamp;
-  // Whether denormals are kept, not flushed.
-  std::optional<bool> f32_input_denormals, f32_output_denormals;
-  std::optional<bool> f64_f16_input_denormals, f64_f16_output_denormals;
-};
+// A bit of the floating-point mode on entry to the function; empty if it is unknown.
+std::optional<bool> mode_on_entry(const Function& function, const ModeField& field);
 
 // What a target tells the engine beyond its tables. The defaults suit a plain scalar machine.
 class TargetHooks {
@@ -54,8 +48,8 @@ class TargetHooks {
   virtual std::optional<Illegal> write_source(const OpcodeInfo& opcode, std::span<Operand> operands,
                                               int index, const Operand& value) const;
 
-  virtual FloatMode float_mode(const Function& function) const;
-  // The register whose write makes that mode unknown, and the one that masks lanes; $noreg if none.
+  // The register whose write makes the floating-point mode unknown, and the one that masks lanes; $noreg if
+  // none.
   virtual Reg mode_register() const;
   virtual Reg lane_mask_register(const Subtarget& subtarget) const;
   // Whether each lane has a value of its own in this register. A COPY into one reads the lane mask, and a

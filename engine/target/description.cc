@@ -17,6 +17,15 @@ std::optional<Id> look_up(const NameIndex& index, const Table<Entry>& entries, N
   return std::nullopt;
 }
 
+template <class Entry>
+int index_by_any_name(const Table<Entry>& entries, Name name) {
+  const auto is_it = [&](const Text& text) { return text == name; };
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (is_it(entries[i].name) || std::ranges::any_of(entries[i].aliases, is_it)) return static_cast<int>(i);
+  }
+  return -1;
+}
+
 }  // namespace
 
 bool Description::is_bank(Name bank_name) const {
@@ -44,12 +53,13 @@ ClassId Description::find_class(Name class_name, int mode) const {
   return kNoClass;
 }
 
-int Description::find_cpu(Name cpu_name) const {
-  const auto is_it = [&](const Text& text) { return text == cpu_name; };
-  for (size_t i = 0; i < cpus.size(); ++i) {
-    if (is_it(cpus[i].name) || std::ranges::any_of(cpus[i].aliases, is_it)) return static_cast<int>(i);
-  }
-  return -1;
+int Description::find_cpu(Name cpu_name) const { return index_by_any_name(cpus, cpu_name); }
+
+int Description::find_mode_field(Name field_name) const { return index_by_any_name(mode_fields, field_name); }
+
+const Attribute* Description::find_cpu_attribute(size_t cpu, Name attribute_name) const {
+  const auto index = look_up<size_t>(cpu_attribute_index, cpus[cpu].attributes, attribute_name);
+  return index ? &cpus[cpu].attributes[*index] : nullptr;
 }
 
 FeatureId Description::find_feature(Name feature_name) const {

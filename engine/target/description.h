@@ -22,6 +22,7 @@ using FeatureId = uint16_t;
 inline constexpr ClassId kNoClass = 0xffff;
 inline constexpr FeatureId kNoFeature = 0xffff;
 inline constexpr int kMaxModes = 2;  // such as two wave sizes; mode 0 comes first in the description
+inline constexpr int kMaxModeFields = 8;
 
 // A named fact about an opcode or a CPU: a word (`clamp_kind = f32`) or, if `word` is empty, a number.
 struct Attribute {
@@ -29,6 +30,7 @@ struct Attribute {
   Text word;
   int64_t number;
   FeatureId feature;  // the one that a CPU's attribute follows when it is switched, or kNoFeature
+  CpuMask cpus;       // for a CPU's attribute, all that have this value
 };
 
 inline const Attribute* find_attribute(const Table<Attribute>& attributes, Name name) {
@@ -70,6 +72,21 @@ struct EnumValue {
   int64_t value;
 };
 
+struct ValueRange {
+  int64_t min, max, step;
+
+  bool holds(int64_t value) const { return value >= min && value <= max && (value - min) % step == 0; }
+  bool operator==(const ValueRange&) const = default;
+};
+
+// The numbers that an operand may be on some CPUs.
+struct OperandLimit {
+  CpuMask cpus;
+  Table<ValueRange> ranges;
+  Text condition;  // if not empty, it holds only where this attribute of the CPU is as `wanted`
+  bool wanted;
+};
+
 struct OperandInfo {
   Text name;  // LLVM's name; empty if the description does not name this opcode's operands
   OperandKind kind;
@@ -82,11 +99,14 @@ struct OperandInfo {
   bool is_early_clobber;
   bool is_part_of_value;  // TargetHooks::read_source accounts for it, so a pattern need not name it
   bool has_neutral;       // a rule may leave it out
+  bool is_unchecked;      // llc lets values through that are out of its range or class
   int64_t neutral;
   PhysRegId neutral_register;  // the neutral value of a register operand
-  int64_t min, max;            // over all CPUs; TargetHooks::check_legal narrows them
+  int64_t min, max;            // over all CPUs; `limits` narrow them
+  int64_t hints;               // bits that only the compiler reads, and the encoder drops
   CpuMask settable;            // where a value other than the neutral one reaches the encoding
   Table<EnumValue> values;
+  Table<OperandLimit> limits;
 };
 
 enum OpcodeFlag : uint32_t {
@@ -109,6 +129,7 @@ enum OpcodeFlag : uint32_t {
   kVariadicResults = 1U << 16,  // as G_UNMERGE_VALUES
   kFloatArithmetic = 1U << 17,  // it computes with floats, so fast-math flags bear on it
   kIntrinsic = 1U << 18,        // an operand says what it does
+  kHasLimits = 1U << 19,        // some operand has
 };
 
 struct OpcodeInfo {
@@ -117,6 +138,7 @@ struct OpcodeInfo {
   uint32_t flags;
   uint8_t results;
   Common common;
+  uint16_t traits;              // its row in the target's generated `kTraits`
   Table<OperandInfo> operands;  // results first
   Text format;
   CpuMask cpus;
@@ -152,6 +174,7 @@ struct RegisterInfo {
   Text name;              // as MIR spells it, without the `$`
   Table<uint16_t> units;  // sorted; two registers alias if they share one
   Table<SubRegister> parts;
+  CpuMask cpus;
   ClassId smallest_class;  // kNoClass if it is in none
   uint16_t bits;
   uint16_t encoding;
@@ -213,6 +236,17 @@ struct ModeInfo {
   Table<Attribute> attributes;  // read like a CPU's
 };
 
+// A bit of the floating-point mode. On a CPU that is in none of its masks it is unknown.
+struct ModeField {
+  Text name;
+  Table<Text> aliases;
+  Text key;  // in `machineFunctionInfo.mode`
+  // Of the IR function, as "OUTPUT,INPUT". The first that it has may leave the field to its caller.
+  Table<Text> attributes;
+  bool is_of_input;
+  CpuMask stated_on, true_on, false_on;
+};
+
 // Open addressing over the names of one of the tables below.
 struct NameIndex {
   static constexpr uint32_t kEmptySlot = 0;
@@ -229,6 +263,7 @@ struct Description {
   Table<ModeInfo> modes;      // at least one
   Table<Text> llvm_cpus;      // all that LLVM knows for this target, described or not
   Table<FeatureInfo> features;
+  Table<ModeField> mode_fields;
   Table<OpcodeInfo> opcodes;
   Table<RegisterInfo> registers;
   Table<SubRegInfo> subregs;
@@ -237,7 +272,7 @@ struct Description {
   Table<Text> banks;
   Table<Text> attribute_names;  // of all opcodes
   uint32_t unit_count;
-  NameIndex opcode_index, register_index, subreg_index, class_index, feature_index;
+  NameIndex opcode_index, register_index, subreg_index, class_index, feature_index, cpu_attribute_index;
   std::array<OpcodeId, kCommonCount> common_ids;  // the first opcode of each
 
   const OpcodeInfo& opcode(Common common) const { return opcodes[common_ids[static_cast<size_t>(common)]]; }
@@ -251,6 +286,9 @@ struct Description {
   int find_cpu(Name cpu_name) const;
   // kNoFeature if there is none.
   FeatureId find_feature(Name feature_name) const;
+  const Attribute* find_cpu_attribute(size_t cpu, Name attribute_name) const;
+  // -1 if there is none. Takes aliases too.
+  int find_mode_field(Name field_name) const;
 
   bool overlap(PhysRegId first, PhysRegId second) const;
   bool covers(PhysRegId whole, PhysRegId part) const;

@@ -1,5 +1,6 @@
 #include "engine/target/target.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -11,7 +12,7 @@ namespace {
 const Attribute kOff{.number = 0, .feature = kNoFeature};
 const Attribute kOn{.number = 1, .feature = kNoFeature};
 
-// Calls `holds` with the attribute of the mode, or else with that of each CPU, until it says no.
+// Calls `holds` with the attribute of the mode, or else with each value that the CPUs have, until it says no.
 template <class Predicate>
 bool holds_everywhere(const Subtarget& subtarget, Name name, Predicate holds) {
   if (!subtarget.is_supported()) return false;
@@ -19,17 +20,24 @@ bool holds_everywhere(const Subtarget& subtarget, Name name, Predicate holds) {
   if (const Attribute* of_mode = find_attribute(description.modes[subtarget.mode].attributes, name)) {
     return holds(*of_mode);
   }
-  for (CpuMask rest = subtarget.cpus; rest != 0; rest &= rest - 1) {
+  for (CpuMask rest = subtarget.cpus; rest != 0;) {
     const size_t cpu = std::countr_zero(rest);
     if (cpu >= description.cpus.size()) break;
-    const Attribute* attribute = find_attribute(description.cpus[cpu].attributes, name);
+    const Attribute* attribute = description.find_cpu_attribute(cpu, name);
     if (attribute == nullptr) return false;
-    if (attribute->feature != kNoFeature && subtarget.switches != nullptr)
-      attribute = (subtarget.cpus_with(attribute->feature) >> cpu & 1) != 0 ? &kOn : &kOff;
+    CpuMask alike = attribute->cpus;
+    if (attribute->feature != kNoFeature && subtarget.switches != nullptr) {
+      const CpuMask with = subtarget.cpus_with(attribute->feature);
+      attribute = (with >> cpu & 1) != 0 ? &kOn : &kOff;
+      alike &= attribute == &kOn ? with : ~with;
+    }
     if (!holds(*attribute)) return false;
+    rest &= ~alike;
   }
   return true;
 }
+
+bool is_set(const Attribute& attribute) { return attribute.number != 0 || !attribute.word.empty(); }
 
 }  // namespace
 
@@ -66,10 +74,19 @@ const Attribute* Subtarget::attribute(Name name) const {
   return agree ? first : nullptr;
 }
 
-bool Subtarget::has(Name name) const {
-  return holds_everywhere(*this, name, [](const Attribute& attribute) {
-    return attribute.number != 0 || !attribute.word.empty();
+bool Subtarget::has(Name name) const { return holds_everywhere(*this, name, is_set); }
+
+bool Subtarget::may_have(Name name) const {
+  return !holds_everywhere(*this, name, [](const Attribute& attribute) { return !is_set(attribute); });
+}
+
+std::pair<int64_t, int64_t> Subtarget::extremes(Name name) const {
+  std::pair<int64_t, int64_t> found{INT64_MAX, INT64_MIN};
+  const bool exists = holds_everywhere(*this, name, [&](const Attribute& attribute) {
+    found = {std::min(found.first, attribute.number), std::max(found.second, attribute.number)};
+    return true;
   });
+  return exists ? found : decltype(found){};
 }
 
 }  // namespace remir

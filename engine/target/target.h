@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "engine/target/description.h"
 
@@ -50,8 +51,11 @@ struct Subtarget {
   CpuMask cpus_with(const OpcodeInfo& opcode) const;
   // The attribute of the mode or the CPU; null if the CPUs in `cpus` disagree on it.
   const Attribute* attribute(Name name) const;
-  // Whether that attribute is other than 0 on all of `cpus`.
+  // Whether that attribute is other than 0 on all of `cpus`, and whether it may be on any.
   bool has(Name name) const;
+  bool may_have(Name name) const;
+  // Its least and its greatest number on them.
+  std::pair<int64_t, int64_t> extremes(Name name) const;
 };
 
 }  // namespace remir

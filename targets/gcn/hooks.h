@@ -7,7 +7,7 @@
 
 namespace remir::gcn {
 
-// Its parts are in legality.cc, float_mode.cc, registers.cc and timing.cc.
+// Its parts are in legality.cc, sources.cc, registers.cc and timing.cc.
 class Hooks final : public TargetHooks {
  public:
   std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override;
@@ -16,8 +16,6 @@ class Hooks final : public TargetHooks {
                          int64_t value) const override;
   bool is_pinned(const Function& function, const Instr& instr) const override;
   bool writes_conditionally(const Instr& instr) const override;
-
-  FloatMode float_mode(const Function& function) const override;
 
   Reg mode_register() const override;
   Reg lane_mask_register(const Subtarget& subtarget) const override;

@@ -108,19 +108,22 @@ TEST_CASE("the source to repair is one that may be a VGPR") {
 }
 
 TEST_CASE("the float mode comes from the header alone, as for llc") {
-  const auto mode = [](const auto&... header) {
-    return hooks().float_mode(with_header(header...).function());
+  const auto mode = [](std::string_view field, const auto&... header) {
+    const Description& gcn = target().description;
+    return mode_on_entry(with_header(header...).function(), gcn.mode_fields[gcn.find_mode_field(field)]);
   };
-  CHECK(mode("amdgpu_kernel", "", "").ieee == true);
-  CHECK(mode("amdgpu_ps", R"("amdgpu-ieee"="false")", "").ieee == true);
-  CHECK(mode("", R"("denormal-fp-math"="preserve-sign")", "").f32_output_denormals == true);
-  CHECK(mode("", R"("amdgpu-ieee"="true")", "mode: { ieee: false }").ieee == false);
-  const FloatMode split = mode("", "", "mode: { fp32-output-denormals: false }");
-  CHECK(split.f32_output_denormals == false);
-  CHECK(split.f32_input_denormals == true);
-  CHECK(split.f64_f16_output_denormals == true);
-  CHECK_FALSE(mode("", R"("denormal-fp-math"="dynamic")", "mode: { fp32-input-denormals: true }")
-                  .f32_input_denormals.has_value());
+  CHECK(mode("ieee", "amdgpu_kernel", "", "") == true);
+  CHECK(mode("ieee", "amdgpu_ps", R"("amdgpu-ieee"="false")", "") == true);
+  CHECK(mode("f32_output_denormals", "", R"("denormal-fp-math"="preserve-sign")", "") == true);
+  CHECK(mode("ieee", "", R"("amdgpu-ieee"="true")", "mode: { ieee: false }") == false);
+  const char* split = "mode: { fp32-output-denormals: false }";
+  CHECK(mode("f32_output_denormals", "", "", split) == false);
+  CHECK(mode("f32_input_denormals", "", "", split) == true);
+  CHECK(mode("f16_output_denormals", "", "", split) == true);
+  const char* dynamic_input = R"("denormal-fp-math"="ieee,dynamic")";
+  CHECK_FALSE(
+      mode("f32_input_denormals", "", dynamic_input, "mode: { fp32-input-denormals: true }").has_value());
+  CHECK(mode("f32_output_denormals", "", dynamic_input, "") == true);
 }
 
 TEST_CASE("a callable function keeps its caller's registers") {

@@ -61,15 +61,6 @@ class Hooks final : public TargetHooks {
     return r600::write_source(opcode, operands, index, value);
   }
 
-  FloatMode float_mode(const Function& /*function*/) const override {
-    return {.ieee = false,
-            .dx10_clamp = true,
-            .f32_input_denormals = false,
-            .f32_output_denormals = false,
-            .f64_f16_input_denormals = true,
-            .f64_f16_output_denormals = true};
-  }
-
   bool is_reserved(const Function& function, PhysRegId reg) const override {
     const auto is_kept = [&](Reg part) {
       const auto place = gpr_place(part);

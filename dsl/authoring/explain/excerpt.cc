@@ -91,15 +91,10 @@ std::vector<std::string> header_of(const Function& function) {
 }
 
 std::vector<std::pair<std::string, std::string>> mode_of(const Function& function) {
-  const FloatMode mode = function.subtarget().target->hooks.float_mode(function);
   std::vector<std::pair<std::string, std::string>> settings;
-  for (const auto& [key, value] : {std::pair("ieee", mode.ieee),
-                                   {"dx10-clamp", mode.dx10_clamp},
-                                   {"fp32-input-denormals", mode.f32_input_denormals},
-                                   {"fp32-output-denormals", mode.f32_output_denormals},
-                                   {"fp64-fp16-input-denormals", mode.f64_f16_input_denormals},
-                                   {"fp64-fp16-output-denormals", mode.f64_f16_output_denormals}}) {
-    if (value) settings.emplace_back(key, *value ? "true" : "false");
+  for (const ModeField& field : function.description().mode_fields) {
+    if (const auto value = mode_on_entry(function, field))
+      settings.emplace_back(field.key.view(), *value ? "true" : "false");
   }
   return settings;
 }

@@ -35,7 +35,6 @@ Catalog::Catalog(const Target& target)
   const Snippet empty("", {.target = {.targets = targets,
                                       .triple = std::string(description.architectures[0].view()),
                                       .cpu = std::string(description.cpus[0].name.view())}});
-  if (!target.hooks.mode_register().is_physical()) fixed_mode = target.hooks.float_mode(empty.function());
   for (const ClassInfo& info : description.classes) {
     if (info.bank.empty() || info.members.empty() || info.bits == 1) continue;
     (target.hooks.is_per_lane(empty.function(), {info.members[0]}) ? per_lane_banks : uniform_banks) |=

@@ -45,7 +45,6 @@ class Catalog {
   const Target& target;
   const std::vector<RegisterType> types;
   const std::string_view mask_bank;
-  FloatMode fixed_mode;  // of a machine that has no mode register
   std::map<PhysRegId, Value> constant_registers;
   uint32_t per_lane_banks = 0, uniform_banks = 0;  // as in Datum::banks
   std::vector<unsigned> subreg_offsets;

@@ -126,17 +126,12 @@ Call on_opcode(std::string_view call, Term (*answer)(Scene&, const OpcodeInfo&, 
   };
 }
 
-Term mode(Scene& s, const std::string& field) {
+Term mode_field(Scene& s, Arguments a) {
+  const int index = s.description().find_mode_field(word_of(a[0]));
+  if (index < 0) return s.graph.undefined();
+  const std::string field(s.description().mode_fields[index].name.view());
   const Term value = s.mode(field);
   return value->is_constant() ? value : perhaps(s, "mode." + field, value);
-}
-
-Term denormals(Scene& s, Term type, std::string_view side) {
-  const std::string_view name = word_of(type);
-  constexpr std::array<std::string_view, 5> kOthers = {"f16", "f64", "v2f16", "F16", "F64"};
-  if (name == "f32" || name == "F32") return mode(s, fmt::format("f32_{}_denormals", side));
-  return std::ranges::count(kOthers, name) != 0 ? mode(s, fmt::format("f64_f16_{}_denormals", side))
-                                                : s.graph.undefined();
 }
 
 Term cpu_attribute(Scene& s, Arguments a) {
@@ -240,13 +235,7 @@ void add_query_calls(Calls& calls) {
   calls["has_flag"] = on_line([](Scene& s, Line& line, Arguments a) { return s.flag(line, word_of(a[1])); });
   calls["has_flags"] = on_line(has_flags);
 
-  calls["mode_ieee"] = [](Scene& s, Arguments) { return mode(s, "ieee"); };
-  calls["mode_dx10_clamp"] = [](Scene& s, Arguments) { return mode(s, "dx10_clamp"); };
-  calls["mode_input_denormals"] = [](Scene& s, Arguments a) { return denormals(s, a[0], "input"); };
-  calls["mode_output_denormals"] = [](Scene& s, Arguments a) { return denormals(s, a[0], "output"); };
-  calls["mode_denormals"] = [](Scene& s, Arguments a) {
-    return s.graph.either(denormals(s, a[0], "input"), denormals(s, a[0], "output"));
-  };
+  calls["mode_field"] = mode_field;
   calls["cpu_attribute"] = cpu_attribute;
   calls["has_opcode"] = [](Scene& s, Arguments a) {
     const OpcodeInfo* info = s.description().find_opcode(word_of(a[0]));

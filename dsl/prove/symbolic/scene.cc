@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/emulate/machine.h"
-#include "engine/emulate/mode.h"
 #include "engine/mir/target_hooks.h"
 
 namespace remir::prove {
@@ -95,9 +94,10 @@ Subtarget Scene::subtarget() {
 }
 
 Term Scene::mode(std::string_view field) {
-  const std::optional<bool> fixed =
-      catalog.fixed_mode.*std::ranges::find(kModeFields, field, &ModeField::name)->member;
-  return fixed ? graph.truth(*fixed) : graph.variable("mode." + std::string(field), 0);
+  const ModeField& info = description().mode_fields[description().find_mode_field(field)];
+  if (info.true_on != 0 && is_on(info.true_on)) return graph.truth(true);
+  if (info.false_on != 0 && is_on(info.false_on)) return graph.truth(false);
+  return graph.variable("mode." + std::string(field), 0);
 }
 
 unsigned Scene::lanes() {

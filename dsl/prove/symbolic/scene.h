@@ -143,7 +143,7 @@ class Scene {
   // The number of the lane that the proof follows, and the mask of the active ones at the root.
   Term lane();
   Term active_lanes();
-  // A field of FloatMode.
+  // A field of the floating-point mode.
   Term mode(std::string_view field);
   // Splits the CPUs by their answers.
   void split_cpus(const std::function<std::string(int cpu)>& answer);

@@ -10,7 +10,6 @@
 
 #include "dsl/prove/symbolic/counterexample.h"
 #include "dsl/prove/symbolic/witness_text.h"
-#include "engine/emulate/mode.h"
 #include "engine/expr/ops.h"
 #include "engine/mir/target_hooks.h"
 
@@ -23,15 +22,12 @@ const Value* value_named(const Assignment& values, std::string_view name) {
 }
 
 // The fields of the mode that the path or a meaning looked at.
-std::vector<std::pair<std::string, std::string>> mode_of(const Assignment& values) {
+std::vector<std::pair<std::string, std::string>> mode_of(const Description& description,
+                                                         const Assignment& values) {
   std::vector<std::pair<std::string, std::string>> mode;
-  for (const ModeField& field : kModeFields) {
-    std::string key(field.name);
-    if (key.starts_with('f'))
-      key = key.starts_with("f32") ? "fp32" + key.substr(3) : "fp64-fp16" + key.substr(7);
-    std::ranges::replace(key, '_', '-');
-    if (const Value* value = value_named(values, fmt::format("mode.{}", field.name)))
-      mode.emplace_back(key, to_string(*value));
+  for (const ModeField& field : description.mode_fields) {
+    if (const Value* value = value_named(values, fmt::format("mode.{}", field.name.view())))
+      mode.emplace_back(field.key.view(), to_string(*value));
   }
   return mode;
 }
@@ -346,7 +342,7 @@ class Listing {
 }  // namespace
 
 Witness witness_of(Scene& s, const Obligation& obligation, const Assignment& values, Inputs inputs) {
-  Witness witness{.mode = mode_of(values)};
+  Witness witness{.mode = mode_of(s.description(), values)};
   Listing(s, obligation, values, inputs).list(witness);
   const CpuInfo& cpu = s.description().cpus[std::countr_zero(s.cpus)];
   witness.cpu = (cpu.aliases.empty() ? cpu.name : cpu.aliases[0]).view();
