@@ -1,10 +1,11 @@
 """What another workspace builds with. docs/bazel.md describes it."""
 
 load("//tools/build:cc.bzl", "remir_tool")
-load("//tools/gen/rulegen:rules.bzl", _remir_rules = "remir_rules")
+load("//tools/gen/rulegen:rules.bzl", _remir_registry = "remir_registry", _remir_rules = "remir_rules")
 load("//tools/macros:rewrite.bzl", _remir_rewrite = "remir_rewrite")
 load("//tools/macros:suite.bzl", _remir_test = "remir_test")
 
+remir_registry = _remir_registry
 remir_rewrite = _remir_rewrite
 remir_test = _remir_test
 
@@ -15,16 +16,18 @@ def remir_rules(name, srcs, imports = [], **kwargs):
       name: the library's name.
       srcs: `.rules` files.
       imports: your own files that they import; the shipped ones are always there.
-      **kwargs: passed to `cc_library`.
+      **kwargs: `deps` and `adds` for externs and passes in C++; the rest is passed to `cc_library`.
     """
     _remir_rules(name = name, srcs = srcs, imports = imports + [Label("//passes:rules")], **kwargs)
 
-def remir_binary(name, deps, **kwargs):
+def remir_binary(name, deps, adds = [], **kwargs):
     """Makes a remir that has more passes built in, beside the shipped ones.
 
     Args:
       name: the program's name.
-      deps: `remir_rules` libraries.
+      deps: `remir_rules` libraries, and those that define `adds`.
+      adds: as for `remir_registry`.
       **kwargs: passed to `cc_binary`.
     """
-    remir_tool(name = name, srcs = [], deps = deps + [Label("//tools/remir:main")], **kwargs)
+    _remir_registry(name = name + "_registry", deps = deps, adds = adds, testonly = kwargs.get("testonly"), tags = kwargs.get("tags", []))
+    remir_tool(name = name, srcs = [], deps = [Label("//tools/remir:main"), name + "_registry"], **kwargs)

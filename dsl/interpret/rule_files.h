@@ -3,48 +3,51 @@
 #include <deque>
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "dsl/ir/tree_builder.h"
-#include "dsl/rules/load.h"
 #include "engine/strategy/rule_pass.h"
 
 namespace remir {
 
-// Makes passes that interpret rules. They last as long as it does.
+// Loads rule files, and makes passes that interpret them. Both last as long as it does. Its functions throw
+// InputError.
 class RuleFiles {
  public:
-  // With `interprets_shipped`, a step that runs a shipped pass interprets that too, so that an observer sees
-  // its rules' names and values.
-  explicit RuleFiles(std::span<const Target* const> targets, bool interprets_shipped = false);
-  // Loads each file. Throws InputError with the errors of all.
-  RuleFiles(std::span<const std::string> paths, std::span<const Target* const> targets);
+  // With `interprets_shipped`, the registry's passes are interpreted too, so that an observer sees their
+  // rules' names and values.
+  explicit RuleFiles(const Registry& registry, bool interprets_shipped = false)
+      : registry(registry), interprets_shipped_(interprets_shipped) {}
 
-  // The default passes of the files, in order.
-  std::vector<const Pass*> passes() const { return default_passes_; }
+  const Program& load(const std::string& path) { return load(SourceFile::open(path)); }
+  const Program& load(std::unique_ptr<SourceFile> file, bool allows_unused_bindings = false);
+  const Program& load(const ShippedFile& file);
 
-  // These throw InputError.
-  const Program& add(std::unique_ptr<Program> program);
   const Pass& pass(const Program& program, const PassDefinition& definition);
-  // A pass of `program` (which may be null), or else of this build; null if there is none.
-  const Pass* find(const Program* program, std::string_view name);
+  // What `--rules` runs.
+  std::vector<const Pass*> default_passes(const Program& program);
+  std::vector<const Pass*> passes_of(const Program& program, const RuleTest& test);
+  // One of the registry's, interpreted if that was asked for.
+  const Pass& shipped(const Pass& built_in);
+
+  const Registry& registry;
 
  private:
   struct Tables {
     std::deque<std::vector<RuleEntry>> entries;
     std::deque<TreeTables> trees;
     std::vector<Step> steps;
-    std::unique_ptr<RulePass> pass;
+    Pass pass;
   };
 
-  LoadOptions options_;
-  bool interprets_shipped_ = false;
+  // What `run NAME` in `file` means.
+  const Pass& named(const Program& program, const SourceFile& file, std::string_view name);
+
+  bool interprets_shipped_;
   std::vector<std::unique_ptr<Program>> programs_;
-  std::map<const ShippedFile*, const Program*> shipped_;
+  std::map<const char*, std::unique_ptr<Program>> shipped_;  // by their text
   std::map<const PassDefinition*, Tables> tables_;
-  std::vector<const Pass*> default_passes_;
 };
 
 }  // namespace remir

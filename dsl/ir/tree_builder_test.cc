@@ -6,6 +6,7 @@
 #include <random>
 
 #include "dsl/interpret/rule_files.h"
+#include "dsl/rules/load.h"
 #include "engine/mir/snippet.h"
 #include "targets/targets.h"
 
@@ -91,13 +92,13 @@ std::string rewritten(const std::string& rules, const std::string& body, bool on
   for (const auto& rule : program->rules) {
     if (one_by_one) rule->roots.clear(), rule->keys.clear();
   }
-  RuleFiles files(all_targets());
-  const Program& added = files.add(std::move(program));
+  const Registry registry{all_targets()};
+  RuleFiles files(registry);
   const SourceFile origin("body.mir", body);
   Snippet snippet(origin, origin.text(),
                   {.target = {.targets = all_targets(), .triple = "amdgcn", .cpu = "gfx900"}});
   PassRun run;
-  files.find(&added, "all")->run(snippet.function(), run);
+  run_pass(files.pass(*program, *program->find_pass("all")), snippet.function(), run);
   for (const auto& [rule, count] : run.fired) fired += count;
   return snippet.body();
 }

@@ -4,14 +4,13 @@
 #include <span>
 
 #include "dsl/ir/program.h"
-#include "engine/match/shipped_files.h"
+#include "engine/match/pass.h"
 
 namespace remir {
 
 struct LoadOptions {
   std::span<const Target* const> targets;
-  std::span<const ShippedFile> library =
-      shipped_files();  // where an import looks after the file's own folder
+  std::span<const ShippedFile> library;  // where an import looks after the file's own folder
   bool allows_unused_bindings = false;
 };
 

@@ -2,14 +2,11 @@
 
 #include <memory>
 #include <span>
-#include <string_view>
 
 #include "engine/expr/value.h"
-#include "engine/mir/function.h"
+#include "engine/match/registry.h"
 
 namespace remir {
-
-class Match;
 
 // What answers an `extern` of the rules. One is made for each step and function, on its first call. It
 // changes nothing: work that does is a Pass of its own, which an earlier step runs.
@@ -20,14 +17,19 @@ class ExternAnalysis {
   virtual Value call(Match& match, std::span<const Value> arguments) = 0;
 };
 
-using ExternFactory = std::unique_ptr<ExternAnalysis> (*)(Function& function);
+// The ExternFactory of a class that is made from the function.
+template <class Analysis>
+std::unique_ptr<ExternAnalysis> make_analysis(Function& function) {
+  return std::make_unique<Analysis>(function);
+}
 
-// Null if there is none.
-ExternFactory find_extern(std::string_view name);
-
-// A global of this type supplies the `extern` of that name.
-struct ExternRegistration {
-  ExternRegistration(std::string_view name, ExternFactory factory);
-};
+// That of an `extern` which keeps nothing between its calls.
+template <Value (*kAnswer)(Match&, std::span<const Value>)>
+std::unique_ptr<ExternAnalysis> plain_extern(Function& /*function*/) {
+  struct Plain final : ExternAnalysis {
+    Value call(Match& match, std::span<const Value> arguments) override { return kAnswer(match, arguments); }
+  };
+  return std::make_unique<Plain>();
+}
 
 }  // namespace remir

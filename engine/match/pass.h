@@ -9,14 +9,17 @@
 #include <vector>
 
 #include "engine/base/diagnostic.h"
+#include "engine/match/step.h"
 #include "engine/mir/function.h"
 
 namespace remir {
 
 class RewriteObserver;
+struct Registry;
 
 // One run of passes over one function: its limits, and what came of it.
 struct PassRun {
+  const Registry* registry = nullptr;  // has the externs, and the passes that steps name
   std::span<const std::string> disabled_rules;
   // Each committed rewrite takes one; at 0 the passes stop, quietly.
   uint64_t rewrites_left = std::numeric_limits<uint64_t>::max();
@@ -27,26 +30,21 @@ struct PassRun {
   std::vector<Diagnostic> warnings;
 };
 
-class Pass {
- public:
-  virtual ~Pass() = default;
-  virtual std::string_view name() const = 0;
-  virtual std::string_view doc() const = 0;
-  // The name of the target it is for; empty for any.
-  virtual std::string_view target() const = 0;
-  virtual std::vector<std::string_view> rule_names() const { return {}; }
-  // May run on several functions at once. Throws InputError if the function cannot be done; the caller
-  // then discards the changes.
-  virtual void run(Function& function, PassRun& run) const = 0;
+// The text of a `.rules` file that is compiled into a program, for `import`, `explain` and `prove`.
+struct ShippedFile {
+  std::string_view path;  // `gcn/peephole/clamp.rules`
+  std::string_view text;
 };
 
-// The passes linked into this program, by name.
-std::vector<const Pass*> registered_passes();
-const Pass* find_pass(std::string_view name);
+// Steps of rules, compiled or interpreted, or else a function in C++. See run_pass.
+struct Pass {
+  bool is_for(const Target& machine) const { return target.empty() || target == machine.name(); }
 
-// A global of this type adds a pass to them.
-struct PassRegistration {
-  explicit PassRegistration(const Pass& pass);
+  std::string_view name, doc;
+  std::string_view target;  // empty for any
+  void (*transform)(Function& function, PassRun& run) = nullptr;
+  std::span<const Step> steps;
+  const ShippedFile* file = nullptr;  // that defines it, if it is compiled
 };
 
 }  // namespace remir

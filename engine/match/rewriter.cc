@@ -85,7 +85,8 @@ Timing* Rewriter::timing() {
 ExternAnalysis* Rewriter::analysis(std::string_view name) {
   has_looked_far = true;
   std::unique_ptr<ExternAnalysis>& made = analyses_[name];
-  if (const ExternFactory factory = made ? nullptr : find_extern(name)) made = factory(function);
+  if (!made && run.registry != nullptr && run.registry->externs.contains(name))
+    made = run.registry->externs.at(name)(function);
   return made.get();
 }
 

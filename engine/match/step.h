@@ -8,7 +8,7 @@
 namespace remir {
 
 class Match;
-class Pass;
+struct Pass;
 
 enum class Strategy : uint8_t { kOnce, kBottomUp, kFixpoint, kSpread, kRun, kFinishSelection };
 
@@ -23,6 +23,7 @@ struct RuleEntry {
   bool (*attempt)(Match& match);
   const void* context = nullptr;  // for the interpreter, the Rule
   bool refuses = false;
+  uint32_t fingerprint = 0;  // of a compiled rule
 };
 
 // Something that is true of an instruction: its kind in the top byte, and which one below.
@@ -102,7 +103,7 @@ struct Step {
   StepOptions options;
   std::span<const RuleEntry> rules;  // in the order in which they are tried
   DecisionTree tree;
-  std::string_view pass_name;  // for kRun: `pass`, or else the registered one of this name
+  std::string_view pass_name;  // for kRun: `pass`, or else the registry's of this name
   const Pass* pass = nullptr;
 };
 

@@ -2,29 +2,17 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
-#include "engine/match/pass.h"
-#include "engine/match/step.h"
+#include "engine/match/registry.h"
 
 namespace remir {
 
-// A pass of rules, compiled or interpreted. What its arguments view outlives it.
-class RulePass : public Pass {
- public:
-  RulePass(std::string_view name, std::string_view doc, std::string_view target, std::span<const Step> steps)
-      : name_(name), doc_(doc), target_(target), steps_(steps) {}
+// May run on several functions at once. Throws InputError if the function cannot be done; the caller then
+// discards the changes.
+void run_pass(const Pass& pass, Function& function, PassRun& run);
 
-  std::string_view name() const override { return name_; }
-  std::string_view doc() const override { return doc_; }
-  std::string_view target() const override { return target_; }
-  std::vector<std::string_view> rule_names() const override;
-  void run(Function& function, PassRun& run) const override;
-
- private:
-  std::string_view name_;
-  std::string_view doc_;
-  std::string_view target_;
-  std::span<const Step> steps_;
-};
+// With those of the passes that they run, each once.
+std::vector<std::string_view> rule_names(std::span<const Pass* const> passes, const Registry& registry);
 
 }  // namespace remir

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/match/pass.h"
+#include "engine/match/registry.h"
 #include "engine/mir/target_hooks.h"
 #include "passes/allocate/leave_ssa.h"
 
@@ -165,20 +165,15 @@ class Substitution {
   const std::vector<PhysRegId> chosen_;
 };
 
-class AssignRegisters final : public Pass {
- public:
-  std::string_view name() const override { return "assign-registers"; }
-  std::string_view doc() const override {
-    return "Leaves SSA and gives each virtual register a physical one, without spills.";
-  }
-  std::string_view target() const override { return {}; }
-  void run(Function& function, PassRun& /*run*/) const override { assign_registers(function); }
-};
-
-const AssignRegisters kPass;
-const PassRegistration kRegistration(kPass);
+void assign_without_preference(Function& function, PassRun& /*run*/) { assign_registers(function); }
 
 }  // namespace
+
+void add_pass(Registry& registry) {
+  registry.add({"assign-registers",
+                "Leaves SSA and gives each virtual register a physical one, without spills.", "",
+                assign_without_preference});
+}
 
 void assign_registers(Function& function, const Preference& preference) {
   if (!check_virtual_registers(function)) return;

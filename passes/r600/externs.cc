@@ -1,4 +1,3 @@
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -19,20 +18,12 @@ class FrameEnd final : public ExternAnalysis {
   int64_t end_;
 };
 
-class FrameAddress final : public ExternAnalysis {
- public:
-  explicit FrameAddress(const Function& function) : function_(function) {}
-
-  Value call(Match& match, std::span<const Value> arguments) override {
-    const Bound* slot = match.bound(arguments[0]);
-    if (slot == nullptr || slot->operand.kind != Operand::kFrameIndex) return {};
-    const auto address = frame_address(function_, slot->operand.value);
-    return address ? Value::integer(*address) : Value();
-  }
-
- private:
-  const Function& function_;
-};
+Value cell_address(Match& match, std::span<const Value> arguments) {
+  const Bound* slot = match.bound(arguments[0]);
+  if (slot == nullptr || slot->operand.kind != Operand::kFrameIndex) return {};
+  const auto address = frame_address(match.function, slot->operand.value);
+  return address ? Value::integer(*address) : Value();
+}
 
 // The module's tables are fetched from another buffer than the constants that a kernel is given, so a pointer
 // must be known to be into one of them or known not to be.
@@ -90,16 +81,12 @@ class PointerOrigin final : public ExternAnalysis {
   std::vector<bool> may_be_table_, may_be_other_;
 };
 
-template <class Analysis>
-std::unique_ptr<ExternAnalysis> make(Function& function) {
-  return std::make_unique<Analysis>(function);
+}  // namespace
+
+void add_externs(Registry& registry) {
+  registry.add_extern("cell_end", make_analysis<FrameEnd>);
+  registry.add_extern("cell_address", plain_extern<cell_address>);
+  registry.add_extern("pointer_origin", make_analysis<PointerOrigin>);
 }
 
-const ExternRegistration registrations[] = {
-    {"cell_end", make<FrameEnd>},
-    {"cell_address", make<FrameAddress>},
-    {"pointer_origin", make<PointerOrigin>},
-};
-
-}  // namespace
 }  // namespace remir::r600

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "tools/remir/cli/command.h"
 #include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/commands/command.h"
 
 namespace remir {
 

@@ -159,12 +159,11 @@ Nearness nearness_of(const Miss& miss) {
   return miss.stage == Miss::kInPattern ? Nearness::kInPattern : Nearness::kPastPattern;
 }
 
-Explanation explain(Function& function, std::span<const Pass* const> passes,
-                    std::span<const std::string> disabled_rules) {
+Explanation explain(Function& function, const Session& session) {
   Witness witness;
-  PassRun run{.disabled_rules = disabled_rules, .observer = &witness};
+  PassRun run{.observer = &witness};
   try {
-    for (const Pass* pass : passes) pass->run(function, run);
+    session.run_passes(function, run);
   } catch (const InputError& error) {
     witness.failed(error.diagnostics().front().message);
     std::ranges::copy(error.diagnostics(), std::back_inserter(run.warnings));
@@ -172,12 +171,11 @@ Explanation explain(Function& function, std::span<const Pass* const> passes,
   return {witness.finish(function), std::move(run.warnings)};
 }
 
-const Instr* run_up_to(const Finding& finding, Function& function, std::span<const Pass* const> passes,
-                       std::span<const std::string> disabled_rules) {
+const Instr* run_up_to(const Finding& finding, Function& function, const Session& session) {
   Interrupter interrupter(finding);
-  PassRun run{.disabled_rules = disabled_rules, .observer = &interrupter};
+  PassRun run{.observer = &interrupter};
   try {
-    for (const Pass* pass : passes) pass->run(function, run);
+    session.run_passes(function, run);
   } catch (const Interrupter::Arrived& arrived) {
     return arrived.root;
   }

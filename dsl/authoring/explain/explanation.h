@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "dsl/authoring/suite/miss.h"
-#include "engine/match/pass.h"
+#include "engine/session/session.h"
 
 namespace remir {
 
@@ -50,12 +49,10 @@ struct Explanation {
   std::vector<Diagnostic> diagnostics;  // an error, if the passes failed
 };
 
-// Runs the passes on the function.
-Explanation explain(Function& function, std::span<const Pass* const> passes,
-                    std::span<const std::string> disabled_rules);
+// Runs the session's passes on the function.
+Explanation explain(Function& function, const Session& session);
 
 // Runs them on a fresh copy up to the moment before `finding`, which is no kMissed, and returns its root.
-const Instr* run_up_to(const Finding& finding, Function& function, std::span<const Pass* const> passes,
-                       std::span<const std::string> disabled_rules);
+const Instr* run_up_to(const Finding& finding, Function& function, const Session& session);
 
 }  // namespace remir

@@ -19,9 +19,8 @@ std::string in_quotes(std::string_view text) {
 
 class Cutter {
  public:
-  Cutter(const Function& function, const Instr& root, const TestGoal& goal,
-         std::span<const Target* const> targets)
-      : function_(function), root_(root), goal_(goal), targets_(targets) {
+  Cutter(const Function& function, const Instr& root, const TestGoal& goal, const Registry& registry)
+      : function_(function), root_(root), goal_(goal), registry_(registry) {
     const Subtarget& subtarget = function.subtarget();
     const Description& description = subtarget.description();
     const int cpu = description.find_cpu(subtarget.cpu_name);
@@ -67,7 +66,7 @@ class Cutter {
                         .given = file.text().substr(0, given.size()),
                         .outcome = goal_.outcome,
                         .expected = file.text().substr(given.size())};
-    const TestResult result = run_test(goal_.passes, *function_.subtarget().target, test, targets_);
+    const TestResult result = run_test(goal_.passes, *function_.subtarget().target, test, registry_);
     expectation_ = result.better_expectation.value_or("");
     return expects ? result.better_expectation && result.fired.contains(goal_.expected)
                    : result.verdict == TestResult::kPassed;
@@ -94,7 +93,7 @@ class Cutter {
   const Function& function_;
   const Instr& root_;
   const TestGoal& goal_;
-  std::span<const Target* const> targets_;
+  const Registry& registry_;
   std::vector<std::string_view> cpus_;
   std::string features_;
   std::string expectation_;
@@ -103,8 +102,8 @@ class Cutter {
 }  // namespace
 
 std::optional<std::string> cut_test(const Function& function, const Instr& root, const TestGoal& goal,
-                                    std::span<const Target* const> targets) {
-  return Cutter(function, root, goal, targets).cut();
+                                    const Registry& registry) {
+  return Cutter(function, root, goal, registry).cut();
 }
 
 }  // namespace remir

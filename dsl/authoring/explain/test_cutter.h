@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "dsl/ir/program.h"
-#include "engine/match/pass.h"
+#include "engine/match/registry.h"
 
 namespace remir {
 
@@ -22,6 +22,6 @@ struct TestGoal {
 // The text of a passing test with as little of the function around `root` as keeps the outcome; nothing if
 // the outcome depends on more than a test can hold, such as the IR block.
 std::optional<std::string> cut_test(const Function& function, const Instr& root, const TestGoal& goal,
-                                    std::span<const Target* const> targets);
+                                    const Registry& registry);
 
 }  // namespace remir

@@ -79,8 +79,8 @@ bool keys_differ(const Rule& first, const Rule& second, Fact kind) {
 
 class Linter {
  public:
-  Linter(std::span<const Program* const> programs, std::span<const Target* const> targets)
-      : programs_(programs), targets_(targets) {}
+  Linter(std::span<const Program* const> programs, const Registry& registry)
+      : programs_(programs), registry_(registry) {}
 
   std::vector<Diagnostic> run() {
     std::set<std::string_view> in_passes;
@@ -96,7 +96,8 @@ class Linter {
     }
     std::set<std::string_view> checked_passes;
     for (const Program* program : programs_) {
-      machines_ = &all_machines_.try_emplace(program->target, *program->target, targets_).first->second;
+      machines_ =
+          &all_machines_.try_emplace(program->target, *program->target, registry_.targets).first->second;
       check_each_rule(*program);
       for (const PassDefinition& pass : program->passes) {
         if (!pass.is_implicit && !checked_passes.insert(pass.source).second) continue;
@@ -182,7 +183,7 @@ class Linter {
   // Calls `visit` with examples on which the rule fires by itself.
   void for_firings(const Rule& rule, const StepDefinition& step, const Path& also_numbers_of, int count,
                    const std::function<bool(Function&, Instr&, const Path&)>& visit) {
-    const RuleSet alone(Rules{&rule}, step);
+    const RuleSet alone(Rules{&rule}, step, registry_);
     const std::vector<Path>& paths = conditions_.paths_of(rule);
     bool goes_on = true;
     for (const Path& path : paths) {
@@ -200,7 +201,7 @@ class Linter {
       if (asked_.contains(rule->source) && !rule->refuses) families[rule->source].push_back(rule);
     }
     if (families.empty()) return;
-    const RuleSet all(step.rules, step);
+    const RuleSet all(step.rules, step, registry_);
     std::set<std::string_view> shadowed;
     for (auto& [source, members] : families) {
       if (check_shadow(members, step, all)) shadowed.insert(source);
@@ -299,7 +300,7 @@ class Linter {
   void check_overlap(const Rule& first, const Rule& second, const StepDefinition& step, const RuleSet& all) {
     if (reported_.contains({first.source, second.source}) || allows(first, "overlap")) return;
     if (keys_differ(first, second, kConstantFact) || keys_differ(first, second, kNameFact)) return;
-    const RuleSet rivals[] = {{Rules{&first}, step}, {Rules{&second}, step}};
+    const RuleSet rivals[] = {{Rules{&first}, step, registry_}, {Rules{&second}, step, registry_}};
     const Path& one = conditions_.paths_of(first)[0];
     const Path& other = conditions_.paths_of(second)[0];
     const Path both = joined(one, other);
@@ -328,7 +329,7 @@ class Linter {
   }
 
   std::span<const Program* const> programs_;
-  std::span<const Target* const> targets_;
+  const Registry& registry_;
   std::map<std::string_view, const Rule*> asked_;  // by their text
   Conditions conditions_;
   std::map<const Target*, Machines> all_machines_;
@@ -342,9 +343,8 @@ class Linter {
 }  // namespace
 }  // namespace lint
 
-std::vector<Diagnostic> lint_rules(std::span<const Program* const> programs,
-                                   std::span<const Target* const> targets) {
-  return lint::Linter(programs, targets).run();
+std::vector<Diagnostic> lint_rules(std::span<const Program* const> programs, const Registry& registry) {
+  return lint::Linter(programs, registry).run();
 }
 
 }  // namespace remir

@@ -10,14 +10,14 @@
 
 namespace remir::lint {
 
-RuleSet::RuleSet(std::span<const Rule* const> rules, const StepDefinition& step)
-    : strategy_(step.strategy), options_(step.options), tree_(build_tree(rules)) {
+RuleSet::RuleSet(std::span<const Rule* const> rules, const StepDefinition& step, const Registry& registry)
+    : registry_(registry), strategy_(step.strategy), options_(step.options), tree_(build_tree(rules)) {
   for (const Rule* rule : rules) entries_.push_back(interpreted(*rule));
 }
 
 const Rule* RuleSet::rewrite(Function& function, Instr& root) const {
   const Step only = step();
-  PassRun run;
+  PassRun run{&registry_};
   Rewriter rewriter(function, run);
   rewriter.begin_step(only);
   try {
@@ -37,9 +37,9 @@ const Rule* RuleSet::winner(Function& function, Instr& root) const {
 
 std::optional<std::string> RuleSet::run(Function& function) const {
   const Step only = step();
-  PassRun run;
+  PassRun run{&registry_};
   try {
-    RulePass("", "", "", {&only, 1}).run(function, run);
+    run_pass({.steps = {&only, 1}}, function, run);
     return std::nullopt;
   } catch (const InputError& error) {
     return error.diagnostics().front().message;

@@ -8,14 +8,14 @@
 
 #include "dsl/authoring/lint/machines.h"
 #include "dsl/ir/tree_builder.h"
-#include "engine/match/step.h"
+#include "engine/match/registry.h"
 
 namespace remir::lint {
 
 // Some rules of a step, ready to be tried on examples.
 class RuleSet {
  public:
-  RuleSet(std::span<const Rule* const> rules, const StepDefinition& step);
+  RuleSet(std::span<const Rule* const> rules, const StepDefinition& step, const Registry& registry);
 
   // Makes one rewrite at `root`, and returns its rule; null if none fires.
   const Rule* rewrite(Function& function, Instr& root) const;
@@ -27,6 +27,7 @@ class RuleSet {
  private:
   Step step() const { return {strategy_, options_, entries_, tree_.view()}; }
 
+  const Registry& registry_;
   Strategy strategy_;
   StepOptions options_;
   std::vector<RuleEntry> entries_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 
 #include "dsl/authoring/suite/expectation.h"
 #include "dsl/authoring/suite/expected_keys.h"
@@ -16,6 +15,7 @@
 #include "engine/mir/live_in_inference.h"
 #include "engine/mir/opaque.h"
 #include "engine/mir/snippet.h"
+#include "engine/strategy/rule_pass.h"
 #include "engine/strategy/rule_runner.h"
 #include "engine/validate/validate.h"
 
@@ -33,6 +33,7 @@ class Recorder : public RewriteObserver {
   void stopped(const Function& function, const Instr& root, const RuleEntry& rule,
                const Stop& stop) override {
     Miss miss(function, root, rule, stop);
+    trace += fmt::format("line {}: {} stops at {} ({})\n", miss.line, rule.name, stop.label, stop.rank);
     if (miss.rule != nullptr && !miss.is_refusal()) coverage_.refused(*miss.rule, stop.rank);
     std::vector<Miss>& best = furthest[rule.name];
     if (!best.empty() && best[0].reach() > miss.reach()) return;
@@ -41,63 +42,32 @@ class Recorder : public RewriteObserver {
       best.push_back(std::move(miss));
   }
 
-  void fired(const Function& /*function*/, const Instr& /*root*/, const RuleEntry& rule,
+  void fired(const Function& function, const Instr& root, const RuleEntry& rule,
              std::span<const Function::Change> /*changes*/) override {
+    trace += fmt::format("line {}: {} fires\n", line_of(function, root), rule.name);
     if (rule_of(rule) != nullptr) coverage_.fired(*rule_of(rule));
   }
 
   // By rule. Several refusals can be equally far.
   std::map<std::string_view, std::vector<Miss>> furthest;
+  std::string trace;  // how each attempt ended
 
  private:
   Coverage& coverage_;
   bool tries_all_;
 };
 
-std::vector<const Pass*> passes_of(RuleFiles& files, const Program& program, const RuleTest& test) {
-  std::vector<const Pass*> passes;
-  if (test.pass.empty()) {
-    for (const PassDefinition* each : program.default_passes) passes.push_back(&files.pass(program, *each));
-    return passes;
-  }
-  if (const Pass* pass = files.find(&program, test.pass)) return {pass};
-  if (const PassDefinition* implicit = program.find_pass(test.pass)) return {&files.pass(program, *implicit)};
-  std::vector<std::string_view> known;
-  for (const Pass* each : registered_passes()) known.push_back(each->name());
-  for (const PassDefinition& each : program.passes) known.push_back(each.name);
-  throw InputError(*test.file, test.pass,
-                   fmt::format("there is no pass '{}'{}", test.pass, did_you_mean(test.pass, known)));
-}
-
-SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<const Target* const> targets) {
-  SnippetOptions options{.target = {.targets = targets, .features = test.features}};
-  // Rules for `generic` hold on any machine.
-  const Target& target = own.description.architectures.empty() ? *targets[0] : own;
-  if (test.given.find("target triple") == std::string_view::npos)
-    options.target.triple = target.description.architectures[0].view();
-  for (const auto& [key, value] : test.mode) {
-    if (const std::vector<std::string_view> known = mode_keys(); std::ranges::count(known, key) == 0) {
-      const std::string hint = did_you_mean(key, known);
-      throw InputError(*test.file, key,
-                       fmt::format("a mode has no '{}'{}", key,
-                                   hint.empty() ? "; its keys are those of machineFunctionInfo.mode" : hint));
-    }
-    if (value != "true" && value != "false") throw InputError(*test.file, value, "expected true or false");
-    options.mode.emplace_back(key, value);
-  }
-  return options;
-}
-
 // A test on one CPU. Its steps throw InputError if the test itself is wrong.
 class Trial {
  public:
   Trial(const RuleTest& test, const SnippetOptions& options, std::span<const Pass* const> passes,
-        bool tries_all)
+        const Registry& registry, bool tries_all)
       : test_(test),
         options_(options),
         passes_(passes),
         given_(*test.file, test.given, options),
-        recorder_(result_.coverage, tries_all) {}
+        recorder_(result_.coverage, tries_all),
+        run_{.registry = &registry, .observer = &recorder_} {}
 
   TestResult run() {
     run_passes();
@@ -119,6 +89,11 @@ class Trial {
     return std::move(result_);
   }
 
+  // All that the passes did, once it has run.
+  std::string history() const {
+    return recorder_.trace + (failure_ ? "the pass fails\n" : given_.document());
+  }
+
  private:
   void run_passes() {
     Function& function = given_.function();
@@ -135,9 +110,8 @@ class Trial {
     std::ranges::move(faults, std::back_inserter(result_.diagnostics));
     before_ = given_.body();
     renumbered_before_ = canonical_body(function);
-    run_.observer = &recorder_;
     try {
-      for (const Pass* pass : passes_) pass->run(function, run_);
+      for (const Pass* pass : passes_) run_pass(*pass, function, run_);
     } catch (const RefusedError& error) {
       failure_ = error.diagnostics().front().message;
       is_refused_ = true;
@@ -228,8 +202,7 @@ class Trial {
   }
 
   void require_rule(std::string_view name) const {
-    std::vector<std::string_view> known;
-    for (const Pass* pass : passes_) std::ranges::copy(pass->rule_names(), std::back_inserter(known));
+    const std::vector<std::string_view> known = rule_names(passes_, *run_.registry);
     if (std::ranges::count(known, name) != 0) return;
     throw InputError(*test_.file, name,
                      fmt::format("this test runs no rule '{}'{}", name, did_you_mean(name, known)));
@@ -285,6 +258,15 @@ class Trial {
   bool was_legal_ = true;
 };
 
+// A compiled rule does not know which `where` line a clause is on, so only the histories judge a `stops at`.
+TestResult compared(const Trial& interpreted, Trial compiled, const RuleTest& test) {
+  TestResult result = compiled.run();
+  if (TestResult::Texts texts{interpreted.history(), compiled.history()}; texts.expected != texts.actual)
+    return {.verdict = TestResult::kCompiledDiffers, .as_written = std::move(texts)};
+  if (result.verdict == TestResult::kPassed || test.outcome == RuleTest::kStopsAt) return {};
+  return {.verdict = TestResult::kCompiledDiffers, .notes = std::move(result.notes)};
+}
+
 TestResult merged(std::vector<TestResult> results) {
   const auto failed = std::ranges::find_if(
       results, [](const TestResult& each) { return each.verdict != TestResult::kPassed; });
@@ -306,33 +288,51 @@ TestResult merged(std::vector<TestResult> results) {
 }  // namespace
 
 std::string_view name_of(TestResult::Verdict verdict) {
-  constexpr std::array<std::string_view, 7> kNames{
-      "passed", "missed match", "unwanted match", "wrong result", "wrong stop", "wrong outcome", "bad test"};
+  constexpr std::array<std::string_view, 8> kNames{
+      "passed",     "missed match",  "unwanted match",       "wrong result",
+      "wrong stop", "wrong outcome", "compiled differently", "bad test"};
   return kNames[verdict];
 }
 
-TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
-                    std::span<const Target* const> targets, bool wants_coverage) {
-  try {
-    return run_test(passes_of(files, program, test), *program.target, test, targets, wants_coverage);
-  } catch (const InputError& error) {
-    return {.verdict = TestResult::kBadTest, .diagnostics = error.diagnostics()};
+SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<const Target* const> targets) {
+  SnippetOptions options{.target = {.targets = targets, .features = test.features}};
+  // Rules for `generic` hold on any machine.
+  const Target& target = own.description.architectures.empty() ? *targets[0] : own;
+  if (test.given.find("target triple") == std::string_view::npos)
+    options.target.triple = target.description.architectures[0].view();
+  for (const auto& [key, value] : test.mode) {
+    if (const std::vector<std::string_view> known = mode_keys(); std::ranges::count(known, key) == 0) {
+      const std::string hint = did_you_mean(key, known);
+      throw InputError(*test.file, key,
+                       fmt::format("a mode has no '{}'{}", key,
+                                   hint.empty() ? "; its keys are those of machineFunctionInfo.mode" : hint));
+    }
+    if (value != "true" && value != "false") throw InputError(*test.file, value, "expected true or false");
+    options.mode.emplace_back(key, value);
   }
+  return options;
 }
 
 TestResult run_test(std::span<const Pass* const> passes, const Target& target, const RuleTest& test,
-                    std::span<const Target* const> targets, bool wants_coverage) {
+                    const Registry& registry, bool wants_coverage, CompiledPasses* compiled) {
   try {
-    SnippetOptions options = options_of(target, test, targets);
+    SnippetOptions options = options_of(target, test, registry.targets);
+    std::vector<const Pass*> twins(passes.begin(), passes.end());
+    for (const Pass*& pass : twins) pass = compiled == nullptr ? pass : &compiled->twin_of(*pass);
     std::vector<TestResult> results;
     for (const std::string_view cpu : test.cpus.empty() ? std::vector<std::string_view>(1) : test.cpus) {
       options.target.cpu = cpu;
       // Trying every rule for an opcode costs each test time by their number, and only tells why they miss.
       const bool tries_all = wants_coverage || test.outcome == RuleTest::kStopsAt;
-      results.push_back(Trial(test, options, passes, tries_all).run());
-      if (!tries_all && results.back().verdict != TestResult::kPassed)
-        results.back() = Trial(test, options, passes, true).run();
-      results.back().cpu = cpu;
+      Trial trial(test, options, passes, registry, tries_all);
+      TestResult& result = results.emplace_back(trial.run());
+      if (result.verdict != TestResult::kPassed) {
+        if (!tries_all) result = Trial(test, options, passes, registry, true).run();
+      } else if (compiled != nullptr) {
+        TestResult again = compared(trial, Trial(test, options, twins, registry, tries_all), test);
+        if (again.verdict != TestResult::kPassed) result = std::move(again);
+      }
+      result.cpu = cpu;
     }
     return merged(std::move(results));
   } catch (const InputError& error) {

@@ -7,9 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "dsl/authoring/suite/compiled_passes.h"
 #include "dsl/authoring/suite/coverage.h"
-#include "dsl/interpret/rule_files.h"
 #include "engine/base/text.h"
+#include "engine/mir/snippet.h"
 
 namespace remir {
 
@@ -21,7 +22,8 @@ struct TestResult {
     kWrongResult,
     kWrongStop,
     kWrongFailure,  // the pass failed and should not have, or the other way round
-    kBadTest,       // it could not be run
+    kCompiledDiffers,
+    kBadTest,  // it could not be run
   };
   struct Texts {
     std::string expected, actual;
@@ -44,11 +46,11 @@ struct TestResult {
 // "missed match".
 std::string_view name_of(TestResult::Verdict verdict);
 
-// Runs a test of `program` on each of its CPUs. `files` holds the program and interprets shipped passes.
-TestResult run_test(RuleFiles& files, const Program& program, const RuleTest& test,
-                    std::span<const Target* const> targets, bool wants_coverage = true);
-// The same, with these passes.
+// How the test's MIR is read, but for its CPU. Throws InputError.
+SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<const Target* const> targets);
+
+// Runs a test on each of its CPUs. With `compiled`, each run that passes is repeated with compiled matchers.
 TestResult run_test(std::span<const Pass* const> passes, const Target& target, const RuleTest& test,
-                    std::span<const Target* const> targets, bool wants_coverage = true);
+                    const Registry& registry, bool wants_coverage = true, CompiledPasses* compiled = nullptr);
 
 }  // namespace remir

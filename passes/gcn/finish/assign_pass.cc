@@ -5,7 +5,7 @@
 
 #include "engine/base/diagnostic.h"
 #include "engine/base/text.h"
-#include "engine/match/pass.h"
+#include "engine/match/registry.h"
 #include "passes/allocate/assign_registers.h"
 #include "targets/gcn/attributes.h"
 
@@ -33,26 +33,20 @@ void check_header(const Function& function) {
   }
 }
 
-class AssignWithVcc final : public Pass {
- public:
-  std::string_view name() const override { return "gcn-assign-registers"; }
-  std::string_view doc() const override {
-    return "Runs assign-registers, with $vcc for lane masks where it is free.";
-  }
-  std::string_view target() const override { return "gcn"; }
-
-  void run(Function& function, PassRun& /*run*/) const override {
-    check_header(function);
-    const bool is_wave32 = function.subtarget().attribute("wave_size")->number == 32;
-    const PhysRegId vcc = function.description().find_register(is_wave32 ? "vcc_lo" : "vcc").value_or(0);
-    allocate::assign_registers(function, [vcc](const Instr& instr, size_t operand) -> PhysRegId {
-      return shrinks_with_vcc(instr, operand) ? vcc : 0;
-    });
-  }
-};
-
-const AssignWithVcc kPass;
-const PassRegistration kRegistration(kPass);
+void assign_with_vcc(Function& function, PassRun& /*run*/) {
+  check_header(function);
+  const bool is_wave32 = function.subtarget().attribute("wave_size")->number == 32;
+  const PhysRegId vcc = function.description().find_register(is_wave32 ? "vcc_lo" : "vcc").value_or(0);
+  allocate::assign_registers(function, [vcc](const Instr& instr, size_t operand) -> PhysRegId {
+    return shrinks_with_vcc(instr, operand) ? vcc : 0;
+  });
+}
 
 }  // namespace
+
+void add_assign_pass(Registry& registry) {
+  registry.add({"gcn-assign-registers", "Runs assign-registers, with $vcc for lane masks where it is free.",
+                "gcn", assign_with_vcc});
+}
+
 }  // namespace remir::gcn

@@ -1,6 +1,5 @@
 // Tells the rules of waits.rules what the timing model finds missing.
 #include <algorithm>
-#include <memory>
 #include <string_view>
 
 #include "engine/analysis/timing.h"
@@ -55,23 +54,21 @@ Value too_soon_after(const Question& asked) {
 }
 
 template <auto kAnswer>
-std::unique_ptr<ExternAnalysis> from_timing(Function& /*function*/) {
-  class Answer final : public ExternAnalysis {
-    Value call(Match& match, std::span<const Value> arguments) override {
-      const Timing* timing = match.rewriter.timing();
-      const Instr* instr = match.instr(arguments[0]);
-      return timing == nullptr || instr == nullptr ? Value()
-                                                   : kAnswer({match.function, *timing, *instr, arguments});
-    }
-  };
-  return std::make_unique<Answer>();
+Value from_timing(Match& match, std::span<const Value> arguments) {
+  const Timing* timing = match.rewriter.timing();
+  const Instr* instr = match.instr(arguments[0]);
+  return timing == nullptr || instr == nullptr ? Value()
+                                               : kAnswer({match.function, *timing, *instr, arguments});
 }
 
-const ExternRegistration kWaitsBefore("waits_before", from_timing<waits_before>);
-const ExternRegistration kIdleStates("idle_states_before", from_timing<idle_states_before>);
-const ExternRegistration kNeeds("needs", from_timing<needs>);
-const ExternRegistration kWaitsBehind("waits_behind", from_timing<waits_behind>);
-const ExternRegistration kTooSoon("too_soon_after", from_timing<too_soon_after>);
-
 }  // namespace
+
+void add_lapses(Registry& registry) {
+  registry.add_extern("waits_before", plain_extern<from_timing<waits_before>>);
+  registry.add_extern("idle_states_before", plain_extern<from_timing<idle_states_before>>);
+  registry.add_extern("needs", plain_extern<from_timing<needs>>);
+  registry.add_extern("waits_behind", plain_extern<from_timing<waits_behind>>);
+  registry.add_extern("too_soon_after", plain_extern<from_timing<too_soon_after>>);
+}
+
 }  // namespace remir::gcn

@@ -11,7 +11,6 @@
 #include "engine/base/diagnostic.h"
 #include "engine/match/match.h"
 #include "engine/match/operands.h"
-#include "passes/gcn/frame/answer.h"
 #include "passes/gcn/frame/objects.h"
 #include "targets/gcn/calling_convention.h"
 
@@ -98,16 +97,32 @@ Value base_register(Match& match, Base base) { return as_register(match, base.re
 Value base_bias(Match& /*match*/, Base base) { return Value::integer(base.bias); }
 Value is_root(Match& match, const Instr* instr) { return Value::boolean(match.root == instr); }
 
-const ExternRegistration kInKernel("in_kernel", answer_from<is_entry, as_truth>);
-const ExternRegistration kFrameRegister("frame_register", answer_from<find_base, base_register>);
-const ExternRegistration kFrameBias("frame_bias", answer_from<find_base, base_bias>);
-const ExternRegistration kRealignment("frame_realignment", answer_from<realignment, as_number>);
-const ExternRegistration kMissingRoom("missing_room", answer_from<missing_room, as_number>);
-const ExternRegistration kStackPointer("stack_pointer", answer_from<find_stack_pointer, as_register>);
-const ExternRegistration kDescriptor("stack_descriptor", answer_from<find_descriptor, as_register>);
-const ExternRegistration kStartsFunction("starts_function", answer_from<find_start, is_root>);
+// An `extern` that looks at the function once, and then always gives the same.
+template <auto kSurvey, auto kAnswer>
+std::unique_ptr<ExternAnalysis> answer_from(Function& function) {
+  class Answer final : public ExternAnalysis {
+   public:
+    explicit Answer(const Function& surveyed) : facts_(kSurvey(surveyed)) {}
+    Value call(Match& match, std::span<const Value> /*arguments*/) override { return kAnswer(match, facts_); }
+
+   private:
+    decltype(kSurvey(std::declval<const Function&>())) facts_;
+  };
+  return std::make_unique<Answer>(function);
+}
 
 }  // namespace
+
+void add_frame_base(Registry& registry) {
+  registry.add_extern("in_kernel", answer_from<is_entry, as_truth>);
+  registry.add_extern("frame_register", answer_from<find_base, base_register>);
+  registry.add_extern("frame_bias", answer_from<find_base, base_bias>);
+  registry.add_extern("frame_realignment", answer_from<realignment, as_number>);
+  registry.add_extern("missing_room", answer_from<missing_room, as_number>);
+  registry.add_extern("stack_pointer", answer_from<find_stack_pointer, as_register>);
+  registry.add_extern("stack_descriptor", answer_from<find_descriptor, as_register>);
+  registry.add_extern("starts_function", answer_from<find_start, is_root>);
+}
 
 Base find_base(const Function& function) {
   const Survey body = survey(function);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/base/diagnostic.h"
-#include "engine/match/pass.h"
+#include "engine/match/registry.h"
 #include "engine/mir/printer.h"
 #include "passes/gcn/frame/base.h"
 #include "passes/gcn/frame/debug_values.h"
@@ -50,109 +50,88 @@ void state_default(Function& function, std::string_view key, std::string_view re
     function.set_field(fmt::format("machineFunctionInfo.{}", key), fmt::format("'{}'", reg));
 }
 
-class PlaceObjects final : public Pass {
- public:
-  std::string_view name() const override { return "gcn-place-stack-objects"; }
-  std::string_view doc() const override {
-    return "A step of gcn-eliminate-frame-index: gives each stack object its offset.";
-  }
-  std::string_view target() const override { return "gcn"; }
-
-  void run(Function& function, PassRun& /*run*/) const override {
-    const std::vector<FrameUse> uses = frame_uses(function);
-    if (uses.empty()) return;
-    for (const auto& [instr, operand] : uses) {
-      if (operand->value < 0 || is_local(*function.stack_object(operand->value))) continue;
-      throw InputError(
-          function.file(), instr->source,
-          fmt::format("{} has no place in the frame: its size is not fixed, or its stack-id is not default",
-                      print_operand(function, *operand)));
+void place(Function& function) {
+  std::vector<StackObject> objects = local_objects(function);
+  const uint64_t fixed_end = end_of_fixed_objects(function);
+  if (objects.empty()) return;
+  if (!are_placed(function, objects, fixed_end)) {
+    std::vector<StackObject> packed = objects;
+    pack(function, packed);
+    const uint64_t start = aligned(fixed_end, greatest_alignment(objects));
+    for (size_t index = 0; index < objects.size(); ++index) {
+      objects[index].offset = static_cast<int64_t>(start) + packed[index].local_offset.value_or(0);
+      function.set_stack_object(objects[index]);
     }
-    place(function);
-    if (!is_entry(function) || makes_calls(function)) state_default(function, "stackPtrOffsetReg", "$sgpr32");
-    if (is_entry(function)) return;
-    if (std::ranges::any_of(uses,
-                            [](const FrameUse& use) { return use.instr->opcode.starts_with("SI_SPILL_"); }))
-      state_default(function, "scratchRSrcReg", "$sgpr0_sgpr1_sgpr2_sgpr3");
   }
+  const std::vector<StackObject> all(function.stack().begin(), function.stack().end());
+  for (StackObject part : all) {
+    if (!is_merged_away(part)) continue;
+    part.offset = all.back().offset + part.local_offset.value_or(0);
+    function.set_stack_object(part);
+  }
+  uint64_t end = 0;
+  for (const StackObject& object : objects) end = std::max(end, object.offset + object.size);
+  check_frame_size(function, end);
+  if (function.field("frameInfo.stackSize").value_or("0") == "0")
+    function.set_field("frameInfo.stackSize", std::to_string(aligned(end + realignment(function), 4)));
+}
 
- private:
-  static void place(Function& function) {
-    std::vector<StackObject> objects = local_objects(function);
-    const uint64_t fixed_end = end_of_fixed_objects(function);
-    if (objects.empty()) return;
-    if (!are_placed(function, objects, fixed_end)) {
-      std::vector<StackObject> packed = objects;
-      pack(function, packed);
-      const uint64_t start = aligned(fixed_end, greatest_alignment(objects));
-      for (size_t index = 0; index < objects.size(); ++index) {
-        objects[index].offset = static_cast<int64_t>(start) + packed[index].local_offset.value_or(0);
-        function.set_stack_object(objects[index]);
-      }
-    }
-    const std::vector<StackObject> all(function.stack().begin(), function.stack().end());
-    for (StackObject part : all) {
-      if (!is_merged_away(part)) continue;
-      part.offset = all.back().offset + part.local_offset.value_or(0);
-      function.set_stack_object(part);
-    }
-    uint64_t end = 0;
-    for (const StackObject& object : objects) end = std::max(end, object.offset + object.size);
-    check_frame_size(function, end);
-    if (function.field("frameInfo.stackSize").value_or("0") == "0")
-      function.set_field("frameInfo.stackSize", std::to_string(aligned(end + realignment(function), 4)));
+void place_objects(Function& function, PassRun& /*run*/) {
+  const std::vector<FrameUse> uses = frame_uses(function);
+  if (uses.empty()) return;
+  for (const auto& [instr, operand] : uses) {
+    if (operand->value < 0 || is_local(*function.stack_object(operand->value))) continue;
+    throw InputError(
+        function.file(), instr->source,
+        fmt::format("{} has no place in the frame: its size is not fixed, or its stack-id is not default",
+                    print_operand(function, *operand)));
   }
-};
+  place(function);
+  if (!is_entry(function) || makes_calls(function)) state_default(function, "stackPtrOffsetReg", "$sgpr32");
+  if (is_entry(function)) return;
+  if (std::ranges::any_of(uses,
+                          [](const FrameUse& use) { return use.instr->opcode.starts_with("SI_SPILL_"); }))
+    state_default(function, "scratchRSrcReg", "$sgpr0_sgpr1_sgpr2_sgpr3");
+}
 
-class PlaceDebugValues final : public Pass {
- public:
-  std::string_view name() const override { return "gcn-place-debug-values"; }
-  std::string_view doc() const override {
-    return "A step of gcn-eliminate-frame-index: gives debug values the addresses of their stack objects.";
-  }
-  std::string_view target() const override { return "gcn"; }
-
-  void run(Function& function, PassRun& /*run*/) const override {
-    std::optional<Base> base;
-    const uint64_t rounding = realignment(function);
-    move_debug_values(function, [&](const StackObject& object) -> std::optional<DebugAddress> {
-      if (!base) base = find_base(function);
-      const bool is_placed =
-          object.index < 0 || ((is_local(object) || is_merged_away(object)) && rounding == 0);
-      // The register counts the bytes of the whole wave.
-      const auto lanes = static_cast<uint64_t>(function.subtarget().attribute("wave_size")->number);
-      const std::string offset = plus_offset(base->bias + object.offset);
-      return DebugAddress{Operand::use(is_placed ? base->reg : Reg{}),
-                          fmt::format("DW_OP_constu, {}, DW_OP_shr{}{}", std::countr_zero(lanes),
-                                      offset.empty() ? "" : ", ", offset)};
-    });
-  }
-};
+void place_debug_values(Function& function, PassRun& /*run*/) {
+  std::optional<Base> base;
+  const uint64_t rounding = realignment(function);
+  move_debug_values(function, [&](const StackObject& object) -> std::optional<DebugAddress> {
+    if (!base) base = find_base(function);
+    const bool is_placed =
+        object.index < 0 || ((is_local(object) || is_merged_away(object)) && rounding == 0);
+    // The register counts the bytes of the whole wave.
+    const auto lanes = static_cast<uint64_t>(function.subtarget().attribute("wave_size")->number);
+    const std::string offset = plus_offset(base->bias + object.offset);
+    return DebugAddress{Operand::use(is_placed ? base->reg : Reg{}),
+                        fmt::format("DW_OP_constu, {}, DW_OP_shr{}{}", std::countr_zero(lanes),
+                                    offset.empty() ? "" : ", ", offset)};
+  });
+}
 
 // Rules never see an opaque instruction.
-class RequireNoFrameIndex final : public Pass {
- public:
-  std::string_view name() const override { return "gcn-require-no-frame-index"; }
-  std::string_view doc() const override {
-    return "A step of gcn-eliminate-frame-index: fails if a frame index is left.";
-  }
-  std::string_view target() const override { return "gcn"; }
-
-  void run(Function& function, PassRun& /*run*/) const override {
-    const std::vector<FrameUse> uses = frame_uses(function);
-    if (uses.empty()) return;
-    throw InputError(function.file(), uses[0].instr->source,
-                     fmt::format("no rule eliminates {} from {}", print_operand(function, *uses[0].operand),
-                                 uses[0].instr->opcode));
-  }
-};
-
-const PlaceObjects kPlace;
-const PassRegistration kPlaceRegistration(kPlace);
-const PlaceDebugValues kPlaceDebug;
-const PassRegistration kPlaceDebugRegistration(kPlaceDebug);
-const RequireNoFrameIndex kRequire;
-const PassRegistration kRequireRegistration(kRequire);
+void require_no_frame_index(Function& function, PassRun& /*run*/) {
+  const std::vector<FrameUse> uses = frame_uses(function);
+  if (uses.empty()) return;
+  throw InputError(function.file(), uses[0].instr->source,
+                   fmt::format("no rule eliminates {} from {}", print_operand(function, *uses[0].operand),
+                               uses[0].instr->opcode));
+}
 
 }  // namespace
+
+void add_placing(Registry& registry) {
+  registry.add({"gcn-place-stack-objects",
+                "A step of gcn-eliminate-frame-index: gives each stack object its offset.", "gcn",
+                place_objects});
+  registry.add(
+      {"gcn-place-debug-values",
+       "A step of gcn-eliminate-frame-index: gives debug values the addresses of their stack objects.", "gcn",
+       place_debug_values});
+  registry.add({"gcn-require-no-frame-index",
+                "A step of gcn-eliminate-frame-index: fails if a frame index is left.", "gcn",
+                require_no_frame_index});
+}
+
 }  // namespace remir::gcn

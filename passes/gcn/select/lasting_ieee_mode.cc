@@ -1,5 +1,4 @@
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 
@@ -26,6 +25,8 @@ bool may_write_ieee_bit(const Instr& instr) {
 
 class LastingIeeeMode final : public ExternAnalysis {
  public:
+  explicit LastingIeeeMode(const Function& /*function*/) {}
+
   Value call(Match& match, std::span<const Value> /*arguments*/) override {
     if (!answer_) answer_ = find(match.rewriter);
     return *answer_;
@@ -46,9 +47,10 @@ class LastingIeeeMode final : public ExternAnalysis {
   std::optional<Value> answer_;
 };
 
-const ExternRegistration registration("lasting_ieee_mode", [](Function&) -> std::unique_ptr<ExternAnalysis> {
-  return std::make_unique<LastingIeeeMode>();
-});
-
 }  // namespace
+
+void add_lasting_ieee_mode(Registry& registry) {
+  registry.add_extern("lasting_ieee_mode", make_analysis<LastingIeeeMode>);
+}
+
 }  // namespace remir::gcn

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/match/pass.h"
+#include "engine/match/registry.h"
 #include "passes/r600/schedule/program.h"
 #include "targets/r600/frame.h"
 #include "targets/r600/layout.h"
@@ -61,39 +61,25 @@ void require_cells_in_frame(const Function& function) {
   }
 }
 
-class CheckKernel final : public Pass {
- public:
-  std::string_view name() const override { return "r600-check-kernel"; }
-  std::string_view doc() const override {
-    return "Fails for a kernel with control flow or with cells outside its stack.";
-  }
-  std::string_view target() const override { return "r600"; }
+void check_kernel(Function& function, PassRun& /*run*/) {
+  if (is_scheduled(function)) return;
+  require_straight_line(function);
+  require_cells_in_frame(function);
+}
 
-  void run(Function& function, PassRun& /*run*/) const override {
-    if (is_scheduled(function)) return;
-    require_straight_line(function);
-    require_cells_in_frame(function);
-  }
-};
-
-class FormClauses final : public Pass {
- public:
-  std::string_view name() const override { return "r600-form-clauses"; }
-  std::string_view doc() const override {
-    return "Packs one block into groups and clauses under a control-flow program.";
-  }
-  std::string_view target() const override { return "r600"; }
-
-  void run(Function& function, PassRun& run) const override {
-    if (is_scheduled(function) || run.rewrites_left == 0) return;
-    require_straight_line(function);
-    schedule_program(function);
-  }
-};
-
-const CheckKernel check_kernel;
-const FormClauses kFormClauses;
-const PassRegistration registrations[] = {PassRegistration(check_kernel), PassRegistration(kFormClauses)};
+void form_clauses(Function& function, PassRun& run) {
+  if (is_scheduled(function) || run.rewrites_left == 0) return;
+  require_straight_line(function);
+  schedule_program(function);
+}
 
 }  // namespace
+
+void add_scheduling(Registry& registry) {
+  registry.add({"r600-check-kernel", "Fails for a kernel with control flow or with cells outside its stack.",
+                "r600", check_kernel});
+  registry.add({"r600-form-clauses", "Packs one block into groups and clauses under a control-flow program.",
+                "r600", form_clauses});
+}
+
 }  // namespace remir::r600

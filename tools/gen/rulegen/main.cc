@@ -1,8 +1,7 @@
-// rulegen SOURCES.cc (RULES OUTPUT.cc)… -- LIBRARY…
-// Compiles the passes of each RULES file, and embeds the files' text in SOURCES.cc.
+// rulegen OUTPUT.cc FUNCTION RULES… -- IMPORTS…
+// Compiles the passes of the RULES files and embeds their text, for FUNCTION to add to a registry.
 #include <algorithm>
 #include <cstdio>
-#include <deque>
 #include <fstream>
 
 #include "dsl/codegen/generate.h"
@@ -19,13 +18,10 @@ std::string_view import_path(std::string_view path) {
   return folder == std::string_view::npos ? path : path.substr(folder + 7);
 }
 
-void write(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path) << text << std::flush)) throw InputError("cannot write " + path);
-}
-
 // A pass in a file of tests is only for them.
-bool defines_pass(const ShippedFile& file) {
-  return !file.path.ends_with("_tests.rules") && file.text.find("\npass ") != std::string_view::npos;
+bool defines_pass(const LibraryFile& file) {
+  return !file.shipped.path.ends_with("_tests.rules") &&
+         file.shipped.text.find("\npass ") != std::string_view::npos;
 }
 
 void generate(const std::vector<std::string>& arguments) {
@@ -36,26 +32,18 @@ void generate(const std::vector<std::string>& arguments) {
   };
   std::vector<ShippedFile> library;
   for (auto path = separator + 1; path < arguments.end(); ++path) library.push_back(shipped(*path));
-  std::vector<ShippedFile> own;
-  for (auto path = arguments.begin() + 1; path + 1 < separator; path += 2) own.push_back(shipped(*path));
+  std::vector<LibraryFile> own;
+  for (auto path = arguments.begin() + 2; path < separator; ++path) own.push_back({shipped(*path)});
   // Where some files have passes, the others are their parts, and are checked with them.
   const bool has_passes = std::ranges::any_of(own, defines_pass);
-  std::deque<std::string> pass_lists;
+  std::vector<std::unique_ptr<Program>> programs;
   for (size_t index = 0; index < own.size(); ++index) {
-    std::string code;
-    if (!has_passes || defines_pass(own[index])) {
-      const std::unique_ptr<Program> program = load_rules(SourceFile::open(arguments[2 * index + 1]),
-                                                          {.targets = all_targets(), .library = library});
-      std::string& names = pass_lists.emplace_back();
-      for (const PassDefinition& pass : program->passes) {
-        if (pass.file == program->files[0].get()) names.append(pass.name).append(" ");
-      }
-      own[index].passes = names;
-      code = generate_passes(*program);
-    }
-    write(arguments[2 * index + 2], code);
+    if (has_passes && !defines_pass(own[index])) continue;
+    programs.push_back(load_rules(SourceFile::open(arguments[index + 2]), {all_targets(), library}));
+    own[index].program = programs.back().get();
   }
-  write(arguments[0], generate_shipped_files(own));
+  if (!(std::ofstream(arguments[0]) << generate_library(arguments[1], own) << std::flush))
+    throw InputError("cannot write " + arguments[0]);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/remir/cli/command.h"
+#include "engine/session/exit.h"
 
 namespace remir {
 

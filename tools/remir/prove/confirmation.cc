@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "dsl/authoring/suite/test_runner.h"
 #include "dsl/interpret/interpreter.h"
 #include "dsl/ir/tree_builder.h"
 #include "engine/match/observer.h"
-#include "engine/mir/snippet.h"
+#include "engine/session/verify.h"
 #include "engine/strategy/rule_pass.h"
 #include "engine/strategy/strategies.h"
-#include "targets/targets.h"
-#include "tools/remir/verify/verify.h"
+#include "tools/library/remir.h"
 
 namespace remir {
 namespace {
@@ -85,8 +85,8 @@ std::string rewrite(const Rule& rule, StepOptions options, Function& function, s
   const TreeTables tree = build_tree(std::array{&rule});
   const Step step{Strategy::kOnce, options, entries, tree.view()};
   RootWatcher watcher(*all_instrs(function).at(root));
-  PassRun run{.observer = &watcher};
-  RulePass("", "", "", {&step, 1}).run(function, run);
+  PassRun run{.registry = &built_in(), .observer = &watcher};
+  run_pass({.steps = {&step, 1}}, function, run);
   return run.fired.empty() ? watcher.why_not : "";
 }
 
@@ -100,8 +100,8 @@ bool makes_poison(const Function& before, const Function& after, const Snippet& 
       function.description().find_opcode(instr.is(kGeneric) ? "G_IMPLICIT_DEF" : "IMPLICIT_DEF");
   function.replace(
       instr, function.make({.info = undefined, .opcode = undefined->name.view()}, instr.operands.first(1)));
-  return compare_functions(after, function).verdict == Equivalence::kNoDifference &&
-         compare_functions(before, function).verdict == Equivalence::kDifferent;
+  return compare_functions(built_in(), after, function).verdict == Equivalence::kNoDifference &&
+         compare_functions(built_in(), before, function).verdict == Equivalence::kDifferent;
 }
 
 Confirmation confirm_for(const Rule& rule, const Use& use, const Witness& witness,
@@ -110,7 +110,7 @@ Confirmation confirm_for(const Rule& rule, const Use& use, const Witness& witnes
   const Snippet after(witness.given, options);
   if (std::string why = rewrite(rule, use.options, after.function(), witness.root); !why.empty())
     return {.detail = std::move(why)};
-  const Equivalence result = compare_functions(before.function(), after.function());
+  const Equivalence result = compare_functions(built_in(), before.function(), after.function());
   if (result.verdict == Equivalence::kUndecided) return {.detail = result.cause};
   if (result.verdict == Equivalence::kDifferent)
     return {true, result.difference, test_of(rule, use.pass, witness)};
@@ -123,14 +123,9 @@ Confirmation confirm_for(const Rule& rule, const Use& use, const Witness& witnes
 }  // namespace
 
 Confirmation confirm(const Program& program, const Rule& rule, const Witness& witness) {
-  // Rules for `generic` hold on any machine.
-  const Target& target =
-      program.target->description.architectures.empty() ? *all_targets()[0] : *program.target;
-  const SnippetOptions options{.target = {.targets = all_targets(),
-                                          .triple = std::string(target.description.architectures[0].view()),
-                                          .cpu = witness.cpu,
-                                          .features = witness.features},
-                               .mode = witness.mode};
+  SnippetOptions options = options_of(*program.target, {.features = witness.features}, built_in().targets);
+  options.target.cpu = witness.cpu;
+  options.mode = witness.mode;
   Confirmation confirmation;
   for (const Use& use : uses_of(program, rule)) {
     try {

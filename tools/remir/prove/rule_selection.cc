@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "targets/targets.h"
-#include "tools/remir/inputs/pass_selection.h"
-
 namespace remir {
 
 void RuleSelection::add_rule(const Program& program, const Rule& rule) {
@@ -22,15 +19,8 @@ void RuleSelection::add_own_rules(const Program& program) {
   }
 }
 
-const Program& RuleSelection::shipped(const ShippedFile& file) {
-  std::unique_ptr<Program>& program = shipped_[&file];
-  if (program == nullptr) program = load_shipped_rules(file, {.targets = all_targets()});
-  return *program;
-}
-
 void RuleSelection::add_file(const std::string& path) {
-  const Program& program =
-      *files_.emplace_back(load_rules(SourceFile::open(path), {.targets = all_targets()}));
+  const Program& program = files_.load(path);
   add_own_rules(program);
   for (const PassDefinition* pass : program.default_passes) {
     for (const StepDefinition& step : pass->steps) {
@@ -40,15 +30,13 @@ void RuleSelection::add_file(const std::string& path) {
 }
 
 void RuleSelection::add_pass(std::string_view name) {
-  const ShippedFile* file = file_of_pass(pass_named(name).name());
+  const ShippedFile* file = built_in().pass(name).file;
   if (file == nullptr) return;
-  const Program& program = shipped(*file);
+  const Program& program = files_.load(*file);
   for (const StepDefinition& step : program.find_pass(name)->steps) {
     if (step.strategy == Strategy::kRun) add_pass(step.pass);
     for (const Rule* rule : step.rules) add_rule(program, *rule);
   }
 }
-
-void RuleSelection::add_shipped(const ShippedFile& file) { add_own_rules(shipped(file)); }
 
 }  // namespace remir

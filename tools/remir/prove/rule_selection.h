@@ -1,12 +1,12 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "dsl/rules/load.h"
+#include "dsl/interpret/rule_files.h"
+#include "tools/library/remir.h"
 
 namespace remir {
 
@@ -25,17 +25,15 @@ class RuleSelection {
   void add_file(const std::string& path);
   // With those of the passes that it runs.
   void add_pass(std::string_view name);
-  void add_shipped(const ShippedFile& file);
+  void add_shipped(const ShippedFile& file) { add_own_rules(files_.load(file)); }
 
   std::vector<RuleFamily> families;
 
  private:
-  const Program& shipped(const ShippedFile& file);
   void add_rule(const Program& program, const Rule& rule);
   void add_own_rules(const Program& program);
 
-  std::vector<std::unique_ptr<Program>> files_;
-  std::map<const ShippedFile*, std::unique_ptr<Program>> shipped_;
+  RuleFiles files_{built_in()};
   std::map<std::pair<std::string, std::string_view>, size_t> index_;  // by path and name
 };
 

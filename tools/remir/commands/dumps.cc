@@ -1,0 +1,105 @@
+#include "tools/remir/commands/dumps.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "tools/remir/cli/console.h"
+#include "tools/remir/cli/input_files.h"
+#include "tools/remir/cli/ordered_tasks.h"
+
+namespace remir {
+namespace {
+
+struct Dump {
+  Dump(const std::string& path, const TargetOptions& options)
+      : file(SourceFile::open(path)), module(*file, options) {}
+
+  std::unique_ptr<SourceFile> file;
+  Module module;
+};
+
+struct Visit {
+  std::shared_ptr<Dump> dump;
+  size_t index = 0;
+  std::unique_ptr<Function> function;
+  std::vector<Diagnostic> diagnostics;
+  std::string why_skipped;
+  DumpReader::Finish finish;
+};
+
+std::string why_unsupported(const Subtarget& subtarget) {
+  if (subtarget.is_supported()) return "";
+  if (subtarget.target != nullptr) return fmt::format("the CPU {} is not supported", subtarget.cpu_name);
+  return subtarget.triple.empty() ? "no target is named (give --mtriple and --mcpu)"
+                                  : "the target is not supported";
+}
+
+class Tally {
+ public:
+  void add(const Visit& visit) {
+    for (const Diagnostic& each : visit.diagnostics) {
+      if (each.severity == Severity::kError) exit_ = Exit::kBadInput;
+      if (each.severity == Severity::kError || warned_.insert(each.message).second) report(each);
+    }
+    if (!visit.why_skipped.empty()) ++skipped_[visit.why_skipped];
+    if (!visit.finish) return;
+    has_visited_ = true;
+    visit.finish();
+  }
+
+  Exit finish() const {
+    if (!has_visited_ && !skipped_.empty()) throw InputError(skipped_.begin()->first);
+    for (const auto& [reason, count] : skipped_)
+      print_message(fmt::format("skipped {}: {}\n", count_of(count, "function"), reason));
+    return exit_;
+  }
+
+ private:
+  std::map<std::string, uint64_t> skipped_;
+  std::set<std::string> warned_;
+  bool has_visited_ = false;
+  Exit exit_ = Exit::kDone;
+};
+
+}  // namespace
+
+Exit DumpReader::read(std::span<const std::string> paths, const TargetOptions& options) {
+  const std::vector<InputFile> files = find_input_files(paths, ".mir");
+  if (files.empty()) throw InputError("found no .mir file");
+  const auto work = [this](Visit& each) {
+    try {
+      if (each.dump == nullptr || !wants(each.dump->module, each.index)) return;
+      each.function = each.dump->module.parse_function(each.index, each.diagnostics);
+      const Subtarget& subtarget = each.function->subtarget();
+      each.why_skipped = subtarget.is_supported() ? why_unfit(*subtarget.target) : why_unsupported(subtarget);
+      if (each.why_skipped.empty()) each.finish = visit(each.dump->module, each.index, *each.function);
+    } catch (const InputError& error) {
+      each.diagnostics = error.diagnostics();
+    }
+  };
+  Tally tally;
+  auto next_file = files.begin();
+  std::shared_ptr<Dump> dump;
+  size_t next_function = 0;
+  run_ordered_tasks(0, [&]() -> std::optional<Task> {
+    const auto each = std::make_shared<Visit>();
+    try {
+      while (dump == nullptr || next_function == dump->module.function_count()) {
+        if (next_file == files.end()) return std::nullopt;
+        dump = std::make_shared<Dump>(next_file++->path, options);
+        next_function = 0;
+      }
+      each->dump = dump;
+      each->index = next_function++;
+    } catch (const InputError& error) {
+      each->diagnostics = error.diagnostics();
+    }
+    return Task{[each, &work] { work(*each); }, [each, &tally] { tally.add(*each); }};
+  });
+  return tally.finish();
+}
+
+}  // namespace remir
