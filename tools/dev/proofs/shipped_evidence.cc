@@ -1,4 +1,5 @@
-// Checks evidence/shipped.txt against the shipped rules, or with --print writes it anew.
+// shipped_evidence EVIDENCE (FOLDER/ | --print)
+// Checks the evidence of a folder of passes against its rules, or prints that of all anew.
 
 #include <fmt/core.h>
 
@@ -6,15 +7,14 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/base/diagnostic.h"
+#include "engine/base/source_file.h"
 #include "tools/dev/proofs/test_runs.h"
-#include "tools/remir/evidence/evidence.h"
 #include "tools/remir/prove/family_proofs.h"
 
 namespace remir {
@@ -25,33 +25,39 @@ namespace {
 constexpr std::chrono::seconds kTimeToRecord{10};
 constexpr std::chrono::seconds kTimeToCheck{1800};
 
-bool is_recorded_as_proved(const RuleFamily& family) {
-  return evidence_for(family.first()) == Evidence::kProved;
+// The evidence is read, and not linked, so that a new line of it proves only its own folder again.
+std::string line_of(const Rule& rule, std::string_view mark) {
+  return fmt::format("{} {} {}\n", rule.file->path(), rule.name, mark);
 }
 
-int print(const std::vector<RuleFamily>& families, const TestRuns& runs) {
+bool has_mark(std::string_view evidence, const Rule& rule, std::string_view mark) {
+  return evidence.find(line_of(rule, mark)) != std::string_view::npos;
+}
+
+int print(const std::vector<RuleFamily>& families, const TestRuns& runs, std::string_view evidence) {
   for (const auto& [test, difference] : runs.differences) fmt::print(stderr, "{}{}", test, difference);
   std::set<std::string> lines;
   for (const bool was_proved : {false, true}) {
     std::vector<RuleFamily> some = families;
-    std::erase_if(some,
-                  [&](const RuleFamily& family) { return is_recorded_as_proved(family) != was_proved; });
-    prove_families(
-        some, was_proved ? kTimeToCheck : kTimeToRecord, 0,
-        [&](const RuleFamily& family, const FamilyVerdict& result) {
-          const Rule& rule = family.first();
-          const bool is_proved = result.verdict.kind == Verdict::kProved;
-          fmt::print(stderr, "{} {}, {:.1f} s: {}\n{}", rule.file->path(), rule.name, result.seconds,
-                     is_proved ? "proved" : result.verdict.detail, result.verdict.test);
-          const Evidence otherwise = runs.verifies(rule) ? Evidence::kVerified : Evidence::kNeither;
-          lines.insert(evidence_line(rule, is_proved ? Evidence::kProved : otherwise));
-        });
+    std::erase_if(some, [&](const RuleFamily& family) {
+      return has_mark(evidence, family.first(), "proved") != was_proved;
+    });
+    prove_families(some, was_proved ? kTimeToCheck : kTimeToRecord, 0,
+                   [&](const RuleFamily& family, const FamilyVerdict& result) {
+                     const Rule& rule = family.first();
+                     const bool is_proved = result.verdict.kind == Verdict::kProved;
+                     fmt::print(stderr, "{} {}, {:.1f} s: {}\n{}", rule.file->path(), rule.name,
+                                result.seconds, is_proved ? "proved" : result.verdict.detail,
+                                result.verdict.test);
+                     const std::string_view otherwise = runs.verifies(rule) ? "verified" : "neither";
+                     lines.insert(line_of(rule, is_proved ? "proved" : otherwise));
+                   });
   }
   for (const std::string& line : lines) fmt::print("{}", line);
   return 0;
 }
 
-int check(std::vector<RuleFamily> families, const TestRuns& runs) {
+int check(std::vector<RuleFamily> families, const TestRuns& runs, std::string_view evidence) {
   std::vector<std::string> faults;
   faults.reserve(runs.differences.size());
   for (const auto& [test, difference] : runs.differences) faults.push_back(test + difference);
@@ -60,12 +66,12 @@ int check(std::vector<RuleFamily> families, const TestRuns& runs) {
   };
   // A rule that is not recorded yet has to be verified or proved.
   std::erase_if(families, [&](const RuleFamily& family) {
-    const std::optional<Evidence> recorded = evidence_for(family.first());
-    const bool is_verified = runs.verifies(family.first());
-    if (recorded == Evidence::kNeither) fault(family.first(), "is recorded as neither proved nor verified");
-    if (recorded == Evidence::kVerified && !is_verified)
-      fault(family.first(), "is recorded as verified, but no test verifies it");
-    return recorded ? recorded != Evidence::kProved : is_verified;
+    const Rule& rule = family.first();
+    const auto is_marked = [&](std::string_view mark) { return has_mark(evidence, rule, mark); };
+    if (is_marked("neither")) fault(rule, "is recorded as neither proved nor verified");
+    if (is_marked("verified") && !runs.verifies(rule))
+      fault(rule, "is recorded as verified, but no test verifies it");
+    return !is_marked("proved") && (is_marked("verified") || is_marked("neither") || runs.verifies(rule));
   });
   prove_families(families, kTimeToCheck, 0, [&](const RuleFamily& family, const FamilyVerdict& result) {
     if (result.verdict.kind != Verdict::kProved)
@@ -76,14 +82,19 @@ int check(std::vector<RuleFamily> families, const TestRuns& runs) {
   return faults.empty() ? 0 : 1;
 }
 
-int run(bool prints) {
+int run(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 2) throw InputError("usage: shipped_evidence EVIDENCE (FOLDER/ | --print)");
+  const auto evidence = SourceFile::open(arguments[0]);
+  const bool prints = arguments[1] == "--print";
+  const std::string folder = prints ? "" : arguments[1];
   RuleSelection selection;
-  for (const ShippedFile& file : shipped_files()) selection.add_shipped(file);
-  if (selection.families.empty()) throw InputError("this program has no shipped rules");
-  const TestRuns runs = run_shipped_tests();
-  if (!prints) return check(selection.families, runs);
-
-  return print(selection.families, runs);
+  for (const ShippedFile& file : built_in().files) {
+    if (file.path.starts_with(folder)) selection.add_shipped(file);
+  }
+  if (selection.families.empty()) throw InputError("there are no rules in passes/" + folder);
+  const TestRuns runs = run_shipped_tests(folder);
+  return prints ? print(selection.families, runs, evidence->text())
+                : check(selection.families, runs, evidence->text());
 }
 
 }  // namespace
@@ -91,7 +102,7 @@ int run(bool prints) {
 
 int main(int count, char** arguments) {
   try {
-    return remir::run(count > 1 && std::string_view(arguments[1]) == "--print");
+    return remir::run({arguments + 1, arguments + count});
   } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
     return 2;

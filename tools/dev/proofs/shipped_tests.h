@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "dsl/ir/program.h"
 #include "engine/match/observer.h"
@@ -12,7 +13,7 @@ namespace remir {
 using TestVisitor = std::function<void(const RuleTest& test, Function& function,
                                        const std::function<void(RewriteObserver&)>& rewrite)>;
 
-// Visits each shipped test that expects a change, on each of its CPUs.
-void visit_shipped_tests(const TestVisitor& visit);
+// Visits each shipped test that expects a change, on each of its CPUs. A folder is as `gcn/select/`.
+void visit_shipped_tests(const TestVisitor& visit, std::string_view folder = {});
 
 }  // namespace remir

@@ -9,9 +9,9 @@
 
 #include "dsl/interpret/interpreter.h"
 #include "engine/match/observer.h"
-#include "targets/targets.h"
+#include "engine/session/verify.h"
 #include "tools/dev/proofs/shipped_tests.h"
-#include "tools/remir/verify/verify.h"
+#include "tools/library/remir.h"
 
 namespace remir {
 namespace {
@@ -50,13 +50,13 @@ class FiredRules : public RewriteObserver {
 // Runs the function as it was and as it is.
 void compare(const RuleTest& test, const Function& function, FiredRules& fired, TestRuns& runs) {
   const Subtarget& subtarget = function.subtarget();
-  const Module module(function.file(), {all_targets(), std::string(subtarget.triple),
+  const Module module(function.file(), {built_in().targets, std::string(subtarget.triple),
                                         std::string(subtarget.cpu_name), std::string(subtarget.features)});
   std::vector<Diagnostic> warnings;
   const std::unique_ptr<Function> given = module.parse_function(0, warnings);
   for (const auto& [key, value] : test.mode)
     given->set_field(fmt::format("machineFunctionInfo.mode.{}", key), value);
-  const Equivalence result = compare_functions(*given, function);
+  const Equivalence result = compare_functions(built_in(), *given, function);
   if (result.verdict == Equivalence::kNoDifference) runs.verified.merge(fired.rules);
   if (result.verdict != Equivalence::kDifferent) return;
   runs.differences[fmt::format("{} \"{}\" differs\n", test.file->path(), test.name)] =
@@ -65,13 +65,15 @@ void compare(const RuleTest& test, const Function& function, FiredRules& fired, 
 
 }  // namespace
 
-TestRuns run_shipped_tests() {
+TestRuns run_shipped_tests(std::string_view folder) {
   TestRuns runs;
-  visit_shipped_tests([&](const RuleTest& test, Function& function, const auto& rewrite) {
-    FiredRules fired(function);
-    rewrite(fired);
-    compare(test, function, fired, runs);
-  });
+  visit_shipped_tests(
+      [&](const RuleTest& test, Function& function, const auto& rewrite) {
+        FiredRules fired(function);
+        rewrite(fired);
+        compare(test, function, fired, runs);
+      },
+      folder);
   return runs;
 }
 

@@ -20,6 +20,6 @@ struct TestRuns {
   }
 };
 
-TestRuns run_shipped_tests();
+TestRuns run_shipped_tests(std::string_view folder);
 
 }  // namespace remir
