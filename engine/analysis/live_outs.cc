@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "engine/analysis/effects.h"
-#include "engine/mir/pending_check.h"
 
 namespace remir {
 
@@ -46,7 +45,7 @@ void LiveOuts::survey(const Block& block) {
       // A rewrite that the lists would allow is then an error, and not just declined.
       if (is_followed(operand) && !operand.has(Operand::kDef | Operand::kUndef) &&
           note_read(block, operand.reg) && !block.predecessors.empty())
-        run_pending_check(function_);
+        function_.run_pending_check();
     }
     for (const Operand& operand : instr->operands) {
       if (!operand.is_def() || !is_followed(operand)) continue;

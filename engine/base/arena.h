@@ -4,6 +4,7 @@
 #include <memory>
 #include <memory_resource>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace remir {
@@ -24,6 +25,7 @@ class Arena final : public std::pmr::memory_resource {
     std::uninitialized_copy_n(items.data(), items.size(), copies.data());
     return copies;
   }
+  std::string_view copy_text(std::string_view text) { return {copy<char>(text).data(), text.size()}; }
   template <class T, class... Arguments>
   T& make(const Arguments&... arguments) {
     return *new (array<T>(1).data()) T{arguments...};

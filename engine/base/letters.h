@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -27,6 +28,32 @@ inline uint32_t where(Letters holds) {
   for (unsigned i = 0; i < sizeof holds; ++i) bits |= (holds[i] & 1U) << i;
   return bits;
 #endif
+}
+
+// The same for 64 bytes; `holds_at` compares the sixteen at a place.
+template <class Comparison>
+[[gnu::always_inline]] inline uint64_t where_in_64(const char* at, Comparison holds_at) {
+  uint64_t bits = 0;
+#pragma clang loop unroll(full)
+  for (size_t i = 0; i < 64; i += sizeof(Letters)) bits |= uint64_t{where(holds_at(at + i))} << i;
+  return bits;
+}
+
+// The first letter that does not belong. Padding follows the text.
+template <class Comparison>
+const char* end_of_run(const char* at, Comparison belongs) {
+  while (true) {
+    const size_t count = std::countr_one(where(belongs(load_letters(at))));
+    if (count != sizeof(Letters)) [[likely]]
+      return at + count;
+    at += sizeof(Letters);
+  }
+}
+
+// It takes one letter or many.
+template <class T>
+auto digit_letters(T letters) {
+  return (letters >= '0') & (letters <= '9');
 }
 
 }  // namespace remir

@@ -69,6 +69,10 @@ SourceFile::~SourceFile() {
   if (mapped_) munmap(const_cast<char*>(text_.data()), text_.size() + kPadding);
 }
 
+void SourceFile::release(size_t offset, size_t size) const {
+  if (mapped_) madvise(const_cast<char*>(text_.data()) + offset, size, MADV_DONTNEED);
+}
+
 Position SourceFile::position(const char* at) const {
   std::call_once(indexed_, [this] {
     uint64_t lines = 0;

@@ -18,7 +18,7 @@ struct Position {
 class SourceFile {
  public:
   // So many zero bytes follow the text, which lets a scanner look ahead without a bounds check.
-  static constexpr size_t kPadding = 64;
+  static constexpr size_t kPadding = 128;
 
   // Maps `path`, or reads it if it is a pipe or "-". Throws InputError.
   static std::unique_ptr<SourceFile> open(const std::string& path);
@@ -34,6 +34,9 @@ class SourceFile {
   Position position(const char* at) const;
   // The whole line around `at`, without its ending.
   std::string_view line_at(const char* at) const;
+
+  // Gives back the memory of these whole pages, if it can read them again when they are asked for.
+  void release(size_t offset, size_t size) const;
 
   // For text that was put together from pieces of another file, which messages should name instead.
   struct Piece {

@@ -16,14 +16,13 @@ namespace {
 template <class Predicate>
 const char* find_line(const char* at, const char* end, Predicate wanted) {
   constexpr ptrdiff_t kStride = 64;
+  const auto hits_at = [&](const char* from) {
+    return (load_letters(from) == '\n') & wanted(load_letters(from + 1));
+  };
   for (; end - at > kStride; at += kStride) {
-    const auto hits_at = [&](size_t i) {
-      return (load_letters(at + i) == '\n') & wanted(load_letters(at + i + 1));
-    };
-    if (where(hits_at(0) | hits_at(16) | hits_at(32) | hits_at(48)) == 0) continue;
-    const uint64_t hits = where(hits_at(0)) | where(hits_at(16)) << 16 | uint64_t{where(hits_at(32))} << 32 |
-                          uint64_t{where(hits_at(48))} << 48;
-    return at + 1 + std::countr_zero(hits);
+    __builtin_prefetch(at + 32 * kStride);
+    if (where(hits_at(at) | hits_at(at + 16) | hits_at(at + 32) | hits_at(at + 48)) == 0) continue;
+    return at + 1 + std::countr_zero(where_in_64(at, hits_at));
   }
   for (; end - at > 1; ++at) {
     if (*at == '\n' && wanted(at[1])) return at + 1;
@@ -50,17 +49,23 @@ std::string_view take_until(std::string_view& rest, char separator) {
 }
 
 void apply_edits(std::string_view text, std::span<const TextEdit> edits, std::string& out) {
-  std::vector<const TextEdit*> sorted(edits.size());
-  std::iota(sorted.begin(), sorted.end(), edits.data());
-  const auto place = [](const TextEdit* edit) {
-    return std::tuple(edit->old.begin(), edit->old.end(), edit);
-  };
+  std::vector<Splice> splices;
+  splices.reserve(edits.size());
+  for (const TextEdit& edit : edits) splices.emplace_back(edit.old, edit.replacement);
+  apply_edits(text, splices, out);
+}
+
+void apply_edits(std::string_view text, std::span<const Splice> splices, std::string& out) {
+  std::vector<const Splice*> sorted(splices.size());
+  std::iota(sorted.begin(), sorted.end(), splices.data());
+  const auto place = [](const Splice* each) { return std::tuple(each->old.begin(), each->old.end(), each); };
   if (!std::ranges::is_sorted(sorted, {}, place)) std::ranges::sort(sorted, {}, place);
   const char* copied = text.begin();
-  for (const TextEdit* edit : sorted) {
-    if (copied < edit->old.begin()) out.append(copied, edit->old.begin() - copied);
-    if (!edit->replacement.empty()) out += edit->replacement;
-    copied = std::max(copied, edit->old.end());
+  for (const Splice* splice : sorted) {
+    const auto& [old, replacement] = *splice;
+    if (copied < old.begin()) out.append(copied, old.begin() - copied);
+    if (!replacement.empty()) out += replacement;
+    copied = std::max(copied, old.end());
   }
   out.append(copied, text.end() - copied);
 }

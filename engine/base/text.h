@@ -57,7 +57,13 @@ struct TextEdit {
   std::string replacement;
 };
 
+// The same, with a replacement that is kept elsewhere.
+struct Splice {
+  std::string_view old, replacement;
+};
+
 // Appends `text` with the edits made. They do not overlap; those at one place are made in their order.
 void apply_edits(std::string_view text, std::span<const TextEdit> edits, std::string& out);
+void apply_edits(std::string_view text, std::span<const Splice> splices, std::string& out);
 
 }  // namespace remir

@@ -66,8 +66,8 @@ std::string describe_users(Rewriter& rewriter, const Instr& def, Reg reg) {
   return users.may_be_more ? text + ", and may be read later" : text;
 }
 
-bool has_symbol(const Instr& instr) {
-  return !instr.annotations.empty() && Annotations(instr.annotations).has_symbol();
+bool has_symbol(const Function& function, const Instr& instr) {
+  return instr.annotations != 0 && Annotations(function, instr.annotations).has_symbol();
 }
 
 bool may_raise(const Instr& instr) {
@@ -84,7 +84,7 @@ bool is_removable(const Rewriter& rewriter, const Instr& instr) {
   return instr.info != nullptr && !instr.is(kMayStore | kHasSideEffects | kTerminator | kCall | kDebug) &&
          !instr.in_bundle && !may_raise(instr) &&
          !(instr.is(kMayLoad) && (instr.memory.empty() || is_ordered(instr))) &&
-         instr.info->hidden_defs.empty() && !has_symbol(instr) &&
+         instr.info->hidden_defs.empty() && !has_symbol(rewriter.function, instr) &&
          std::ranges::any_of(instr.operands, &Operand::is_def) &&
          !rewriter.hooks.is_pinned(rewriter.function, instr);
 }

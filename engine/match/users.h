@@ -21,7 +21,7 @@ Users users_of(Rewriter& rewriter, const Instr& def, Reg reg, size_t limit);
 // "%5 has 2 users, lines 40 and 52".
 std::string describe_users(Rewriter& rewriter, const Instr& def, Reg reg);
 
-bool has_symbol(const Instr& instr);  // before or after it
+bool has_symbol(const Function& function, const Instr& instr);  // before or after it
 bool may_raise(const Instr& instr);
 bool is_ordered(const Instr& instr);  // volatile or atomic
 // Whether it does nothing but define its results.

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "engine/mir/declarations.h"
 #include "engine/mir/instr_reader.h"
 #include "engine/mir/limits.h"
-#include "engine/mir/place.h"
+#include "engine/mir/printer.h"
 
 namespace remir {
 namespace {
@@ -19,17 +18,19 @@ constexpr size_t kBytesPerRegister = 32;
 
 class BodyReader {
  public:
-  BodyReader(Function& function, std::string_view body)
+  BodyReader(Function& function, LineShapes& shapes, std::string_view body)
       : function_(function),
         state_(function.state()),
         in_(state_.file, body.begin()),
         end_(body.end()),
-        instrs_(function, in_) {
+        instrs_(function, in_, shapes) {
     const size_t lines = std::min(body.size() / (2 * kBytesPerRegister), limits::kInstrsPerFunction);
-    state_.registers_by_number.resize(
+    state_.registers_by_number = state_.arena.array<Reg>(
         std::min(state_.source.size() / kBytesPerRegister, limits::kRegistersPerFunction) + 1);
+    std::ranges::uninitialized_fill(state_.registers_by_number, Reg());
     state_.instrs_as_read.reserve(lines + 4);
     state_.registers.reserve(lines + 4);
+    state_.journal.reserve(lines / 2);
   }
 
   void read_lines();
@@ -58,13 +59,13 @@ class BodyReader {
   InstrReader instrs_;
   BlockText* current_ = nullptr;
   const char* open_brace_ = nullptr;
-  std::vector<Edge> listed_edges_;
-  std::vector<const Instr*> block_users_;
+  std::pmr::vector<Edge> listed_edges_{&state_.arena};
+  std::pmr::vector<const Instr*> block_users_{&state_.arena};
 };
 
 void BodyReader::read_lines() {
   while (in_.at < end_) {
-    in_.at += std::countr_one(where(load_letters(in_.at) == ' '));
+    in_.at = end_of_run(in_.at, [](Letters letters) { return letters == ' '; });
     in_.skip_space();
     if (*in_.at != '#') {
       for (; !in_.at_line_end(); in_.skip_space()) read_item();
@@ -98,13 +99,12 @@ void BodyReader::close_block() const {
 
 void BodyReader::read_label(const char* start) {
   close_block();
-  if (state_.blocks.size() == limits::kBlocksPerFunction) {
-    in_.fail({start, 3}, fmt::format("a function may have at most {} blocks", limits::kBlocksPerFunction));
-  }
+  if (state_.blocks.size() == limits::kBlocksPerFunction)
+    in_.too_many({start, 3}, limits::kBlocksPerFunction, "blocks");
   const uint32_t number = in_.small_number();
   if (function_.block_numbered(number) != nullptr)
     in_.fail(in_.since(start), "there is a block with this number already");
-  current_ = state_.block_texts.emplace_back(std::make_unique<BlockText>()).get();
+  current_ = &state_.block_texts.emplace_back(&state_.arena);
   current_->first_instr = state_.instrs_as_read.size();
   Block& block = current_->block;
   block.number = number;
@@ -158,10 +158,8 @@ void BodyReader::read_live_ins(const char* start) {
 }
 
 void BodyReader::read_instr() {
-  if (state_.instrs_as_read.size() == limits::kInstrsPerFunction) {
-    in_.fail({in_.at, 1},
-             fmt::format("a function may have at most {} instructions", limits::kInstrsPerFunction));
-  }
+  if (state_.instrs_as_read.size() == limits::kInstrsPerFunction)
+    in_.too_many({in_.at, 1}, limits::kInstrsPerFunction, "instructions");
   Instr& instr = instrs_.read();
   instr.in_bundle = instr.bundled_with_previous = open_brace_ != nullptr;
   if (*in_.at == '{') {
@@ -173,6 +171,7 @@ void BodyReader::read_instr() {
   }
   state_.link(instr, current_->block, nullptr);
   state_.instrs_as_read.push_back(&instr);
+  instr.line = state_.instrs_as_read.size();
   ++current_->instr_count;
   if (instrs_.last_names_a_block()) block_users_.push_back(&instr);
 }
@@ -198,7 +197,7 @@ void BodyReader::connect_blocks() {
   auto edge = listed_edges_.begin();
   auto user = block_users_.begin();
   for (Block* block : state_.blocks) {
-    const bool is_inferred = !state_.block_texts[block->index]->lists_successors;
+    const bool is_inferred = !state_.block_texts[block->index].lists_successors;
     for (; edge != listed_edges_.end() && edge->from == block; ++edge)
       connect(*block, block_numbered(edge->to, edge->where));
     for (; user != block_users_.end() && (*user)->block == block; ++user) {
@@ -267,13 +266,13 @@ std::optional<Diagnostic> suspect_cut_off(const Function& function, Severity sev
                   function.blocks().empty() ? "body" : "final branch or return"));
 }
 
-void read_body(Function& function, std::vector<Diagnostic>& warnings) {
+void read_body(Function& function, LineShapes& shapes, std::vector<Diagnostic>& warnings) {
   const std::optional<YamlNode> node = function.state().header.find("body");
   if (!node) return;
   const std::string_view style = node->scalar();
   if (style.empty() || style == "''" || style == "\"\"") return;
   if (style[0] != '|') node->fail(style, "expected '|' after 'body:'");
-  BodyReader reader(function, {next_line(style.begin(), node->text().end()), node->text().end()});
+  BodyReader reader(function, shapes, {next_line(style.begin(), node->text().end()), node->text().end()});
   reader.read_lines();
   reader.connect_blocks();
   reader.check_registers(warnings);

@@ -8,8 +8,10 @@
 
 namespace remir {
 
+class LineShapes;
+
 // Gives a function whose header has been read its blocks, instructions and registers. Throws InputError.
-void read_body(Function& function, std::vector<Diagnostic>& warnings);
+void read_body(Function& function, LineShapes& shapes, std::vector<Diagnostic>& warnings);
 
 // Whether control may run off its end.
 bool falls_through(const Block& block);

@@ -6,7 +6,6 @@
 #include "engine/mir/declarations.h"
 #include "engine/mir/function_state.h"
 #include "engine/mir/opaque.h"
-#include "engine/mir/pending_check.h"
 
 namespace remir {
 namespace {
@@ -55,9 +54,12 @@ void Function::State::link(Instr& instr, Block& block, Instr* before) {
     VirtualRegister& entry = (*this)[operand.reg];
     entry.may_be_killed |= operand.has(Operand::kKilled);
     MentionList& list = operand.is_def() ? entry.defs : instr.is_debug ? entry.debug_users : entry.users;
-    if (!list.ends_with(instr)) list.append(mentions[used++], instr);
+    if (!list.ends_among(mentions.first(used))) list.append(mentions[used++], instr);
   }
-  instr.mentions = arena.shorten(mentions, used);
+  instr.mentions = arena.shorten(mentions, used).data();
+  mention_count += instr.mention_count = used;
+  debug_instr_count += instr.is_debug;
+  ++instr_count;
 }
 
 void Function::State::unlink(Instr& instr) {
@@ -65,22 +67,24 @@ void Function::State::unlink(Instr& instr) {
   (instr.next == nullptr ? instr.block->last : instr.next->previous) = instr.previous;
   instr.block = nullptr;
   instr.previous = instr.next = nullptr;
-  for (Mention& mention : instr.mentions) mention.list->remove(mention);
+  for (Mention& mention : std::span(instr.mentions, instr.mention_count)) mention.list->remove(mention);
+  mention_count -= instr.mention_count;
+  debug_instr_count -= instr.is_debug;
+  --instr_count;
   for (const Operand& operand : instr.operands) {
     if (operand.is_virtual()) (*this)[operand.reg].has_lost_mention = true;
   }
 }
 
 Instr& Function::make(const Instr& prototype, std::span<const Operand> operands) {
-  Instr& instr = state_->arena.make<Instr>(prototype);
+  Instr& instr = state_->instr_arena.make<Instr>(prototype);
   instr.operands = state_->arena.copy(operands);
   if (instr.info != nullptr) instr.opcode = instr.info->name.view();
   instr.is_debug = instr.is(Common::kDebugValue, Common::kDebugPhi);
   instr.is_from_source = false;
   instr.block = nullptr;
   instr.previous = instr.next = nullptr;
-  instr.mentions = {};
-  instr.line = nullptr;
+  instr.line = 0;
   count_operands(instr);
   return instr;
 }
@@ -92,12 +96,11 @@ std::span<const MemOperand> Function::keep(std::span<const MemOperand> memory) {
 }
 
 void Function::before_next_change(std::function<void()> check) { state_->before_change = std::move(check); }
-
-void run_pending_check(const Function& function) { function.state().announce_change(); }
+void Function::run_pending_check() const { state_->announce_change(); }
 
 void Function::insert(Instr& instr, Block& block, Instr* before) {
   state_->announce_change();
-  instr.line = nullptr;
+  instr.line = 0;
   instr.in_bundle = instr.bundled_with_previous = before != nullptr && before->bundled_with_previous;
   state_->journal.emplace_back(&instr);
   attach(*state_, instr, block, before);
@@ -147,7 +150,7 @@ void Function::set_kind(Reg reg, const RegisterKind& kind) {
 void Function::set_live_ins(Block& block, std::vector<LiveIn> live_ins) {
   const auto assign = [&state = *state_, &block](std::vector<LiveIn> list, int step) {
     block.live_ins = std::move(list);
-    state.block_texts[block.index]->live_in_changes += step;
+    state.block_texts[block.index].live_in_changes += step;
     for (FunctionObserver* observer : state.observers) observer->live_ins_changed(block);
   };
   state_->on_roll_back([assign, old = block.live_ins] { assign(old, -1); });
@@ -156,11 +159,12 @@ void Function::set_live_ins(Block& block, std::vector<LiveIn> live_ins) {
 
 void Function::set_field(std::string_view path, std::string_view yaml) {
   State& state = *state_;
-  state.on_roll_back([&state, old = state.header] {
-    state.header = old;
+  const auto forget_places = [&state, moves_registers = path.starts_with("registers")] {
     state.last_map_path.clear();
-  });
-  state.last_map_path.clear();
+    state.has_read_declarations &= !moves_registers;
+  };
+  state.on_roll_back([&state, forget_places, old = state.header] { state.header = old, forget_places(); });
+  forget_places();
   state.header.set(path, yaml);
 }
 

@@ -69,16 +69,6 @@ uint32_t declared_number(const YamlNode& item) {
   return number ? *number : number_in<uint32_t>(required(item, "id"));
 }
 
-std::vector<Declaration> declarations_in(const State& state, const Header& header) {
-  std::vector<Declaration> declarations;
-  declarations.reserve(state.registers.size());
-  for_each_item(header, "registers", [&](const YamlNode& item) {
-    const uint32_t number = declared_number(item);
-    declarations.push_back({item, number, state.register_numbered(number)});
-  });
-  return declarations;
-}
-
 StackObject read_stack_object(State& state, const YamlNode& item, bool is_fixed) {
   const int64_t id = number_in<uint32_t>(required(item, "id"));
   StackObject object{.index = is_fixed ? -1 - id : id, .type = "default", .stack_id = "default"};
@@ -169,15 +159,9 @@ void update_registers(const Function& function, Header& header) {
     return state[reg].kind.name == 0 ? "_" : function.text(state[reg].kind.name);
   };
   std::vector<TextEdit> edits;
-  // An edit of the header moves the list's text.
-  const bool is_as_read = !has_list || (!state.declarations.empty() &&
-                                        state.file.contains(state.declarations[0].item.text().begin()) &&
-                                        state.file.contains(header.find("registers")->text().begin()));
-  const std::vector<Declaration> moved =
-      is_as_read ? std::vector<Declaration>() : declarations_in(state, header);
-  const std::vector<Declaration>& declarations = is_as_read ? state.declarations : moved;
+  const std::vector<Declaration>& declarations = state.declarations;
   if (has_changed_class) edits.reserve(declarations.size() + 2);
-  for (const auto& [item, number, reg] : declarations) {
+  for (const auto& [item, reg] : declarations) {
     if (!reg.is_virtual() || state[reg].kind.name == state[reg].kind_as_read.name) continue;
     const std::optional<std::string_view> old = leading_class(item);
     edits.push_back(old ? TextEdit{*old, std::string(class_of(reg))}
@@ -212,11 +196,14 @@ RegisterKind kind_named(Function& function, std::string_view name) {
 void read_declarations(const Function& function) {
   State& state = function.state();
   if (std::exchange(state.has_read_declarations, true)) return;
-  state.declarations = declarations_in(state, state.header);
-  for (const auto& [item, number, reg] : state.declarations) {
+  state.declarations.clear();
+  state.declarations.reserve(state.registers.size());
+  for_each_item(state.header, "registers", [&](const YamlNode& item) {
+    const uint32_t number = declared_number(item);
+    const Reg reg = state.declarations.emplace_back(item, state.register_numbered(number)).reg;
     state.next_register_number = std::max(state.next_register_number, uint64_t{number} + 1);
     if (reg.is_virtual()) state[reg].is_declared = true;
-  }
+  });
 }
 
 void read_declared_classes(Function& function) {

@@ -18,7 +18,9 @@ struct Line {
   Line(std::string_view text, std::string_view document, std::string_view usual_ending) {
     const char* start = text.begin();
     while (start > document.begin() && start[-1] != '\n') --start;
-    const char* newline = line_end(text.end(), document.end());
+    const char* newline = text.end() < document.end() && *text.end() == '\n'
+                              ? text.end()
+                              : line_end(text.end(), document.end());
     const char* end = newline[-1] == '\r' ? std::max(newline - 1, text.end()) : newline;
     indent = {start, skip_blanks(start, text.begin())};
     after = {text.end(), end};
@@ -33,33 +35,53 @@ struct Line {
 
 class BodyEditor {
  public:
-  BodyEditor(const Function& function, bool reprint, std::vector<TextEdit>& edits)
-      : function_(function), state_(function.state()), reprint_(reprint), edits_(edits) {}
+  BodyEditor(const Function& function, bool reprint, std::vector<Splice>& edits)
+      : function_(function),
+        state_(function.state()),
+        reprint_(reprint),
+        edits_(edits),
+        is_suspect_(state_.instrs_as_read.size() + 1) {
+    for (const VirtualRegister* entry : state_.registers) {
+      if (entry->kind == entry->kind_as_read &&
+          !(entry->has_lost_mention && (entry->has_def_without_class || entry->defs.size() == 0)))
+        continue;
+      for (const MentionList* list : {&entry->defs, &entry->users, &entry->debug_users})
+        list->for_each([&](const Instr* instr) { is_suspect_[instr->line] = true; });
+    }
+  }
 
   void edit(const BlockText& text) {
     if (text.live_in_changes != 0) edit_live_ins(text);
-    const std::span<const Instr* const> lines =
-        std::span(state_.instrs_as_read).subspan(text.first_instr, text.instr_count);
     const Instr* instr = text.block.first;
-    for (const Instr* line : lines) {
+    for (uint32_t number = text.first_instr + 1; number <= text.first_instr + text.instr_count; ++number) {
+      const Instr* line = state_.instrs_as_read[number - 1];
       // New instructions go just above the next old line, below any comments, which may be CHECK lines.
-      for (; instr != nullptr && instr->line == nullptr; instr = instr->next) {
+      for (; instr != nullptr && instr->line == 0; instr = instr->next) {
         if (line->bundled_with_previous && !instr->in_bundle) break;
-        insert_before(line->source, print_instr(function_, *instr));
+        insert_before(line->source, printed(*instr));
       }
-      if (instr == nullptr || instr->line != line) {
+      if (instr == nullptr || instr->line != number) {
         remove(line->source);
         continue;
       }
-      if (reprint_ || instr != line || is_untrue(*instr))
-        edits_.push_back({line->source, print_instr(function_, *instr)});
+      if (reprint_ || instr != line || (is_suspect_[number] && is_untrue(*instr)))
+        edits_.emplace_back(line->source, printed(*instr));
       instr = instr->next;
     }
-    for (; instr != nullptr; instr = instr->next)
-      insert_after(text, text.last_line, print_instr(function_, *instr));
+    for (; instr != nullptr; instr = instr->next) insert_after(text, text.last_line, printed(*instr));
   }
 
  private:
+  std::string_view printed(const Instr& instr) {
+    TextBuilder text;
+    append_instr(function_, instr, text);
+    return arena_.copy_text(text.view());
+  }
+
+  void insert_at(const char* at, std::initializer_list<std::string_view> texts) {
+    for (const std::string_view text : texts) edits_.emplace_back(std::string_view(at, 0), text);
+  }
+
   Line line_of(std::string_view text) const { return {text, state_.source, state_.header.line_ending()}; }
 
   // Whether a change elsewhere leaves the line with a class or type that is wrong, or without one that is
@@ -81,24 +103,17 @@ class BodyEditor {
 
   void insert_before(std::string_view next, std::string_view text) {
     const Line line = line_of(next);
-    TextBuilder added;
-    line.starts_with_text ? added << line.indent << text << line.ending
-                          : added << text << line.ending << line.indent;
-    edits_.push_back({(line.starts_with_text ? line.whole : next).substr(0, 0), std::string(added.view())});
+    line.starts_with_text ? insert_at(line.whole.begin(), {line.indent, text, line.ending})
+                          : insert_at(next.begin(), {text, line.ending, line.indent});
   }
 
   // In the indentation of the block's last line, or a step in from its label.
   void insert_after(const BlockText& block, std::string_view previous, std::string_view text) {
     const Line line = line_of(previous);
-    const bool is_empty = block.last_line.begin() == block.block.label.begin();
-    const std::string indent = fmt::format("{}{}", line_of(block.last_line).indent, is_empty ? "  " : "");
-    if (line.whole.ends_with('\n')) {
-      edits_.push_back(
-          {line.whole.substr(line.whole.size()), fmt::format("{}{}{}", indent, text, line.ending)});
-    } else {
-      edits_.push_back(
-          {line.whole.substr(line.whole.size()), fmt::format("{}{}{}", line.ending, indent, text)});
-    }
+    const std::string_view indent = line_of(block.last_line).indent;
+    const std::string_view step = block.last_line.begin() == block.block.label.begin() ? "  " : "";
+    line.whole.ends_with('\n') ? insert_at(line.whole.end(), {indent, step, text, line.ending})
+                               : insert_at(line.whole.end(), {line.ending, indent, step, text});
   }
 
   // A comment on the line stays.
@@ -111,11 +126,13 @@ class BodyEditor {
   }
 
   void edit_live_ins(const BlockText& text) {
-    std::string list;
+    std::string joined;
     for (const LiveIn& live_in : text.block.live_ins) {
-      list += fmt::format("{}{}{}{}", list.empty() ? "liveins: " : ", ", function_.register_name(live_in.reg),
-                          live_in.lane_mask.empty() ? "" : ":", live_in.lane_mask);
+      joined +=
+          fmt::format("{}{}{}{}", joined.empty() ? "liveins: " : ", ", function_.register_name(live_in.reg),
+                      live_in.lane_mask.empty() ? "" : ":", live_in.lane_mask);
     }
+    std::string_view list = arena_.copy_text(joined);
     for (const std::string_view old : text.live_in_lines) {
       list.empty() ? remove(old) : edits_.push_back({old, std::exchange(list, "")});
     }
@@ -131,7 +148,9 @@ class BodyEditor {
   const Function& function_;
   const Function::State& state_;
   bool reprint_;
-  std::vector<TextEdit>& edits_;
+  std::vector<Splice>& edits_;
+  Arena arena_;                   // holds their texts
+  std::vector<bool> is_suspect_;  // by line: whether `is_untrue` may hold
 };
 
 }  // namespace
@@ -139,18 +158,17 @@ class BodyEditor {
 void print_function(const Function& function, bool reprint, std::string& out) {
   const Function::State& state = function.state();
   const bool is_changed = function.is_changed() || state.has_forgotten_changes;
-  std::vector<TextEdit> edits;
+  if (!is_changed && !reprint) return void(out += state.source);
+  std::vector<Splice> edits;
+  edits.reserve(state.journal.size() + 4);
+  Header header = state.header;
   if (is_changed) {
-    edits.reserve(state.journal.size());
-    Header header = state.header;
     update_declarations(function, header);
     update_instr_references(function, header);
     header.list_edits(edits);
   }
-  if (is_changed || reprint) {
-    BodyEditor editor(function, reprint, edits);
-    for (const auto& block : state.block_texts) editor.edit(*block);
-  }
+  BodyEditor editor(function, reprint, edits);
+  for (const BlockText& block : state.block_texts) editor.edit(block);
   apply_edits(state.source, edits, out);
 }
 

@@ -12,17 +12,10 @@
 namespace remir {
 
 Function::State::State(const SourceFile& file, std::string_view source, const IrIndex& ir)
-    : file(file),
-      source(source),
-      ir(ir),
-      header(file, source),
-      instrs_as_read(&arena),
-      registers_by_number(&arena) {}
+    : file(file), source(source), ir(ir), header(file, source) {}
 
 std::string_view Function::State::keep(std::string_view text) {
-  if (file.contains(text.begin())) return text;
-  const std::span<char> kept = arena.copy<char>(text);
-  return {kept.data(), kept.size()};
+  return file.contains(text.begin()) ? text : arena.copy_text(text);
 }
 
 std::string_view Function::State::keep_unquoted(std::string_view scalar) {
@@ -51,7 +44,7 @@ std::string_view Function::source() const { return state_->source; }
 std::span<const Instr* const> Function::opaque_instrs() const { return state_->opaque_instrs; }
 
 Block* Function::block_numbered(int64_t number) const {
-  const std::vector<Block*>& blocks = state_->blocks;
+  const std::span<Block* const> blocks = core_.blocks;
   if (static_cast<uint64_t>(number) < blocks.size() && blocks[number]->number == number)
     return blocks[number];
   const auto found = state_->misnumbered_blocks.find(number);
@@ -152,9 +145,5 @@ unsigned Function::bits_by_table(const Operand& operand) const {
     return operand.subreg < tables.subregs.size() ? tables.subregs[operand.subreg].bits : 0;
   return operand.reg.id < tables.registers.size() ? tables.registers[operand.reg.id].bits : 0;
 }
-
-std::vector<Instr*> Function::defs(Reg reg) const { return (*state_)[reg].defs.instrs(); }
-std::vector<Instr*> Function::users(Reg reg) const { return (*state_)[reg].users.instrs(); }
-std::vector<Instr*> Function::debug_users(Reg reg) const { return (*state_)[reg].debug_users.instrs(); }
 
 }  // namespace remir

@@ -57,6 +57,10 @@ class Function {
   std::string_view source() const;
   std::span<Block* const> blocks() const { return core_.blocks; }
   Block* block_numbered(int64_t number) const;
+  // Of the instructions that are in its blocks now.
+  uint32_t instr_count() const { return core_.instr_count; }
+  bool has_debug_instrs() const { return core_.debug_instr_count != 0; }
+  bool has_virtual_operands() const { return core_.mention_count != 0; }
   // The first instruction as read of each opcode that is opaque; see opaque.h for the warning.
   std::span<const Instr* const> opaque_instrs() const;
 
@@ -94,9 +98,11 @@ class Function {
   uint32_t def_count(Reg reg) const { return core_[reg].defs.size(); }
   uint32_t user_count(Reg reg) const { return core_[reg].users.size(); }  // without debug instructions
   // These take time by the number of results.
-  std::vector<Instr*> defs(Reg reg) const;
-  std::vector<Instr*> users(Reg reg) const;  // without debug instructions
-  std::vector<Instr*> debug_users(Reg reg) const;
+  std::vector<Instr*> defs(Reg reg) const { return core_[reg].defs.instrs(); }
+  std::vector<Instr*> users(Reg reg) const {
+    return core_[reg].users.instrs();
+  }  // without debug instructions
+  std::vector<Instr*> debug_users(Reg reg) const { return core_[reg].debug_users.instrs(); }
   // `visit` must change no instruction.
   template <class Visit>
   void for_each_user(Reg reg, Visit visit) const {
@@ -112,6 +118,8 @@ class Function {
 
   // Calls `check` once, just before the next change. If it throws, that change is not made.
   void before_next_change(std::function<void()> check);
+  // Calls it now, for an analysis that suspects a fault.
+  void run_pending_check() const;
 
   // Every change below can be rolled back.
   void insert(Instr& instr, Block& block, Instr* before);  // at the end if `before` is null

@@ -17,7 +17,7 @@ struct FunctionCore {
     Instr* instr = nullptr;
     Block* erased_from = nullptr;  // null if it was inserted
     Instr* before = nullptr;
-    const Instr* line = nullptr;
+    uint32_t line = 0;
   };
 
   VirtualRegister& operator[](Reg reg) const { return *registers[reg.index()]; }
@@ -26,8 +26,9 @@ struct FunctionCore {
   Subtarget subtarget;
   NameTable names{arena};
   std::pmr::vector<VirtualRegister*> registers{&arena};
-  std::vector<Block*> blocks;
-  std::pmr::vector<Undo> journal{&arena};
+  std::pmr::vector<Block*> blocks{&arena};
+  std::vector<Undo> journal;
+  uint32_t instr_count = 0, debug_instr_count = 0, mention_count = 0;
 };
 
 }  // namespace remir

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <memory_resource>
@@ -22,11 +23,15 @@ namespace remir {
 
 // A block, and where its parts stand in the file.
 struct BlockText {
+  explicit BlockText(Arena* arena)
+      : block{.successors = std::pmr::vector<Block*>(arena), .predecessors = std::pmr::vector<Block*>(arena)},
+        live_in_lines(arena) {}
+
   Block block;
-  std::vector<std::string_view> live_in_lines;  // each from `liveins:` to its last register
-  std::string_view last_heading;                // the label, or the successors if they are listed
-  std::string_view last_line;                   // the last thing in the block that is no comment
-  uint32_t first_instr = 0;                     // in `instrs_as_read`
+  std::pmr::vector<std::string_view> live_in_lines;  // each from `liveins:` to its last register
+  std::string_view last_heading;                     // the label, or the successors if they are listed
+  std::string_view last_line;                        // the last thing in the block that is no comment
+  uint32_t first_instr = 0;                          // in `instrs_as_read`
   uint32_t instr_count = 0;
   uint32_t live_in_changes = 0;
   bool lists_successors = false;
@@ -41,7 +46,6 @@ struct UnknownNames {
 // An item of `registers:`.
 struct Declaration {
   YamlNode item;
-  uint32_t number;
   Reg reg;  // $noreg if the body has no such register
 };
 
@@ -52,7 +56,7 @@ struct Function::State : FunctionCore {
   std::string_view keep(std::string_view text);
   std::string_view keep_unquoted(std::string_view scalar);
   Reg add_register() {
-    registers.push_back(&arena.make<VirtualRegister>());
+    registers.push_back(&register_arena.make<VirtualRegister>());
     return Reg::of_virtual(registers.size() - 1);
   }
   // $noreg if the text has no such virtual register.
@@ -71,6 +75,7 @@ struct Function::State : FunctionCore {
     restorers.push_back(std::move(restore));
   }
 
+  Arena instr_arena, register_arena;  // apart, so that a walk over either reads memory in order
   const SourceFile& file;
   std::string_view source;
   const IrIndex& ir;
@@ -78,18 +83,18 @@ struct Function::State : FunctionCore {
   std::string_view name;
   IrFunction ir_function;
 
-  std::vector<std::unique_ptr<BlockText>> block_texts;
+  std::pmr::deque<BlockText> block_texts{&arena};
   std::unordered_map<int64_t, Block*> misnumbered_blocks;  // those whose number is not their index
-  std::pmr::vector<const Instr*> instrs_as_read;
+  std::pmr::vector<const Instr*> instrs_as_read{&arena};
   std::vector<const Instr*> opaque_instrs;
 
-  std::pmr::vector<Reg> registers_by_number;          // for numbers that are dense enough
+  std::span<Reg> registers_by_number;                 // for numbers that are dense enough
   std::unordered_map<uint64_t, Reg> other_registers;  // by a large number, or by a NameId shifted left by 32
   uint64_t next_register_number = 0;
   bool has_read_declarations = false;
-  std::vector<Declaration> declarations;  // stale once `registers:` is edited
+  std::vector<Declaration> declarations;
   std::array<LowLevelType, 16> recent_types;
-  std::array<RegisterKind, 16> recent_classes;
+  std::array<RegisterKind, 32> recent_classes;
   UnknownNames unknown_registers, unknown_subregs;
 
   std::optional<std::vector<StackObject>> stack;

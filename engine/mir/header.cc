@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/base/short_text.h"
 #include "engine/mir/limits.h"
 
 namespace remir {
@@ -57,7 +58,8 @@ Header::Header(const SourceFile& file, std::string_view document) : file_(&file)
 }
 
 const Header::Entry* Header::entry(std::string_view key) const {
-  const auto found = std::ranges::find(entries_, key, &Entry::key);
+  const auto found =
+      std::ranges::find_if(entries_, [&](const Entry& each) { return same_text(each.key, key); });
   return found == entries_.end() ? nullptr : &*found;
 }
 
@@ -70,9 +72,11 @@ std::optional<YamlNode> Header::find(std::string_view path) const {
 
 std::vector<std::string_view> Header::texts() const {
   std::vector<std::string_view> texts;
-  texts.reserve(entries_.size());
   for (const Entry& entry : entries_) {
-    if (entry.key != "body") texts.push_back(entry.value.text());
+    if (entry.key == "body") continue;
+    const std::string_view text = entry.edited ? *entry.edited : entry.text;
+    if (texts.empty() || texts.back().end() != text.begin()) texts.push_back(text);
+    texts.back() = {texts.back().begin(), text.end()};
   }
   return texts;
 }
@@ -155,10 +159,13 @@ void Header::edit_list(std::string_view key, std::vector<TextEdit> edits,
   apply(top, edits);
 }
 
-void Header::list_edits(std::vector<TextEdit>& edits) const {
+void Header::list_edits(std::vector<Splice>& edits) const {
   for (const Entry& entry : entries_) {
-    if (entry.edited)
-      edits.push_back({entry.text, entry.text.empty() ? *entry.edited + new_line(column_) : *entry.edited});
+    if (!entry.edited) continue;
+    edits.emplace_back(entry.text, *entry.edited);
+    if (!entry.text.empty()) continue;
+    edits.emplace_back(entry.text, line_ending_);
+    edits.insert(edits.end(), column_, {entry.text, " "});
   }
 }
 

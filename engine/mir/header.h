@@ -20,7 +20,7 @@ class Header {
 
   // The value at a path of keys with dots between them. It lasts until the next edit.
   std::optional<YamlNode> find(std::string_view path) const;
-  // The text of every key but `body`.
+  // The text of every key but `body`, in a few pieces.
   std::vector<std::string_view> texts() const;
   bool ends_with_marker() const { return ends_with_marker_; }
   std::string_view line_ending() const { return line_ending_; }
@@ -30,8 +30,8 @@ class Header {
   void edit_list(std::string_view key, std::vector<TextEdit> edits, std::span<const std::string> items);
   // The edit that sets `path` within a map, such as an item of such a list.
   TextEdit edit_to_set(const YamlNode& map, std::string_view path, std::string_view yaml) const;
-  // Appends the edits that turn the document as it was read into this one.
-  void list_edits(std::vector<TextEdit>& edits) const;
+  // Appends the edits that turn the document as it was read into this one. They last until the next edit.
+  void list_edits(std::vector<Splice>& edits) const;
 
  private:
   struct Entry {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -74,10 +75,12 @@ struct Instr {
   bool bundled_with_previous = false;
   Common opaque_common = Common::kNone;  // see `common`
   bool is_debug = false;
-  bool is_from_source = false;      // `source` is this very instruction's text
-  std::string_view annotations;     // `pre-instr-symbol`, `pcsections`, `mmra` and the like, as written
-  std::string_view debug_number;    // the N of `debug-instr-number N`
-  std::string_view debug_location;  // what follows `debug-location`
+  bool is_from_source = false;  // `source` is this very instruction's text
+  uint16_t mention_count = 0;
+  NameId annotations = 0;     // `pre-instr-symbol`, `pcsections`, `mmra` and the like, as written
+  NameId debug_number = 0;    // the N of `debug-instr-number N`
+  NameId debug_location = 0;  // what follows `debug-location`
+  uint32_t line = 0;  // which instruction as read, from 1, has lent it its line; 0 if it needs a new one
   // Its text in the file, or that of the instruction it stands for: the place that messages name.
   std::string_view source;
 
@@ -86,8 +89,7 @@ struct Instr {
   Instr* previous = nullptr;
   Instr* next = nullptr;
   uint64_t order = 0;           // grows along its block
-  std::span<Mention> mentions;  // its entries in the use lists
-  const Instr* line = nullptr;  // the instruction as read whose line it has; null if it needs a new one
+  Mention* mentions = nullptr;  // its entries in the use lists
 
   std::span<Operand> explicit_operands() const { return operands.first(explicit_count); }
   std::span<Operand> implicit_operands() const { return operands.subspan(explicit_count); }
@@ -113,8 +115,8 @@ struct Block {
   std::string_view label;  // from `bb.` to before the colon
   Instr* first = nullptr;
   Instr* last = nullptr;
-  std::vector<Block*> successors;  // as listed, or else inferred as llc does
-  std::vector<Block*> predecessors;
+  std::pmr::vector<Block*> successors;  // as listed, or else inferred as llc does
+  std::pmr::vector<Block*> predecessors;
   std::vector<LiveIn> live_ins;
 };
 

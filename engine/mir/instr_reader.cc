@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <utility>
 
@@ -14,8 +13,6 @@
 
 namespace remir {
 namespace {
-
-constexpr ptrdiff_t kLongestTail = SourceFile::kPadding;
 
 bool is_implicit(const Operand& operand) { return operand.has(Operand::kImplicit); }
 
@@ -66,69 +63,37 @@ void add_omitted_operands(Function::State& state, Instr& instr) {
 
 uint32_t instr_flag_named(std::string_view word) { return flags_named(kInstrFlagWords, word); }
 
-InstrReader::InstrReader(Function& function, Scanner& scanner)
-    : function_(function),
-      state_(function.state()),
-      in_(scanner),
-      operand_reader_(function, scanner),
-      operands_(&state_.arena),
-      memory_(&state_.arena) {
-  operands_.resize(16);
-}
-
 void InstrReader::count_operands_read(size_t count) {
   operands_read_ += count;
-  if (operands_read_ > limits::kOperandsPerFunction) {
-    in_.fail({in_.at, in_.at},
-             fmt::format("a function may have at most {} operands", limits::kOperandsPerFunction));
-  }
+  if (operands_read_ > limits::kOperandsPerFunction)
+    in_.too_many({in_.at, in_.at}, limits::kOperandsPerFunction, "operands");
 }
 
-void InstrReader::make_room() {
+Operand& InstrReader::add_operand() {
   if (operands_.size() == limits::kOperandsPerInstr) {
     in_.fail({in_.at, in_.at},
              fmt::format("an instruction may have at most {} operands", limits::kOperandsPerInstr));
   }
-  operands_.resize(std::min(2 * count_, limits::kOperandsPerInstr));
+  return operands_.emplace_back();
 }
 
-// At the first implicit operand: takes the rest of the line if it has been read before.
-bool InstrReader::repeat_tail() {
-  const char* end = in_.at;
-  uint32_t newlines = 0;
-  for (; newlines == 0 && end - in_.at < kLongestTail; end += sizeof(Letters))
-    newlines = where(load_letters(end) == '\n');
-  if (newlines == 0) return false;
-  tail_start_ = count_;
-  new_tail_ = {in_.at, end - sizeof(Letters) + std::countr_zero(newlines)};
-  const Tail& tail = recent_tails_[quick_hash(new_tail_) % recent_tails_.size()];
-  if (!same_text(tail.text, new_tail_)) return false;
-  for (const Operand& operand : tail.operands) add_operand() = operand;
-  in_.at = std::exchange(new_tail_, {}).end();
-  return true;
-}
-
-// Only if it is nothing but implicit physical registers, which mean the same on any line.
-void InstrReader::remember_tail(const Instr& instr) {
-  const std::span<const Operand> operands = instr.implicit_operands();
-  const bool is_plain = in_.at == new_tail_.end() && tail_start_ == instr.explicit_count &&
-                        !operand_reader_.met_unknown_name && instr.memory.empty() &&
-                        instr.annotations.empty() && instr.debug_number.empty() &&
-                        instr.debug_location.empty() && std::ranges::all_of(operands, &Operand::is_physical);
-  if (is_plain) recent_tails_[quick_hash(new_tail_) % recent_tails_.size()] = {new_tail_, operands};
+void InstrReader::note_item(const char* start, Item::Role role) {
+  in_.skip_space();
+  if (!shapes_.line().empty())
+    items_.push_back({{start, in_.at}, role, static_cast<uint16_t>(operands_.size() - 1)});
 }
 
 void InstrReader::read_results() {
-  uint16_t flags = operand_reader_.register_flags();
-  if (flags == 0 && !operand_reader_.at_register()) return;
-  while (true) {
-    Operand& result = add_operand();
-    result.flags = flags | Operand::kDef;
-    operand_reader_.read_register(result);
-    if (!in_.take(',')) break;
+  const char* start = in_.at;
+  if (register_flags() == 0 && !at_register()) return;
+  in_.at = start;
+  do {
     in_.skip_space();
-    flags = operand_reader_.register_flags();
-  }
+    start = in_.at;
+    const uint16_t flags = register_flags();
+    read_register(add_operand(), flags | Operand::kDef);
+    note_item(start, Item::kResult);
+  } while (in_.take(','));
   if (!in_.take('=')) in_.expected("'='");
   in_.skip_space();
 }
@@ -164,91 +129,138 @@ void InstrReader::read_annotation(Instr& instr) {
   const std::string_view value = in_.balanced(true);
   if (value.empty()) in_.expected(fmt::format("a value after '{}'", word));
   if (word == "debug-location") {
-    instr.debug_location = value;
+    instr.debug_location = function_.intern(value);
   } else if (word == "debug-instr-number") {
-    instr.debug_number = value;
+    instr.debug_number = function_.intern(value);
   } else {
-    instr.annotations = {instr.annotations.empty() ? word.begin() : instr.annotations.begin(), value.end()};
+    annotations_ = {annotations_.empty() ? word.begin() : annotations_.begin(), value.end()};
   }
 }
 
 void InstrReader::read_operands(Instr& instr) {
   bool is_directive = instr.is(Common::kFrameDirective);
-  bool may_repeat = !is_directive;
   // llc takes a comma after the last operand too.
   while (!in_.at_operands_end()) {
-    if (*in_.at == 'i' && std::exchange(may_repeat, false) && repeat_tail()) return;
-    may_be_unsorted_ |= count_ != 0 && is_implicit(operands_[count_ - 1]);
+    const char* start = in_.at;
+    Item::Role role = Item::kOperand;
     if (std::exchange(is_directive, false)) {
       read_frame_directive();
-    } else if (!operand_reader_.read(add_operand())) {
-      --count_;
+    } else if (!read_operand(add_operand())) {
+      operands_.pop_back();
+      role = Item::kAnnotation;
       read_annotation(instr);
     }
-    if (*in_.at != ',') {
-      in_.skip_space();
-      if (in_.at_operands_end()) return;
-      if (*in_.at != ',') in_.expected("',' before the next operand");
-    }
-    ++in_.at;
+    note_item(start, role);
+    if (in_.at_operands_end()) return;
+    if (!in_.take(',')) in_.expected("',' before the next operand");
     in_.skip_space();
     if (in_.at == state_.file.text().end()) in_.expected("an operand");
   }
 }
 
-void InstrReader::read_memory(Instr& instr) {
-  memory_.clear();
-  do {
-    in_.skip_space();
-    if (*in_.at != '(') in_.expected("a memory operand in brackets");
-    count_operands_read(1);
-    memory_.push_back(read_memory_operand(function_, in_.brackets()));
-    in_.skip_space();
-  } while (in_.take(',') && (in_.skip_space(), !in_.at_line_end()));
-  instr.memory = state_.arena.copy<MemOperand>(memory_);
+// What follows the operands.
+void InstrReader::read_rest(Instr& instr) {
+  if (!annotations_.empty()) instr.annotations = function_.intern(annotations_);
+  if (in_.take("::")) {
+    memory_.clear();
+    do {
+      in_.skip_space();
+      if (*in_.at != '(') in_.expected("a memory operand in brackets");
+      count_operands_read(1);
+      memory_.push_back(read_memory_operand(function_, in_.brackets()));
+      in_.skip_space();
+    } while (in_.take(',') && (in_.skip_space(), !in_.at_line_end()));
+    instr.memory = state_.arena.copy<MemOperand>(memory_);
+  }
+  count_operands_read(instr.operands.size());
 }
 
 void InstrReader::describe(Instr& instr, const OpcodeInfo* opcode) {
-  if (opcode != nullptr && !operand_reader_.met_unknown_name && has_layout_of(instr, *opcode)) {
+  if (opcode != nullptr && !met_unknown_name_ && has_layout_of(instr, *opcode)) {
     instr.info = opcode;
     if (!opcode->is(kCall)) add_omitted_operands(state_, instr);
     return undo_sign_extension(instr);
   }
-  const NameId id = function_.intern(instr.opcode);
-  if (id >= is_listed_as_opaque_.size()) is_listed_as_opaque_.resize(2 * id);
-  if (!is_listed_as_opaque_[id]) state_.opaque_instrs.push_back(&instr);
-  is_listed_as_opaque_[id] = true;
+  if (opaque_opcodes_.insert(instr.opcode).second) state_.opaque_instrs.push_back(&instr);
+}
+
+// Null if the line needs reading in full after all. Up to there, this does only what that will do again.
+Instr* InstrReader::repeat(const LineShapes::Shape& shape) {
+  Instr& instr = state_.instr_arena.make<Instr>();
+  instr.operands = state_.arena.copy(shape.operands);
+  instr.flags = shape.flags;
+  instr.results = shape.results;
+  instr.explicit_count = shape.explicit_count;
+  bool has_negative = false;
+  for (const LineShapes::Gap& gap : shape.gaps) {
+    in_.at += gap.distance;
+    if (gap.is_number) [[likely]] {
+      if (!read_number(instr.operands[gap.operand], gap.reg_class)) return nullptr;
+    } else if (gap.role == Item::kAnnotation) {
+      read_annotation(instr);
+      in_.skip_space();
+    } else {
+      const Operand& old = shape.operands[gap.operand];
+      Operand& operand = instr.operands[gap.operand] = {};
+      gap.role == Item::kResult ? read_register(operand, register_flags() | Operand::kDef)
+                                : void(read_operand(operand));
+      in_.skip_space();
+      // These decide whether it has its opcode's operands.
+      if (operand.kind != old.kind || met_unknown_name_ ||
+          (is_implicit(operand) && !operand.is_virtual() && operand.reg != old.reg))
+        return nullptr;
+      has_negative |= operand.value < 0;
+    }
+    if (*in_.at != gap.next_letter) return nullptr;
+  }
+  in_.at = shapes_.line().end();
+  read_rest(instr);
+  instr.info = shape.info;
+  instr.opcode = shape.info->name.view();
+  instr.opaque_common = shape.info->common;
+  if (has_negative) undo_sign_extension(instr);
+  return &instr;
+}
+
+Instr& InstrReader::read_in_full() {
+  Instr& instr = state_.instr_arena.make<Instr>();
+  operands_.clear();
+  items_.clear();
+  read_results();
+  read_opcode(instr);
+  const OpcodeInfo* opcode = description_ != nullptr ? description_->find_opcode(instr.opcode) : nullptr;
+  instr.opaque_common = opcode != nullptr ? opcode->common : common_opcode(instr.opcode);
+  read_operands(instr);
+  bool has_shape = in_.at == shapes_.line().end() && !instr.is(Common::kFrameDirective);
+  instr.operands = state_.arena.copy<Operand>(operands_);
+  read_rest(instr);
+  count_operands(instr);
+  // As llc does, except for inline assembly, whose operands come in groups.
+  if (std::ranges::any_of(instr.explicit_operands(), is_implicit) && !instr.is(Common::kInlineAsm)) {
+    move_implicit_operands_last(instr);
+    has_shape = false;
+  }
+  if (description_ != nullptr) describe(instr, opcode);
+  if (has_shape && instr.info != nullptr && instr.operands.size() == operands_.size())
+    shapes_.add(function_, instr, items_);
+  return instr;
 }
 
 Instr& InstrReader::read() {
-  Instr& instr = state_.arena.make<Instr>();
   const char* start = in_.at;
-  count_ = 0;
-  new_tail_ = {};
-  operand_reader_.met_unknown_name = operand_reader_.met_block = may_be_unsorted_ = false;
-  read_results();
-  read_opcode(instr);
-  const bool has_target = state_.subtarget.target != nullptr;
-  const OpcodeInfo* opcode = has_target ? state_.subtarget.description().find_opcode(instr.opcode) : nullptr;
-  instr.opaque_common = opcode != nullptr ? opcode->common : common_opcode(instr.opcode);
-  read_operands(instr);
-  if (in_.take("::")) read_memory(instr);
-  count_operands_read(count_);
-  instr.operands = state_.arena.copy<Operand>({operands_.data(), count_});
-  count_operands(instr);
-  // As llc does, except for inline assembly, whose operands come in groups.
-  if (may_be_unsorted_ && std::ranges::any_of(instr.explicit_operands(), is_implicit) &&
-      !instr.is(Common::kInlineAsm)) {
-    move_implicit_operands_last(instr);
-  } else if (!new_tail_.empty()) {
-    remember_tail(instr);
-  }
-  instr.source = in_.since(start);
-  instr.is_from_source = true;
-  instr.line = &instr;
-  instr.is_debug = instr.is(Common::kDebugValue, Common::kDebugPhi);
-  if (has_target) describe(instr, opcode);
-  return instr;
+  const auto restart = [&] {
+    in_.at = start;
+    annotations_ = {};
+    met_unknown_name_ = met_block_ = false;
+  };
+  restart();
+  const LineShapes::Shape* shape = shapes_.find(start, state_.subtarget);
+  Instr* instr = shape != nullptr ? repeat(*shape) : nullptr;
+  if (instr == nullptr) instr = (restart(), &read_in_full());
+  instr->source = in_.since(start);
+  instr->is_from_source = true;
+  instr->is_debug = instr->is(Common::kDebugValue, Common::kDebugPhi);
+  return *instr;
 }
 
 }  // namespace remir

@@ -55,6 +55,46 @@ TEST_CASE("registers keep their numbers, however long") {
   }
 }
 
+TEST_CASE("a line that repeats another but for its numbers means what it would alone") {
+  const std::string add =
+      "%#:vgpr_32 = nofpexcept V_ADD_F32_e64 0, killed %#.sub1, 1, #, 0, 0, implicit $mode, implicit $exec\n";
+  const std::string lines =
+      "%#:sreg_32 = S_MOV_B32 -#, debug-location !#\n"
+      "$vgpr# = V_MOV_B32_e32 $sgpr#, implicit $exec, implicit $vgpr#\n"
+      "%1#:_(s32) = G_CONSTANT i32 #\n"
+      "%2#:vgpr_32 = SCRATCH_LOAD_DWORD_SADDR %stack.#, #, 0, implicit $exec, implicit $flat_scr :: (load "
+      "(s#))\n" +
+      replaced(add, "%#", "%3#");
+  std::string text;
+  for (const std::string number : {"16", "32", "8", "100"}) text += replaced(lines, "#", number);
+  const Snippet code = snippet(text);
+  CHECK(code.body() == text);
+  CHECK(code.function().opaque_instrs().empty());
+  CHECK(code.function().bits(instr_at(code.function(), 5).operands[0]) == 32);
+  CHECK(instr_at(code.function(), 8).memory[0].bits == 32);
+
+  const Snippet unknown = snippet("$vgpr1 = COPY $vgpr2\n$vgpr1 = COPY $odd");
+  CHECK(instr_at(unknown.function(), 1).info == nullptr);
+  const Snippet omitted =
+      snippet("$sgpr0 = S_NOT_B32 1, implicit-def $scc\n$sgpr0 = S_NOT_B32 1, implicit-def $m0");
+  CHECK(instr_at(omitted.function(), 1).operands.back().has(Operand::kOmitted));
+  CHECK_THROWS_WITH(snippet("%1:vgpr_32 = COPY $vgpr0\n%2:sreg_32 = COPY %1\n%1:sreg_32 = COPY %2"),
+                    doctest::Contains("this register is a 'vgpr_32' elsewhere"));
+  CHECK_THROWS_WITH(snippet("%1:sreg_32 = S_MOV_B32 10\n%2:sreg_32 = S_MOV_B32 10x"),
+                    doctest::Contains("expected ',' before the next operand"));
+}
+
+TEST_CASE("a function counts its instructions through changes") {
+  const Snippet code = snippet("%0:vgpr_32 = IMPLICIT_DEF\nDBG_VALUE $vgpr0, $noreg\nS_NOP 0");
+  Function& function = code.function();
+  function.erase(instr_at(function, 0));
+  CHECK((function.instr_count() == 2 && function.has_debug_instrs() && !function.has_virtual_operands()));
+  function.erase(instr_at(function, 0));
+  CHECK(!function.has_debug_instrs());
+  function.roll_back(0);
+  CHECK((function.instr_count() == 3 && function.has_debug_instrs() && function.has_virtual_operands()));
+}
+
 TEST_CASE("a float's spelling reads back as its bits") {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose
   for (int round = 0; round < 3000; ++round) {
@@ -135,8 +175,8 @@ TEST_CASE("successors are inferred unless they are listed") {
       %0:vgpr_32 = PHI undef %0, %bb.0
     bb.3:)");
   const auto blocks = code.function().blocks();
-  CHECK(blocks[0]->successors == std::vector{blocks[2], blocks[1]});
-  CHECK(blocks[1]->successors == std::vector{blocks[0]});
+  CHECK(blocks[0]->successors == std::pmr::vector<Block*>{blocks[2], blocks[1]});
+  CHECK(blocks[1]->successors == std::pmr::vector<Block*>{blocks[0]});
   CHECK(blocks[1]->alignment == 16);
   CHECK(blocks[2]->successors.empty());
   CHECK(code.function().block_numbered(7) == blocks[2]);

@@ -36,7 +36,7 @@ uint64_t greatest_debug_number(const Function& function) {
   uint64_t greatest = 0;
   const auto note = [&](uint64_t number) { greatest = std::max(greatest, number); };
   for (const Instr* instr : function.state().instrs_as_read) {
-    note(parse_number<uint64_t>(instr->debug_number).value_or(0));
+    note(parse_number<uint64_t>(function.text(instr->debug_number)).value_or(0));
     for (const Operand& operand : instr->is_debug ? instr->operands : std::span<Operand>()) {
       // The second operand of a DBG_PHI is its number.
       if (operand.is_imm() && instr->is(Common::kDebugPhi)) note(operand.value);
@@ -77,7 +77,7 @@ void follow_calls(const Function& function, Header& header, std::string_view key
   for (YamlChildren item(*list); item.next();) {
     const Block* block = function.block_numbered(static_cast<int64_t>(number_at(item.value, "bb")));
     const uint64_t offset = number_at(item.value, "offset");
-    const BlockText* text = block == nullptr ? nullptr : state.block_texts[block->index].get();
+    const BlockText* text = block == nullptr ? nullptr : &state.block_texts[block->index];
     if (text == nullptr || offset >= text->instr_count)
       item.value.fail(item.value.content(), "there is no instruction at this block and offset");
     const auto now = offsets.find(state.instrs_as_read[text->first_instr + offset]->source.data());
@@ -93,30 +93,31 @@ void follow_calls(const Function& function, Header& header, std::string_view key
 
 }  // namespace
 
-Annotations::Annotations(std::string_view text)
-    : symbol_before(take_symbol(text, "pre-instr-symbol")),
-      symbol_after(take_symbol(text, "post-instr-symbol")),
-      others(text) {}
+Annotations::Annotations(const Function& function, NameId id) : others(function.text(id)) {
+  symbol_before = take_symbol(others, "pre-instr-symbol");
+  symbol_after = take_symbol(others, "post-instr-symbol");
+}
 
-std::string_view Annotations::joined(Function& function) const {
+NameId Annotations::joined(Function& function) const {
   std::string text;
   for (const std::string_view part : {symbol_before, symbol_after, others}) {
     if (!part.empty()) (text += text.empty() ? "" : ", ") += part;
   }
-  return function.text(function.intern(text));
+  return function.intern(text);
 }
 
-std::string_view new_debug_number(Function& function) {
+NameId new_debug_number(Function& function) {
   uint64_t& last = function.state().last_debug_number;
   if (last == 0) last = greatest_debug_number(function);
-  return function.text(function.intern(std::to_string(++last)));
+  return function.intern(std::to_string(++last));
 }
 
 void substitute_debug_value(Function& function, DebugValue from, DebugValue to) {
   std::vector<std::string>& items = function.state().added_substitutions;
   function.state().on_roll_back([&items] { items.pop_back(); });
-  items.push_back(fmt::format("{{ srcinst: {}, srcop: {}, dstinst: {}, dstop: {}, subreg: 0 }}", from.number,
-                              from.operand, to.number, to.operand));
+  items.push_back(fmt::format("{{ srcinst: {}, srcop: {}, dstinst: {}, dstop: {}, subreg: 0 }}",
+                              function.text(from.number), from.operand, function.text(to.number),
+                              to.operand));
 }
 
 void update_instr_references(const Function& function, Header& header) {

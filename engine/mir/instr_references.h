@@ -10,20 +10,19 @@ namespace remir {
 
 // The parts of Instr::annotations, each as written or empty.
 struct Annotations {
-  explicit Annotations(std::string_view text);
-  // The text lasts as long as the function.
-  std::string_view joined(Function& function) const;
+  Annotations(const Function& function, NameId id);
+  NameId joined(Function& function) const;
   bool has_symbol() const { return !symbol_before.empty() || !symbol_after.empty(); }
 
   std::string_view symbol_before, symbol_after, others;
 };
 
 // A `debug-instr-number` that nothing in the function has or refers to.
-std::string_view new_debug_number(Function& function);
+NameId new_debug_number(Function& function);
 
 // An operand, as `DBG_INSTR_REF` names it.
 struct DebugValue {
-  std::string_view number;
+  NameId number;
   size_t operand;
 };
 // Adds an item to `debugValueSubstitutions`. It can be rolled back.

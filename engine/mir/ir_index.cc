@@ -12,13 +12,23 @@
 namespace remir {
 namespace {
 
-// Calls `visit` with each line, from its first word, until it says stop.
+// Calls `visit` with each line that may start with `target`, `define` or `attributes`, from its first word,
+// until it says stop. `text` is of a SourceFile.
 template <class Visit>
 void for_each_line(std::string_view text, Visit visit) {
-  for (const char* at = text.begin(); at < text.end();) {
-    const char* end = next_line(at, text.end());
-    if (!visit(std::string_view(skip_blanks(at, end), end))) return;
-    at = end;
+  const auto key_letters = [](const char* at) {
+    const Letters first = load_letters(at), fourth = load_letters(at + 3);
+    return ((first == 't') & (fourth == 'g')) | ((first == 'd') & (fourth == 'i')) |
+           ((first == 'a') & (fourth == 'r'));
+  };
+  for (const char* stride = text.begin(); stride < text.end(); stride += 64) {
+    for (uint64_t hits = where_in_64(stride, key_letters); hits != 0; hits &= hits - 1) {
+      const char* word = stride + std::countr_zero(hits);
+      const char* start = word;
+      while (start > text.begin() && is_blank(start[-1])) --start;
+      if (word >= text.end() || (start > text.begin() && start[-1] != '\n')) continue;
+      if (!visit(std::string_view(word, next_line(word, text.end())))) return;
+    }
   }
 }
 

@@ -68,7 +68,7 @@ void infer_live_ins(Function& function) {
   while (!work.empty()) {
     const Block& block = *work.back();
     work.pop_back();
-    if (!function.state().block_texts[block.index]->live_in_lines.empty()) continue;
+    if (!function.state().block_texts[block.index].live_in_lines.empty()) continue;
     std::set<PhysRegId> live_ins = inferred[block.index];
     BlockInference inference(function, live_ins);
     for (const Instr* instr = block.first; instr != nullptr; instr = instr->next) {

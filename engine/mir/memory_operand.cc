@@ -28,6 +28,7 @@ std::string_view take_item(std::string_view& rest, char separator) {
   size_t size = 0;
   bool is_quoted = false;
   for (int depth = 0; size < rest.size(); ++size) {
+    if (rest[size] > ',' && rest[size] < '{') continue;
     const char letter = rest[size] == '\t' ? ' ' : rest[size];
     if (letter == '"') is_quoted = !is_quoted;
     if (is_quoted) continue;

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "engine/mir/body_reader.h"
 #include "engine/mir/function_state.h"
 #include "engine/mir/limits.h"
+#include "engine/mir/line_shapes.h"
 #include "engine/mir/not_mir.h"
 #include "engine/mir/target_choice.h"
 
@@ -76,10 +78,24 @@ struct Module::Parts {
         ir(documents.ir),
         targets(std::move(options), ir.triple(), file.text()) {}
 
+  // A thread borrows the shapes that an earlier function has left, and so needs no lock while it reads.
+  void read_body_of(Function& function, std::vector<Diagnostic>& warnings) {
+    std::unique_lock lock(mutex);
+    if (idle_shapes.empty()) idle_shapes.push_back(std::make_unique_for_overwrite<LineShapes>());
+    std::unique_ptr<LineShapes> shapes = std::move(idle_shapes.back());
+    idle_shapes.pop_back();
+    lock.unlock();
+    read_body(function, *shapes, warnings);
+    lock.lock();
+    if (!shapes->is_full()) idle_shapes.push_back(std::move(shapes));
+  }
+
   const SourceFile& file;
   Documents documents;
   IrIndex ir;
   TargetChoice targets;
+  std::mutex mutex;
+  std::vector<std::unique_ptr<LineShapes>> idle_shapes;
 };
 
 Module::Module(const SourceFile& file, TargetOptions options)
@@ -103,6 +119,12 @@ std::string_view Module::function_source(size_t index) const {
 
 std::unique_ptr<Function> Module::parse_function(size_t index, std::vector<Diagnostic>& warnings) const {
   const std::string_view source = function_source(index);
+  // Functions are mostly read in order, so the text well before this one is done with.
+  constexpr size_t kStretch = 512 << 10;
+  const auto stretch_at = [&](const char* at) { return (at - file().text().begin()) / kStretch; };
+  for (size_t done = stretch_at(source.begin()); done != stretch_at(source.end()); ++done) {
+    if (done > stretch_at(prologue().end()) + 1) file().release((done - 1) * kStretch, kStretch);
+  }
   auto function = std::make_unique<Function>(std::make_unique<Function::State>(file(), source, parts_->ir));
   Function::State& state = function->state();
   const std::optional<std::string_view> name = function->field("name");
@@ -112,7 +134,7 @@ std::unique_ptr<Function> Module::parse_function(size_t index, std::vector<Diagn
   state.name = *name;
   state.ir_function = parts_->ir.function(*name);
   state.subtarget = parts_->targets.of_function(*function, warnings);
-  read_body(*function, warnings);
+  parts_->read_body_of(*function, warnings);
   if (auto warning = suspect_cut_off(*function, Severity::kWarning)) warnings.push_back(std::move(*warning));
   return function;
 }

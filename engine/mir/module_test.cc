@@ -96,7 +96,7 @@ TEST_CASE("the IR block gives attributes, and a quoted block name survives a rep
   CHECK(file.print(true) == kWithIr);
 
   CHECK(function.subtarget().cpu_name == "gfx1030");
-  CHECK(function.description().modes[function.subtarget().mode].feature == "wavefrontsize64");
+  CHECK(function.description().modes[function.subtarget().mode].feature.view() == "wavefrontsize64");
   CHECK(file.functions[1]->subtarget().cpu_name == "tahiti");
   CHECK(file.warnings.at(0).message == "the function's target-cpu wins over --mcpu=tahiti");
 }

@@ -12,12 +12,19 @@ namespace remir {
 // Gives each distinct text a small number.
 class NameTable {
  public:
-  explicit NameTable(std::pmr::memory_resource& arena);
+  explicit NameTable(std::pmr::memory_resource& arena) : texts_(1, &arena), slots_(64, 0, &arena) {}
 
   // 0 if it is not there yet.
   NameId find(std::string_view text) const { return slots_[slot_of(text)]; }
   // `text` is not there yet, and outlives the table.
-  NameId add(std::string_view text);
+  NameId add(std::string_view text) {
+    if (texts_.size() * 2 >= slots_.size()) {
+      slots_.assign(slots_.size() * 2, 0);
+      for (NameId id = 1; id < texts_.size(); ++id) slots_[slot_of(texts_[id])] = id;
+    }
+    texts_.push_back(text);
+    return slots_[slot_of(text)] = texts_.size() - 1;
+  }
   std::string_view text(NameId id) const { return texts_[id]; }
 
  private:

@@ -1,5 +1,4 @@
-#include "engine/mir/operand_reader.h"
-
+// The members of InstrReader that read one operand.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 
 #include "engine/mir/declarations.h"
 #include "engine/mir/float_literal.h"
+#include "engine/mir/instr_reader.h"
 #include "engine/mir/keywords.h"
 #include "engine/mir/limits.h"
 
@@ -22,21 +22,21 @@ bool is_annotation(std::string_view word) {
                           "heap-alloc-marker", "pcsections", "mmra", "cfi-type", "deactivation-symbol"});
 }
 
+bool give_class(VirtualRegister& entry, const RegisterKind& kind, const Operand& mention) {
+  if (entry.kind.name != 0 && entry.kind.name != kind.name) return false;
+  entry.kind.name = kind.name;
+  entry.kind.reg_class = kind.reg_class;
+  entry.has_class_on_use |= !mention.is_def();
+  return true;
+}
+
 }  // namespace
 
-OperandReader::OperandReader(Function& function, Scanner& scanner)
-    : function_(function),
-      state_(function.state()),
-      in_(scanner),
-      description_(function.subtarget().target == nullptr ? nullptr : &function.description()) {}
-
-uint16_t OperandReader::register_flags() {
+uint16_t InstrReader::register_flags() {
   uint16_t flags = 0;
   while (*in_.at >= 'a' && *in_.at <= 'z') {
     const char* start = in_.at;
-    const uint32_t flag = in_.take("implicit ") ? Operand::kImplicit
-                          : in_.take("killed ") ? Operand::kKilled
-                                                : flags_named(kOperandFlagWords, in_.word());
+    const uint32_t flag = flags_named(kOperandFlagWords, in_.word());
     if (flag == 0) {
       in_.at = start;
       break;
@@ -47,20 +47,18 @@ uint16_t OperandReader::register_flags() {
   return flags;
 }
 
-uint32_t OperandReader::unknown_name(UnknownNames& unknown, std::string_view name) {
+uint32_t InstrReader::unknown_name(UnknownNames& unknown, std::string_view name) {
   if (name.empty()) in_.expected("a name");
-  met_unknown_name = true;
+  met_unknown_name_ = true;
   const NameId id = function_.intern(name);
   const auto [found, is_new] = unknown.indexes.try_emplace(id, unknown.names.size());
   if (is_new) unknown.names.push_back(id);
-  if (unknown.names.size() > limits::kUnknownNamesPerFunction) {
-    in_.fail(name, fmt::format("a function may have at most {} unknown registers",
-                               limits::kUnknownNamesPerFunction));
-  }
+  if (unknown.names.size() > limits::kUnknownNamesPerFunction)
+    in_.too_many(name, limits::kUnknownNamesPerFunction, "unknown registers");
   return found->second;
 }
 
-Reg OperandReader::physical_register() {
+Reg InstrReader::physical_register() {
   if (!in_.take('$')) in_.expected("a physical register");
   const std::string_view name = in_.register_name();
   if (name == "noreg") return {};
@@ -69,63 +67,45 @@ Reg OperandReader::physical_register() {
   return {description_->registers.count + unknown_name(state_.unknown_registers, name)};
 }
 
-SubRegId OperandReader::subregister() {
+SubRegId InstrReader::subregister() {
   const std::string_view name = in_.word();
   if (description_ == nullptr) return 1 + unknown_name(state_.unknown_subregs, name);
   if (const auto id = description_->find_subreg(name); id && *id != 0) return *id;
   return std::max(description_->subregs.count, 1U) + unknown_name(state_.unknown_subregs, name);
 }
 
-Reg OperandReader::add_register() {
-  if (state_.registers.size() == limits::kRegistersPerFunction) {
-    in_.fail({in_.at, in_.at},
-             fmt::format("a function may have at most {} virtual registers", limits::kRegistersPerFunction));
-  }
+Reg InstrReader::add_register() {
+  if (state_.registers.size() == limits::kRegistersPerFunction)
+    in_.too_many({in_.at, in_.at}, limits::kRegistersPerFunction, "virtual registers");
   return state_.add_register();
 }
 
-Reg OperandReader::other_register(uint64_t key) {
-  Reg& reg = state_.other_registers[key];
-  if (!reg.is_virtual()) reg = add_register();
+Reg InstrReader::named_register() {
+  const NameId name = function_.intern(in_.register_name());
+  if (name == 0) in_.expected("a register's number or name");
+  Reg& reg = state_.other_registers[uint64_t{name} << 32];
+  if (!reg.is_virtual()) state_[reg = add_register()].name = name;
   return reg;
 }
 
-Reg OperandReader::virtual_register() {
-  if (!is_digit(*in_.at)) {
-    const NameId name = function_.intern(in_.register_name());
-    if (name == 0) in_.expected("a register's number or name");
-    const Reg reg = other_register(uint64_t{name} << 32);
-    state_[reg].name = name;
-    return reg;
-  }
+Reg InstrReader::numbered_register() {
   const uint32_t number = in_.small_number();
-  Reg reg;
-  if (number < state_.registers_by_number.size()) {
-    Reg& known = state_.registers_by_number[number];
-    if (known.is_virtual()) return known;
-    reg = known = add_register();
-  } else {
-    reg = other_register(number);
-  }
-  state_[reg].number = number;
+  const std::span<Reg> dense = state_.registers_by_number;
+  Reg& reg = number < dense.size() ? dense[number] : state_.other_registers[number];
+  if (reg.is_virtual()) return reg;
+  state_[reg = add_register()].number = number;
   state_.next_register_number = std::max(state_.next_register_number, uint64_t{number} + 1);
   return reg;
 }
 
-void OperandReader::read_class(VirtualRegister& entry) {
-  in_.skip_space();
-  const std::string_view name = in_.word();
-  if (name.empty()) in_.expected("a register class or bank");
-  RegisterKind& kind = recent_classes_[quick_hash(name) % recent_classes_.size()];
-  if (!same_text(state_.names.text(kind.name), name)) kind = kind_named(function_, name);
-  if (entry.kind.name != 0 && entry.kind.name != kind.name) {
-    in_.fail(name, fmt::format("this register is a '{}' elsewhere", function_.text(entry.kind.name)));
-  }
-  entry.kind.name = kind.name;
-  entry.kind.reg_class = kind.reg_class;
+bool InstrReader::read_number(Operand& operand, ClassId reg_class) {
+  VirtualRegister& entry = state_[operand.reg = numbered_register()];
+  if (reg_class != kNoClass) return give_class(entry, function_.kind_of_class(reg_class), operand);
+  entry.has_def_without_class |= operand.is_def();
+  return true;
 }
 
-void OperandReader::read_tie_or_type(Operand& operand) {
+void InstrReader::read_tie_or_type(Operand& operand) {
   const std::string_view inside = in_.brackets();
   if (inside.starts_with("tied-def")) {
     operand.tied_to = parse_number<int16_t>(trim(inside.substr(8))).value_or(-1);
@@ -142,17 +122,23 @@ void OperandReader::read_tie_or_type(Operand& operand) {
   known = type;
 }
 
-void OperandReader::read_register(Operand& operand) {
+void InstrReader::read_register(Operand& operand, uint16_t flags) {
+  operand.flags = flags;
   operand.kind = Operand::kRegister;
   if (in_.take('%')) {
-    operand.reg = virtual_register();
+    operand.reg = is_digit(*in_.at) ? numbered_register() : named_register();
     if (in_.take('.')) operand.subreg = subregister();
     VirtualRegister& entry = state_[operand.reg];
     in_.skip_space();
     if (*in_.at == ':' && in_.at[1] != ':') {
       ++in_.at;
-      read_class(entry);
-      entry.has_class_on_use |= !operand.is_def();
+      in_.skip_space();
+      const std::string_view name = in_.word();
+      if (name.empty()) in_.expected("a register class or bank");
+      RegisterKind& kind = recent_classes_[quick_hash(name) % recent_classes_.size()];
+      if (!same_text(function_.text(kind.name), name)) kind = kind_named(function_, name);
+      if (!give_class(entry, kind, operand))
+        in_.fail(name, fmt::format("this register is a '{}' elsewhere", function_.text(entry.kind.name)));
     } else {
       entry.has_def_without_class |= operand.is_def();
     }
@@ -164,7 +150,7 @@ void OperandReader::read_register(Operand& operand) {
   for (in_.skip_space(); *in_.at == '('; in_.skip_space()) read_tie_or_type(operand);
 }
 
-void OperandReader::read_immediate(Operand& operand) {
+void InstrReader::read_immediate(Operand& operand) {
   operand.value = in_.integer();
   const char* after = in_.at;
   in_.skip_space();
@@ -172,7 +158,7 @@ void OperandReader::read_immediate(Operand& operand) {
 }
 
 // Ends an operand that is kept as written from `start` on, and takes a symbol's offset.
-void OperandReader::set_named(Operand& operand, Operand::Kind kind, const char* start) {
+void InstrReader::set_named(Operand& operand, Operand::Kind kind, const char* start) {
   operand.kind = kind;
   operand.name = function_.intern(in_.since(start));
   in_.skip_space();
@@ -185,14 +171,14 @@ void OperandReader::set_named(Operand& operand, Operand::Kind kind, const char* 
 }
 
 // What starts with `%` and is no register.
-bool OperandReader::read_reference(Operand& operand) {
+bool InstrReader::read_reference(Operand& operand) {
   const char* start = in_.at;
   if (in_.take("%subreg.")) {
     operand.kind = Operand::kSubRegIndex;
     operand.subreg = subregister();
   } else if (in_.take("%bb.") || in_.take("%stack.") || in_.take("%fixed-stack.")) {
     operand.kind = start[1] == 'b' ? Operand::kBlock : Operand::kFrameIndex;
-    met_block |= operand.kind == Operand::kBlock;
+    met_block_ |= operand.kind == Operand::kBlock;
     operand.value = in_.small_number();
     if (start[1] == 'f') operand.value = -1 - operand.value;
     if (*in_.at == '.') in_.word();
@@ -203,14 +189,14 @@ bool OperandReader::read_reference(Operand& operand) {
   return in_.at != start;
 }
 
-void OperandReader::read_call_form(Operand& operand, std::string_view word) {
+void InstrReader::read_call_form(Operand& operand, std::string_view word) {
   std::string_view inside = in_.brackets();
   if (word == "target-flags") {
     if (operand.target_flags != 0) in_.fail(word, "the operand has target flags already");
     operand.target_flags = function_.intern(inside);
     if (inside.empty()) in_.fail(word, "expected a target flag in the brackets");
     in_.skip_space();
-    if (!read_any(operand)) in_.expected("an operand");
+    if (!read_operand(operand)) in_.expected("an operand");
   } else if (is_one_of(word, {"intrinsic", "intpred", "floatpred"})) {
     operand.kind = word == "intrinsic" ? Operand::kIntrinsic
                    : word == "intpred" ? Operand::kIntPredicate
@@ -227,7 +213,7 @@ void OperandReader::read_call_form(Operand& operand, std::string_view word) {
   }
 }
 
-void OperandReader::read_typed_constant(Operand& operand, std::string_view type) {
+void InstrReader::read_typed_constant(Operand& operand, std::string_view type) {
   const std::string_view text = in_.balanced(false);
   if (text.empty()) in_.expected("a number");
   const unsigned float_bits = type == "half" ? 16 : type == "float" ? 32 : type == "double" ? 64 : 0;
@@ -247,7 +233,7 @@ void OperandReader::read_typed_constant(Operand& operand, std::string_view type)
   operand.value = static_cast<int64_t>(*value);
 }
 
-bool OperandReader::read_keyword(Operand& operand) {
+bool InstrReader::read_keyword(Operand& operand) {
   const char* start = in_.at;
   const std::string_view word = in_.word();
   if (word.empty()) in_.expected("an operand");
@@ -272,15 +258,15 @@ bool OperandReader::read_keyword(Operand& operand) {
   return true;
 }
 
-bool OperandReader::read_any(Operand& operand) {
+bool InstrReader::read_operand(Operand& operand) {
   const char* start = in_.at;
   const char first = *start;
   if (is_digit(first) || first == '-') {
     read_immediate(operand);
   } else if (first == '%') {
-    if (is_digit(start[1]) || !read_reference(operand)) read_register(operand);
-  } else if (operand.flags = register_flags(); operand.flags != 0 || at_register()) {
-    read_register(operand);
+    if (is_digit(start[1]) || !read_reference(operand)) read_register(operand, 0);
+  } else if (const uint16_t flags = register_flags(); flags != 0 || at_register()) {
+    read_register(operand, flags);
   } else if (in_.take('@') || in_.take('&')) {
     in_.name();
     set_named(operand, first == '@' ? Operand::kGlobal : Operand::kExternalSymbol, start);

@@ -77,10 +77,11 @@ TextBuilder& append_value(const Function& function, const Operand& operand, Text
 
 class InstrPrinter {
  public:
-  InstrPrinter(const Function& function, const Instr& instr, std::span<const uint32_t> numbers)
-      : function_(function), instr_(instr), numbers_(numbers) {}
+  InstrPrinter(const Function& function, const Instr& instr, std::span<const uint32_t> numbers,
+               TextBuilder& out)
+      : function_(function), instr_(instr), numbers_(numbers), out_(out) {}
 
-  std::string print() && {
+  void print() && {
     for (size_t i = 0; i < instr_.results; ++i) {
       print_register(i);
       i + 1 < instr_.results ? out_ << ", " : out_ << " = ";
@@ -95,13 +96,12 @@ class InstrPrinter {
       separate();
       instr_.operands[i].is_reg() ? print_register(i) : print_other(as_written(i));
     }
-    if (!instr_.annotations.empty()) separate() << instr_.annotations;
-    if (!instr_.debug_number.empty()) separate() << "debug-instr-number " << instr_.debug_number;
-    if (!instr_.debug_location.empty()) separate() << "debug-location " << instr_.debug_location;
+    if (instr_.annotations != 0) separate() << function_.text(instr_.annotations);
+    if (instr_.debug_number != 0) separate() << "debug-instr-number " << function_.text(instr_.debug_number);
+    if (instr_.debug_location != 0) separate() << "debug-location " << function_.text(instr_.debug_location);
     std::string_view separator = " :: ";
     for (const MemOperand& access : instr_.memory)
       out_ << std::exchange(separator, ", ") << '(' << access.text << ')';
-    return std::string(out_.view());
   }
 
  private:
@@ -192,9 +192,9 @@ class InstrPrinter {
   const Function& function_;
   const Instr& instr_;
   std::span<const uint32_t> numbers_;
+  TextBuilder& out_;
   uint64_t types_shown_ = 0;
   bool has_operand_ = false;
-  TextBuilder out_;
 };
 
 }  // namespace
@@ -205,18 +205,32 @@ std::string Function::register_name(Reg reg) const {
   return std::string(out.view());
 }
 
+std::string_view place_of(const Instr& instr, std::string_view name) {
+  const std::string_view text = instr.source;
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    if (!is_register_letter(text.data()[at + name.size()])) return text.substr(at, name.size());
+  }
+  return text;
+}
+
 std::string print_operand(const Function& function, const Operand& operand) {
   TextBuilder out;
   return std::string(append_value(function, operand, out).view());
 }
 
 std::string print_instr(const Function& function, const Instr& instr) {
-  return InstrPrinter(function, instr, {}).print();
+  return print_instr_renamed(function, instr, {});
+}
+
+void append_instr(const Function& function, const Instr& instr, TextBuilder& out) {
+  InstrPrinter(function, instr, {}, out).print();
 }
 
 std::string print_instr_renamed(const Function& function, const Instr& instr,
                                 std::span<const uint32_t> numbers) {
-  return InstrPrinter(function, instr, numbers).print();
+  TextBuilder out;
+  InstrPrinter(function, instr, numbers, out).print();
+  return std::string(out.view());
 }
 
 }  // namespace remir

@@ -12,6 +12,11 @@ namespace {
 
 bool stops(char letter) { return letter == '\n' || letter == '\0'; }
 
+// Most of the letters that neither open nor close anything.
+Letters within_brackets(Letters letters) {
+  return word_letters(letters) | (letters == ' ') | (letters == '%') | (letters == ',');
+}
+
 }  // namespace
 
 void Scanner::skip_more_space() {
@@ -45,9 +50,10 @@ std::string_view Scanner::name() {
 int64_t Scanner::integer() {
   const char* start = at;
   const bool is_negative = take('-');
-  const int base = take("0x") ? 16 : 10;
+  const bool is_hex = take("0x");
+  const char* last = file_.text().end();
   uint64_t value = 0;
-  const auto [end, error] = std::from_chars(at, file_.text().end(), value, base);
+  const auto [end, error] = is_hex ? std::from_chars(at, last, value, 16) : std::from_chars(at, last, value);
   if (end == at) expected("a number");
   at = end;
   if (error != std::errc() || (is_negative && value > uint64_t{1} << 63))
@@ -57,14 +63,12 @@ int64_t Scanner::integer() {
 
 uint32_t Scanner::long_small_number() {
   const char* start = at;
-  const char* end = at;
   uint64_t value = 0;
-  for (; is_digit(*end); ++end) {
-    value = value * 10 + (*end - '0');
-    if (value > UINT32_MAX) fail({start, end + 1}, "this number needs more than 32 bits");
+  for (; is_digit(*at); ++at) {
+    value = value * 10 + (*at - '0');
+    if (value > UINT32_MAX) fail({start, at + 1}, "this number needs more than 32 bits");
   }
-  if (end == start) expected("a number");
-  at = end;
+  if (at == start) expected("a number");
   return value;
 }
 
@@ -75,12 +79,6 @@ void Scanner::expect(char letter) {
 
 std::string_view Scanner::brackets() {
   const char* start = at;
-  // As in `(s32)`.
-  if (take('(')) {
-    const std::string_view inside = word();
-    if (take(')')) return inside;
-    at = start;
-  }
   size_t depth = 0;
   do {
     if (stops(*at)) fail({start, 1}, "this bracket is never closed");
@@ -91,6 +89,7 @@ std::string_view Scanner::brackets() {
     if (*at == '(' || *at == '<' || *at == '{') ++depth;
     if (*at == ')' || *at == '>' || *at == '}') --depth;
     ++at;
+    if (depth != 0) at = end_of_run(at, within_brackets);
   } while (depth != 0);
   return trim({start + 1, at - 1});
 }
@@ -115,6 +114,10 @@ void Scanner::fail(std::string_view where, std::string message) const {
     message += "; the file ends within this line, so it may be cut off";
   }
   throw InputError(file_, where, std::move(message));
+}
+
+void Scanner::too_many(std::string_view where, size_t limit, std::string_view things) const {
+  fail(where, fmt::format("a function may have at most {} {}", limit, things));
 }
 
 void Scanner::expected(std::string_view what) const {

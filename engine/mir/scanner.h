@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "engine/base/letters.h"
 #include "engine/base/short_text.h"
@@ -17,8 +18,8 @@ namespace remir {
 template <class T>
 auto register_letters(T letters) {
   const T lower = letters | 0x20;
-  return ((lower >= 'a') & (lower <= 'z')) | ((letters >= '0') & (letters <= '9')) | (letters == '_') |
-         (letters == '-') | (letters == '$');
+  return ((lower >= 'a') & (lower <= 'z')) | digit_letters(letters) | (letters == '_') | (letters == '-') |
+         (letters == '$');
 }
 template <class T>
 auto word_letters(T letters) {
@@ -50,12 +51,8 @@ class Scanner {
     at += kSize - 1;
     return true;
   }
-  std::string_view word() {
-    return run_of([](Letters letters) { return word_letters(letters); });
-  }
-  std::string_view register_name() {
-    return run_of([](Letters letters) { return register_letters(letters); });
-  }
+  std::string_view word() { return take_to(end_of_run(at, word_letters<Letters>)); }
+  std::string_view register_name() { return take_to(end_of_run(at, register_letters<Letters>)); }
   // A word or a string, with its quotes.
   std::string_view name();
   // Decimal or `0x`; one above the signed range wraps.
@@ -91,20 +88,12 @@ class Scanner {
 
   [[noreturn]] void fail(std::string_view where, std::string message) const;
   [[noreturn]] void expected(std::string_view what) const;
+  [[noreturn]] void too_many(std::string_view where, size_t limit, std::string_view things) const;
 
   const char* at;
 
  private:
-  template <class Predicate>
-  std::string_view run_of(Predicate belongs) {
-    const char* start = at;
-    const char* end = at;
-    for (size_t count = sizeof(Letters); count == sizeof(Letters); end += count) {
-      count = std::countr_one(where(belongs(load_letters(end))));
-    }
-    at = end;
-    return {start, end};
-  }
+  std::string_view take_to(const char* end) { return {std::exchange(at, end), end}; }
   uint32_t long_small_number();
   void skip_more_space();
   void skip_string();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,31 +24,30 @@ struct Mention {
 class MentionList {
  public:
   uint32_t size() const { return size_; }
-  Instr* front() const { return first_->instr; }
-  Instr* only() const { return size_ == 1 ? front() : nullptr; }
-  bool ends_with(const Instr& instr) const { return size_ != 0 && first_->previous->instr == &instr; }
+  Instr* front() const { return last_->next->instr; }
+  Instr* only() const { return size_ == 1 ? last_->instr : nullptr; }
+  bool ends_among(std::span<const Mention> mentions) const {
+    return reinterpret_cast<uintptr_t>(last_) - reinterpret_cast<uintptr_t>(mentions.data()) <
+           mentions.size_bytes();
+  }
 
   void append(Mention& mention, Instr& instr) {
-    if (size_++ == 0) {
-      mention = {&instr, this, &mention, &mention};
-      first_ = &mention;
-      return;
-    }
-    Mention* const last = std::exchange(first_->previous, &mention);
-    mention = {&instr, this, last, first_};
-    last->next = &mention;
+    Mention* const last = size_++ == 0 ? &mention : last_;
+    mention = {&instr, this, last, &mention};
+    mention.next = std::exchange(last->next, &mention);
+    mention.next->previous = last_ = &mention;
   }
   void remove(Mention& mention) {
     --size_;
     mention.previous->next = mention.next;
     mention.next->previous = mention.previous;
-    if (first_ == &mention) first_ = mention.next;
+    if (last_ == &mention) last_ = mention.previous;
   }
   // The list must not change meanwhile.
   template <class Visit>
   void for_each(Visit visit) const {
-    const Mention* mention = first_;
-    for (uint32_t left = size_; left != 0; --left) visit(std::exchange(mention, mention->next)->instr);
+    const Mention* mention = last_;
+    for (uint32_t left = size_; left != 0; --left) visit((mention = mention->next)->instr);
   }
   std::vector<Instr*> instrs() const {
     std::vector<Instr*> instrs;
@@ -57,7 +57,7 @@ class MentionList {
   }
 
  private:
-  Mention* first_ = nullptr;
+  Mention* last_ = nullptr;
   uint32_t size_ = 0;
 };
 

@@ -22,7 +22,7 @@ class Applier {
   void apply() {
     std::erase_if(m_.placed, [&](const Draft* draft) {
       return draft->forwards && draft->operands[0].is_physical() &&
-             draft->operands[0].same_value(draft->operands[1]) && !has_symbol(root_);
+             draft->operands[0].same_value(draft->operands[1]) && !has_symbol(function_, root_);
     });
     hand_over(m_);
     for (size_t at = 0; at < m_.placed.size(); ++at) settle_flags(at);
@@ -232,7 +232,7 @@ bool may_elide(Rewriter& rewriter, const Instr& copy) {
   if (!result.is_virtual() || !source.is_virtual() || result.subreg != 0 || source.subreg != 0 ||
       source.has(Operand::kUndef))
     return false;
-  if (result.reg == source.reg || has_symbol(copy)) return false;
+  if (result.reg == source.reg || has_symbol(function, copy)) return false;
   const RegisterKind& wanted = function.kind(result.reg);
   const RegisterKind& given = function.kind(source.reg);
   bool may = wanted.name == given.name && wanted.type.text == given.type.text && rewriter.is_ssa() &&

@@ -12,7 +12,7 @@ namespace {
 
 // A symbol before the root goes to the first new line, and one after it to the last.
 void share_annotations(Match& m) {
-  const Annotations old(m.root->annotations);
+  const Annotations old(m.function, m.root->annotations);
   std::vector<Draft*> drafts;
   std::ranges::copy_if(m.placed, std::back_inserter(drafts),
                        [&](const Draft* draft) { return &m.place_of(*draft) == m.root; });
@@ -59,8 +59,8 @@ void pass_on_debug_number(Match& m) {
     return;
   }
   for (const Successor& each : successors) {
-    std::string_view& number = each.draft->instr.debug_number;
-    if (number.empty()) number = new_debug_number(m.function);
+    NameId& number = each.draft->instr.debug_number;
+    if (number == 0) number = new_debug_number(m.function);
     substitute_debug_value(m.function, {root.debug_number, each.old_index}, {number, each.index});
   }
 }
@@ -86,11 +86,11 @@ void hand_over(Match& m) {
     const Instr& place = m.place_of(*draft);
     draft->instr.source = place.source;
     draft->instr.debug_location = place.debug_location;
-    draft->instr.annotations = &place == m.root ? "" : place.annotations;
+    draft->instr.annotations = &place == m.root ? 0 : place.annotations;
     draft->instr.debug_number = {};
   }
-  if (!m.root->annotations.empty()) share_annotations(m);
-  if (!m.root->debug_number.empty()) pass_on_debug_number(m);
+  if (m.root->annotations != 0) share_annotations(m);
+  if (m.root->debug_number != 0) pass_on_debug_number(m);
 }
 
 }  // namespace remir

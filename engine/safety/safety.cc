@@ -142,7 +142,7 @@ bool control_flow_is_kept(Match& m) {
 }
 
 bool symbols_are_kept(Match& m) {
-  if (!has_symbol(*m.root) ||
+  if (!has_symbol(m.function, *m.root) ||
       std::ranges::any_of(m.placed, [&](const Draft* draft) { return &m.place_of(*draft) == m.root; }))
     return true;
   return m.refuse("symbol",

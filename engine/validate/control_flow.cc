@@ -28,7 +28,7 @@ class ControlFlowCheck {
 
  private:
   // Returns the mark that they now have.
-  uint32_t mark(const std::vector<Block*>& blocks) {
+  uint32_t mark(std::span<Block* const> blocks) {
     last_mark_ += 2;
     for (const Block* block : blocks) marks_[block->index] = last_mark_;
     return last_mark_;

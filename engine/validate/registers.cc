@@ -22,11 +22,10 @@ class RegisterCheck {
         registers_(function_.description().registers),
         is_ssa_(is_in_ssa(function_)),
         is_tracked_(function_.tracks_liveness()),
-        has_value_(function_.description().unit_count) {}
+        valued_in_(function_.description().unit_count) {}
 
   void check(const Block& block) {
-    for (const uint16_t unit : valued_) has_value_[unit] = false;
-    valued_.clear();
+    block_ = block.index + 1;
     for (const LiveIn& live_in : block.live_ins) give_value(live_in.reg);
     for (const Instr* instr = block.first; instr != nullptr; instr = instr->next) {
       if (instr->is_debug) continue;
@@ -49,10 +48,7 @@ class RegisterCheck {
  private:
   void give_value(Reg reg) {
     if (!is_described(function_, reg)) return;
-    for (const uint16_t unit : registers_[reg.id].units) {
-      if (!has_value_[unit]) valued_.push_back(unit);
-      has_value_[unit] = true;
-    }
+    for (const uint16_t unit : registers_[reg.id].units) valued_in_[unit] = block_;
   }
 
   // A part is enough, as for LLVM. What the caller keeps has a value throughout, listed or not.
@@ -77,7 +73,8 @@ class RegisterCheck {
   }
 
   bool has_any_value(Reg reg) const {
-    return std::ranges::any_of(registers_[reg.id].units, [&](uint16_t unit) { return has_value_[unit]; });
+    return std::ranges::any_of(registers_[reg.id].units,
+                               [&](uint16_t unit) { return valued_in_[unit] == block_; });
   }
 
   void check_definition(const Instr& instr, const Operand& result) {
@@ -121,8 +118,8 @@ class RegisterCheck {
   const Table<RegisterInfo>& registers_;
   bool is_ssa_, is_tracked_;
   std::optional<Dominators> dominators_;
-  std::vector<bool> has_value_;  // by unit, in the block at hand
-  std::vector<uint16_t> valued_;
+  uint32_t block_ = 0;               // the one at hand, from 1
+  std::vector<uint32_t> valued_in_;  // by unit, the last block that gave it a value
 };
 
 }  // namespace

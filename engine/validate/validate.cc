@@ -9,7 +9,7 @@
 #include "engine/match/operands.h"
 #include "engine/mir/body_reader.h"
 #include "engine/mir/opaque.h"
-#include "engine/mir/place.h"
+#include "engine/mir/printer.h"
 #include "engine/safety/legality.h"
 #include "engine/validate/faults.h"
 

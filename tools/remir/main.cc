@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 
@@ -21,23 +20,16 @@ bool return_to_where_bazel_was_run() {
          chdir(folder) == 0;
 }
 
-// Each function's memory is freed before the next is read. Keeping it saves the page faults.
-void keep_freed_memory() {
+// Each function's memory is freed before the next is read. Keeping it saves the page faults, and huge pages
+// take one fault for 2 MB, not 512.
+void prepare_heap() {
   constexpr int kKept = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, kKept / 2);
   mallopt(M_TRIM_THRESHOLD, kKept);
-}
-
-// The heap then takes one fault for 2 MB, not 512.
-void ask_for_huge_pages() {
-  constexpr size_t kHugePage = 2 << 20;
-  constexpr size_t kPages = 6;
-  auto* const room = static_cast<char*>(std::malloc((kPages + 1) * kHugePage));
-  if (room == nullptr) return;
-  const size_t gap = -reinterpret_cast<uintptr_t>(room) % kHugePage;
-  madvise(room + gap, kPages * kHugePage, MADV_HUGEPAGE);
-  // What lies before the first huge page stays allocated, and so untouched.
-  [[maybe_unused]] static void* volatile kept = std::realloc(room, gap + 1);
+  constexpr size_t kRoom = 12 << 20;
+  void* room = std::aligned_alloc(getpagesize(), kRoom);
+  if (room != nullptr) madvise(room, kRoom, MADV_HUGEPAGE);
+  std::free(room);
 }
 
 }  // namespace
@@ -47,8 +39,7 @@ int main(int argc, char** argv) {
     remir::report({remir::Severity::kError, "cannot enter the folder in which Bazel was run"});
     return static_cast<int>(remir::Exit::kBadInput);
   }
-  keep_freed_memory();
-  ask_for_huge_pages();
+  prepare_heap();
   // Past a limit on file size, `write` then fails as it does on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(remir::run_command_line({argv + 1, argv + argc}));
