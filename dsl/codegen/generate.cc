@@ -64,36 +64,35 @@ class PassPrinter {
     return name;
   }
 
-  std::string fact_text(Fact fact) const {
-    static constexpr std::array<std::string_view, kFactKinds> kKinds{
-        "kOpcodeFact",  "kProducerFact",  "kConstantFact",       "kNameFact",        "kAnyConstantFact",
-        "kUnreadFact",  "kFieldFact",     "kRepeatedFact",       "kAskedOpcodeFact", "kPropertyFact",
-        "kVirtualFact", "kAttributeFact", "kFittingConstantFact"};
-    const uint32_t which = fact & 0xffffff;
-    const std::string opcode =
-        fact < kConstantFact || kind_of(fact) == kind_of(kAskedOpcodeFact)
-            ? fmt::format(" /* {} */", program_.target->description.opcodes[which].name.view())
-            : "";
-    return fmt::format("{} | {}{}", kKinds[kind_of(fact)], which, opcode);
-  }
-
   std::string print(const TreeTables& tree, const std::string& pass) {
-    std::string nodes;
-    std::string edges;
-    std::string leaves;
-    for (const DecisionTree::Node& node : tree.nodes) {
-      nodes += fmt::format("    {{{}, {}, {}, {}}},\n", node.first_edge, node.edge_count, node.first_rule,
-                           node.rule_count);
-    }
-    for (const DecisionTree::Edge& edge : tree.edges)
-      edges += fmt::format("    {{{}, {}}},\n", fact_text(edge.fact), edge.node);
-    for (const uint32_t rule : tree.rules) {
-      leaves += fmt::format("    {}{},\n", rule & ~DecisionTree::kPicksByEdge,
-                            rule >= DecisionTree::kPicksByEdge ? " | DecisionTree::kPicksByEdge" : "");
-    }
-    nodes = array("DecisionTree::Node", pass + "_nodes", nodes);
-    edges = array("DecisionTree::Edge", pass + "_edges", edges);
-    return fmt::format("{{{}, {}, {}}}", nodes, edges, array("uint32_t", pass + "_leaves", leaves));
+    const auto table = [&](std::string_view type, const char* name, const auto& items, auto fields_of) {
+      std::string rows;
+      for (const auto& item : items) rows += fmt::format("    {{{}}},\n", fields_of(item));
+      return array(type, pass + name, rows);
+    };
+    const std::array tables{
+        table("DecisionTree::Node", "_nodes", tree.nodes,
+              [](const DecisionTree::Node& node) {
+                return fmt::format("{}, {}, {}, {}", node.first_switch, node.switch_count, node.first_leaf,
+                                   node.leaf_count);
+              }),
+        table("DecisionTree::Switch", "_switches", tree.switches,
+              [](const DecisionTree::Switch& at) {
+                return fmt::format("FactKind{{{}}}, {}, {:#x}, {}, {}, {:#x}", static_cast<int>(at.kind),
+                                   at.is_of_picked, at.traits, at.first_edge, at.edge_count, at.filter);
+              }),
+        table("DecisionTree::Edge", "_edges", tree.edges,
+              [](const DecisionTree::Edge& edge) { return fmt::format("{}, {}", edge.fact, edge.node); }),
+        table("DecisionTree::Leaf", "_leaves", tree.leaves,
+              [](const DecisionTree::Leaf& leaf) {
+                return fmt::format("{}, {:#x}, {:#x}, {}, {}", leaf.rule, leaf.traits, leaf.picked_traits,
+                                   leaf.first_test, leaf.test_count);
+              }),
+        table("OpcodeTest", "_tests", tree.questions, [&](const OpcodeQuestion& question) {
+          return fmt::format("{}_of, {}", builtin_of(question.builtin).name,
+                             rules_.constant(question.argument));
+        })};
+    return fmt::format("{{{}, {}, {}, {}, {}}}", tables[0], tables[1], tables[2], tables[3], tables[4]);
   }
 
   std::string print(const StepDefinition& step, const std::string& pass) {

@@ -16,7 +16,9 @@ std::string initialiser(const Value& value) {
                       : fmt::format("Value::integer({})", wide);
     case Value::kBits: return fmt::format("Value::bits({}, {})", value.width(), wide);
     case Value::kFloat: return fmt::format("Value::float_bits({}, {:#x})", value.width(), value.low());
-    case Value::kWord: return fmt::format("Value::word({})", string_literal(value.as_word()));
+    case Value::kWord:
+      return fmt::format("Value::word({{{{{}, {}}}, {:#x}}})", string_literal(value.as_word()),
+                         value.as_word().size(), value.as_name().id);
     default: return "Value()";
   }
 }
@@ -72,7 +74,10 @@ class FunctionPrinter {
       case Expr::kConstant: return shared_.constant(expr.constant);
       case Expr::kVariable: return names_[expr.slot];
       case Expr::kPrimitive: return fmt::format("ops::{}({})", expr.primitive->name, arguments(expr, ""));
-      case Expr::kHostCall: return fmt::format("{}({})", expr.name, arguments(expr, "m"));
+      case Expr::kHostCall:
+        return builtin_of(expr).view == Builtin::kDerived
+                   ? spell(expr.arguments[0])
+                   : fmt::format("{}({})", expr.name, arguments(expr, "m"));
       case Expr::kLet:
         return fmt::format("({} = {}, {})", names_[expr.slot], spell(expr.arguments[0]),
                            spell(expr.arguments[1]));
@@ -102,7 +107,7 @@ class FunctionPrinter {
   void print(const std::vector<Statement>& statements) {
     for (const Statement& statement : statements) {
       if (!statement.line.empty()) line("// " + comment_text(statement.line));
-      print(statement);
+      if (!statement.is_tested_by_tree) print(statement);
     }
   }
 
@@ -146,13 +151,33 @@ class FunctionPrinter {
 }  // namespace
 
 const std::string& RulePrinter::constant(const Value& value) {
+  if (value.kind() == Value::kTable) return table(value.as_table());
   const std::string made_by = initialiser(value);
   std::string& name = constants_[made_by];
   if (!name.empty()) return name;
   std::string hint = value.kind() == Value::kWord ? std::string(value.as_word()) : to_string(value);
   if (hint.starts_with('-')) hint.replace(0, 1, "minus_");
   name = identifiers_.make("k_" + hint);
-  constants_text_ += fmt::format("const Value {} = {};\n", name, made_by);
+  constants_text_ += fmt::format("constexpr Value {} = {};\n", name, made_by);
+  return name;
+}
+
+const std::string& RulePrinter::table(const LookupTable& table) {
+  std::string cells;
+  std::string rows;
+  std::string& name = tables_[&table];
+  if (!name.empty()) return name;
+  for (const Value& cell : table.cells) cells += fmt::format("    {},\n", initialiser(cell));
+  for (const auto& [keys, value, needs_opcode] : table.rows)
+    rows += fmt::format("    {{{{{}, {}, {}, {}}}, {}, {}}},\n", keys[0], keys[1], keys[2], keys[3], value,
+                        needs_opcode);
+  name = identifiers_.make(fmt::format("table_{}", table.name));
+  constants_text_ += fmt::format(
+      "namespace {0}_parts {{\nconstexpr std::array<Value, {5}> cells{{{{\n{1}}}}};\nconstexpr "
+      "std::array<LookupTable::Row, {6}> rows{{{{\n{2}}}}};\n"
+      "constexpr LookupTable table{{{3}, {4}, cells, rows}};\n}}\nconstexpr Value {0} = "
+      "Value::table({0}_parts::table);\n",
+      name, cells, rows, string_literal(table.name), table.key_count, table.cells.size(), table.rows.size());
   return name;
 }
 

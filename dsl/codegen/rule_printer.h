@@ -19,6 +19,9 @@ class RulePrinter {
   std::string text() const { return constants_text_ + functions_text_; }
 
  private:
+  const std::string& table(const LookupTable& table);
+
+  std::map<const LookupTable*, std::string> tables_;
   Identifiers identifiers_;
   std::map<const Rule*, std::string> functions_;
   std::map<std::string, std::string> constants_;  // by initialiser

@@ -97,6 +97,21 @@ class Checker {
     return typed;
   }
 
+  Typed inlined(const FunctionDefinition& function, std::vector<Typed> given) {
+    Lets lets;
+    std::vector<Local> parameters;
+    parameters.reserve(given.size());
+    for (size_t i = 0; i < given.size(); ++i) {
+      parameters.push_back({(*function.node)[1][i].text, shared(std::move(given[i]), lets)});
+    }
+    std::swap(locals_, parameters);
+    const SourceFile* caller = std::exchange(file_, function.file);
+    Typed body = check((*function.node)[2]);
+    file_ = caller;
+    std::swap(locals_, parameters);
+    return under(std::move(lets), std::move(body));
+  }
+
  private:
   struct Local {
     std::string_view name;
@@ -204,14 +219,21 @@ class Checker {
       require_type(at(argument), given[i], signature_type(primitive.signature[i]));
       exprs.push_back(std::move(given[i].expr));
     }
-    return {apply(primitive, std::move(exprs)), signature_type(primitive.signature.back())};
+    Typed result{apply(primitive, std::move(exprs)), signature_type(primitive.signature.back())};
+    const MatchRole& role = given[0].inferred.role;
+    if (primitive.name == "logical_not") result.inferred.if_true = role.if_false();
+    // The tree knows a constant by both of its readings.
+    if (role.kind == MatchRole::kNumber &&
+        (primitive.spelling == "signed" || primitive.spelling == "unsigned"))
+      result.inferred.role = role;
+    return result;
   }
 
   // What stands for `value` at each of its uses.
   Typed shared(Typed value, Lets& lets) {
     if (value.expr.arguments.empty() && value.expr.kind != Expr::kHostCall) return value;
     lets.emplace_back(scope_.new_slot(), std::move(value.expr));
-    return variable_expr(lets.back().first, value.type);
+    return variable_expr(lets.back().first, value.type, std::move(value.inferred));
   }
 
   static Typed under(Lets lets, Typed body) {
@@ -220,21 +242,6 @@ class Checker {
       body.expr.slot = lets[i].first;
     }
     return body;
-  }
-
-  Typed inlined(const FunctionDefinition& function, std::vector<Typed> given) {
-    Lets lets;
-    std::vector<Local> parameters;
-    parameters.reserve(given.size());
-    for (size_t i = 0; i < given.size(); ++i) {
-      parameters.push_back({(*function.node)[1][i].text, shared(std::move(given[i]), lets)});
-    }
-    std::swap(locals_, parameters);
-    const SourceFile* caller = std::exchange(file_, function.file);
-    Typed body = check((*function.node)[2]);
-    file_ = caller;
-    std::swap(locals_, parameters);
-    return under(std::move(lets), std::move(body));
   }
 
   Typed let(const Node& node) {
@@ -266,12 +273,22 @@ class Checker {
     if (left.type != Type::kAny && right.type != Type::kAny && left.type != right.type) {
       at(node).fail(fmt::format("cannot compare {} with {}", type_name(left.type), type_name(right.type)));
     }
-    return {primitive_expr("eq", {std::move(left.expr), std::move(right.expr)}), Type::kBool};
+    Inference inferred = infer_equality(left.inferred.role, right.expr.constant);
+    return {primitive_expr("eq", {std::move(left.expr), std::move(right.expr)}), Type::kBool,
+            std::move(inferred)};
   }
 
-  static Expr logical(Expr::Kind kind, Expr left, Expr right) {
-    if (!is_known_bool(left)) return compound(kind, std::move(left), std::move(right));
-    return left.constant.is_true() == (kind == Expr::kOr) ? std::move(left) : std::move(right);
+  static Typed logical(Expr::Kind kind, Typed left, Typed right) {
+    if (is_known_bool(left.expr)) {
+      Typed& chosen = left.expr.constant.is_true() == (kind == Expr::kOr) ? left : right;
+      return {std::move(chosen.expr), Type::kBool, std::move(chosen.inferred)};
+    }
+    Constraints& implied = left.inferred.if_true;
+    kind == Expr::kOr ? void(implied = either(implied, right.inferred.if_true))
+                      : implied.add(right.inferred.if_true);
+    return {compound(kind, std::move(left.expr), std::move(right.expr)),
+            Type::kBool,
+            {.if_true = std::move(implied)}};
   }
 
   Typed membership(const Node& node) {
@@ -280,10 +297,10 @@ class Checker {
     const Typed sought = shared(check(node[0]), lets);
     if (node[2].children.size() > kMaxDepth)
       at(node[2]).fail(fmt::format("a list here has at most {} items", kMaxDepth));
-    Expr any = constant_expr(Value::boolean(false)).expr;
+    Typed any = constant_expr(Value::boolean(false));
     for (const Node& item : node[2].children)
-      any = logical(Expr::kOr, std::move(any), equality(item, sought, check(item)).expr);
-    return under(std::move(lets), {std::move(any), Type::kBool});
+      any = logical(Expr::kOr, std::move(any), equality(item, sought, check(item)));
+    return under(std::move(lets), std::move(any));
   }
 
   Typed binary(const Node& node) {
@@ -292,9 +309,8 @@ class Checker {
     if (spelling == "&&" || spelling == "||") {
       Typed left = check_as(node[0], Type::kBool);
       if (is_known_bool(left.expr) && left.expr.constant.is_true() == (spelling == "||")) return left;
-      return {logical(spelling == "&&" ? Expr::kAnd : Expr::kOr, std::move(left.expr),
-                      check_as(node[2], Type::kBool).expr),
-              Type::kBool};
+      return logical(spelling == "&&" ? Expr::kAnd : Expr::kOr, std::move(left),
+                     check_as(node[2], Type::kBool));
     }
     std::vector<Typed> sides;
     sides.push_back(check(node[0]));
@@ -303,8 +319,10 @@ class Checker {
     if (spelling != "==" && spelling != "!=")
       return primitive(node, *find_primitive(operator_primitive(spelling)), std::move(sides));
     Typed equal = equality(node, std::move(sides[0]), std::move(sides[1]));
-    if (spelling == "!=") equal.expr = primitive_expr("logical_not", {std::move(equal.expr)});
-    return equal;
+    if (spelling == "==") return equal;
+    return {primitive_expr("logical_not", {std::move(equal.expr)}),
+            Type::kBool,
+            {.if_true = equal.inferred.role.if_false()}};
   }
 
   Typed conditional(const Node& node) {
@@ -353,7 +371,9 @@ Typed constant_expr(Value value) {
                                          : Type::kNumber};
 }
 
-Typed variable_expr(uint32_t slot, Type type) { return {{.kind = Expr::kVariable, .slot = slot}, type}; }
+Typed variable_expr(uint32_t slot, Type type, Inference inferred) {
+  return {{.kind = Expr::kVariable, .slot = slot}, type, std::move(inferred)};
+}
 
 Expr primitive_expr(std::string_view name, std::vector<Expr> arguments) {
   return apply(*find_primitive(name), std::move(arguments));
@@ -361,6 +381,11 @@ Expr primitive_expr(std::string_view name, std::vector<Expr> arguments) {
 
 Typed check_expr(const SourceFile& file, const Node& node, Scope& scope, const Functions& functions) {
   return Checker(file, scope, functions).check(node);
+}
+
+Typed check_call(const FunctionDefinition& function, std::vector<Typed> arguments, Scope& scope,
+                 const Functions& functions) {
+  return Checker(*function.file, scope, functions).inlined(function, std::move(arguments));
 }
 
 }  // namespace remir

@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "dsl/ir/constraints.h"
 #include "dsl/syntax/node.h"
 #include "engine/base/diagnostic.h"
 #include "engine/expr/expr.h"
+#include "engine/expr/lasting.h"
 
 namespace remir {
 
@@ -21,6 +23,7 @@ std::string_view type_name(Type type);
 struct Typed {
   Expr expr;
   Type type = Type::kAny;
+  Inference inferred;  // only rules have any
 };
 
 // An kFn node and its file.
@@ -66,11 +69,15 @@ class Scope {
 // also be an `fn` without parameters, and `f32` and its like are words. Throws InputError.
 Typed check_expr(const SourceFile& file, const Node& node, Scope& scope, const Functions& functions);
 
+// The same for a call of one of `functions`.
+Typed check_call(const FunctionDefinition& function, std::vector<Typed> arguments, Scope& scope,
+                 const Functions& functions);
+
 // Throws InputError unless `actual` is of that type; kAny suits every type.
 void require_type(const Place& place, const Typed& actual, Type wanted);
 
 Typed constant_expr(Value value);
-Typed variable_expr(uint32_t slot, Type type);
+Typed variable_expr(uint32_t slot, Type type, Inference inferred = {});
 // Folded if the arguments are constant.
 Expr primitive_expr(std::string_view name, std::vector<Expr> arguments);
 

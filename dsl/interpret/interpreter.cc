@@ -91,8 +91,8 @@ class Interpreter : public Host {
 
 bool attempt(Match& match) {
   const Rule& rule = *rule_of(*match.rule);
-  // Attempts never nest, and each slot is written before it is read.
-  thread_local std::vector<Value> slots;
+  // Each slot is written before it is read.
+  std::vector<Value>& slots = match.interpreter_slots;
   if (slots.size() < rule.slot_names.size()) slots.resize(rule.slot_names.size());
   if (match.is_explaining) std::fill_n(slots.begin(), rule.slot_names.size(), Value());
   Interpreter interpreter(match, rule, slots);

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "dsl/ir/constraints.h"
 #include "engine/base/source_file.h"
 #include "engine/expr/expr.h"
+#include "engine/expr/lookup_table.h"
 #include "engine/match/step.h"
 #include "engine/target/target.h"
 
@@ -16,8 +18,12 @@
 // reads.
 namespace remir {
 
-// Its host calls are the functions of engine/builtins/builtins.h; `Expr::slot` is the index in
-// all_builtins().
+// The host calls of a rule are built-ins, and `Expr::slot` is the BuiltinId.
+inline bool calls(const Expr& expr, BuiltinId builtin) {
+  return expr.kind == Expr::kHostCall && expr.slot == static_cast<uint32_t>(builtin);
+}
+inline const Builtin& builtin_of(const Expr& call) { return all_builtins()[call.slot]; }
+
 struct Statement {
   enum Kind : uint8_t {
     kLet,     // `slot` = `expr`; with a clause, the attempt stops there if the value is undefined
@@ -29,6 +35,7 @@ struct Statement {
   };
 
   Kind kind = kDo;
+  bool is_tested_by_tree = false;  // a check of the root's opcode
   uint32_t slot = 0;
   int clause = -1;  // in Rule::clauses
   Expr expr;
@@ -42,12 +49,6 @@ struct Clause {
   std::string_view source;   // the text that has to hold
   bool is_where = false;     // of the rule's own `where`
   bool is_producer = false;  // that an operand has a producer, or its opcode
-};
-
-// One of `facts` is true of some operand of every root that a rule matches.
-struct OperandKey {
-  std::vector<Fact> facts;
-  bool is_picked = false;  // of the operand of its `for S`
 };
 
 // One member of a family.
@@ -67,7 +68,7 @@ struct Rule {
   std::vector<std::string_view> slot_names;  // `%x`, `k`, `def`; empty for a temporary
 
   std::vector<OpcodeId> roots;  // empty for `any`
-  std::vector<OperandKey> keys;
+  Constraints constraints;
   CpuMask cpus = ~CpuMask{0};  // where the opcodes that it always matches or emits all exist
 };
 
@@ -105,6 +106,20 @@ struct RuleTest {
   std::string_view outcome_source;
 };
 
+// What a LookupTable views.
+struct TableDefinition {
+  std::vector<Value> cells;
+  std::vector<LookupTable::Row> rows;
+  LookupTable table;
+};
+
+// An item that has a name. One with a syntax error is there too.
+struct NamedItem {
+  std::string_view keyword;  // `rule`, `fn`, `table`
+  std::string_view name;     // in `file`
+  const SourceFile* file = nullptr;
+};
+
 struct Program {
   const Target* target = nullptr;
   std::vector<std::unique_ptr<SourceFile>> files;  // the first is the one that was asked for
@@ -113,6 +128,8 @@ struct Program {
   // What `--rules` runs: the first file's passes that no other pass of it runs.
   std::vector<const PassDefinition*> default_passes;
   std::vector<RuleTest> tests;  // of the first file
+  std::deque<TableDefinition> tables;
+  std::vector<NamedItem> items;  // of all files
 
   const PassDefinition* find_pass(std::string_view name) const;
 };

@@ -3,81 +3,88 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
+#include <utility>
 
 namespace remir {
 namespace {
 
+using OneOf = Constraints::OneOf;
+
 struct TrieNode {
-  std::map<Fact, uint32_t> children;
-  std::vector<uint32_t> rules;
+  struct Switch {
+    Traits traits = kSurveyed;
+    std::map<uint32_t, uint32_t> children;
+  };
+  std::map<std::pair<FactKind, bool>, Switch>
+      switches;  // by kind, and by whether it is of the picked operand
+  std::vector<DecisionTree::Leaf> leaves;
 };
 
-bool is_of_operand_kind(const OperandKey& key) { return kind_of(key.facts[0]) == kind_of(kVirtualFact); }
-
-// These come last: they stop little by themselves.
-bool hands_on_operands(const OperandKey& key) { return key.facts[0] >= kAttributeFact; }
-
-// Looking at an operand's kind is cheaper than finding its value.
-Fact rank_of(const OperandKey& key) { return is_of_operand_kind(key) ? kConstantFact - 1 : key.facts[0]; }
-
-// Those to put on the rule's paths: in one order for all rules, the picked one last, and not too many paths.
-std::vector<OperandKey> keys_of(const Rule& rule) {
+// Those to put on the rule's paths: in one order for all rules, and not too many paths.
+std::vector<OneOf> choices_of(const Rule& rule) {
   constexpr size_t kMostPaths = 64;
-  std::set<std::tuple<bool, Fact, std::vector<Fact>>> ordered;
-  for (const OperandKey& key : rule.keys)
-    ordered.emplace(key.is_picked || hands_on_operands(key), rank_of(key), key.facts);
-  std::vector<OperandKey> keys;
+  std::vector<OneOf> choices;
+  for (const OpcodeId root : rule.roots)
+    (choices.empty() ? choices.emplace_back() : choices[0]).facts.push_back({FactKind::kOpcode, root});
   size_t paths = 1;
-  for (const auto& [is_picked, rank, facts] : ordered) {
-    if (paths * facts.size() > kMostPaths) continue;
-    paths *= facts.size();
-    const bool follows_picked = !keys.empty() && keys.back().is_picked;
-    keys.push_back({facts, is_picked});
-    if (hands_on_operands(keys.back())) keys.back().is_picked = follows_picked;
-    if (follows_picked && is_of_operand_kind(keys.back())) keys.back().facts[0] |= kOfTheSameOperand;
+  for (const OneOf& choice : std::set(rule.constraints.choices.begin(), rule.constraints.choices.end())) {
+    if (paths * choice.facts.size() > kMostPaths) continue;
+    paths *= choice.facts.size();
+    choices.push_back(choice);
   }
-  // Every instruction is asked the first key of an `any`, and few have a constant in a register.
-  const auto in_register = std::ranges::find(keys, std::vector{kConstantRegisterFact}, &OperandKey::facts);
-  if (rule.roots.empty() && in_register != keys.end() && in_register != keys.begin())
-    keys.insert(keys.begin(), {{kConstantRegisterFact}});
-  return keys;
+  return choices;
+}
+
+DecisionTree::Leaf leaf_of(const Constraints& constraints, uint32_t rule, TreeTables& tables) {
+  Traits picked = constraints.picked_traits;
+  if ((picked & kAnyConstant) != 0 && (picked & (kRegisterUse | kVirtualUse)) != 0)
+    picked ^= kAnyConstant | kConstantRegister;
+  const auto first_test = static_cast<uint32_t>(tables.tests.size());
+  for (const OpcodeQuestion& question : constraints.questions) {
+    tables.questions.push_back(question);
+    tables.tests.push_back({builtin_of(question.builtin).of_opcode, question.argument});
+  }
+  return {rule, static_cast<Traits>(constraints.traits | (picked & kSurveyed)), picked, first_test,
+          static_cast<uint32_t>(constraints.questions.size())};
+}
+
+void lay_out(const TrieNode& node, TreeTables& tables) {
+  const auto size_of = [](const auto& items) { return static_cast<uint32_t>(items.size()); };
+  tables.nodes.push_back(
+      {size_of(tables.switches), size_of(node.switches), size_of(tables.leaves), size_of(node.leaves)});
+  tables.leaves.insert(tables.leaves.end(), node.leaves.begin(), node.leaves.end());
+  for (const auto& [key, branch] : node.switches) {
+    DecisionTree::Switch& made = tables.switches.emplace_back(
+        key.first, key.second, branch.traits, size_of(tables.edges), size_of(branch.children), 0);
+    for (const auto& [fact, child] : branch.children) {
+      tables.edges.push_back({fact, child});
+      made.filter |= uint64_t{1} << fact % 64;
+    }
+  }
 }
 
 }  // namespace
 
 TreeTables build_tree(std::span<const Rule* const> rules) {
-  std::vector<TrieNode> trie(1);
-  const auto child = [&](uint32_t node, Fact fact) {
-    const auto [edge, is_new] = trie[node].children.emplace(fact, trie.size());
-    const uint32_t found = edge->second;
-    if (is_new) trie.emplace_back();
-    return found;
-  };
-  for (uint32_t index = 0; index < rules.size(); ++index) {
-    std::set<uint32_t> ends;
-    for (const OpcodeId root : rules[index]->roots) ends.insert(child(0, kOpcodeFact | root));
-    if (ends.empty()) ends.insert(0);
-    bool picks = false;
-    for (const OperandKey& key : keys_of(*rules[index])) {
-      std::set<uint32_t> next;
-      for (const uint32_t node : ends) {
-        for (const Fact fact : key.facts) next.insert(child(node, fact));
-      }
-      ends = std::move(next);
-      picks = key.is_picked;
-    }
-    for (const uint32_t node : ends)
-      trie[node].rules.push_back(index | (picks ? DecisionTree::kPicksByEdge : 0));
-  }
   TreeTables tables;
-  for (const TrieNode& node : trie) {
-    tables.nodes.push_back(
-        {static_cast<uint32_t>(tables.edges.size()), static_cast<uint32_t>(node.children.size()),
-         static_cast<uint32_t>(tables.rules.size()), static_cast<uint32_t>(node.rules.size())});
-    for (const auto& [fact, next] : node.children) tables.edges.push_back({fact, next});
-    tables.rules.insert(tables.rules.end(), node.rules.begin(), node.rules.end());
+  std::vector<TrieNode> trie(1);
+  for (uint32_t index = 0; index < rules.size(); ++index) {
+    const DecisionTree::Leaf leaf = leaf_of(rules[index]->constraints, index, tables);
+    std::set<uint32_t> ends{0};
+    for (const OneOf& choice : choices_of(*rules[index])) {
+      for (const uint32_t node : std::exchange(ends, {})) {
+        for (const Fact fact : choice.facts) {
+          TrieNode::Switch& branch = trie[node].switches[{fact.kind, choice.is_of_picked}];
+          branch.traits &= leaf.traits;
+          const auto [edge, is_new] = branch.children.emplace(fact.value, trie.size());
+          ends.insert(edge->second);
+          if (is_new) trie.emplace_back();
+        }
+      }
+    }
+    for (const uint32_t node : ends) trie[node].leaves.push_back(leaf);
   }
+  for (const TrieNode& node : trie) lay_out(node, tables);
   return tables;
 }
 

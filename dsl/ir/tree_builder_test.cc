@@ -40,12 +40,16 @@ class Chooser {
       std::string operands = picks ? "S: " + pattern("a") + ", .."
                                    : fmt::format("src0: {}, src1: {}", pattern("a"), pattern("b"));
       if (root == "any" && !picks) operands += one_of({"", ", clamp: 0", ", clamp: 1"});
-      std::string asks = one_of({"", "", "", "", " && is_move(i)", " && !is_move(i)", " && is_virtual(%r)",
-                                 " && known(e32(i))", " && encoding(i) == .vop3",
-                                 " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
-                                 fmt::format(" && opcode(i) in [{}, {}]", opcode(), opcode())});
+      std::string asks =
+          one_of({"", "", "", "", " && is_move(i)", " && !is_move(i)", " && is_virtual(%r)",
+                  " && known(e32(i))", " && has_operand(i, .clamp)", " && (may_load(i) || known(e32(i)))",
+                  " && encoding(i) == .vop3", " && opcode(i) == " + opcode(), " && opcode(i) != " + opcode(),
+                  fmt::format(" && opcode(i) in [{}, {}]", opcode(), opcode())});
       if (operands.find("%a") != std::string::npos)
-        asks += one_of({"", "", " && is_virtual(%a)", " && is_frame_index(%a)", " && subreg(%a) != .none"});
+        asks += one_of({"", "", " && is_virtual(%a)", " && is_frame_index(%a)", " && subreg(%a) != .none",
+                        " && is_const(%a)", " && constant(%a) == 1", " && !is_const(%a)",
+                        " && (is_reg(%a) || is_const(%a))", " && operand_type(%a) in [.f32, .i32]",
+                        " && is_virtual(whole(%a))"});
       text += fmt::format(
           "rule r{0} priority {1} {2} {{\n match i: %r = {3} {{ {4} }}\n where per_lane(%r){6}\n emit %r = "
           "V_BFE_U32_e64 {0}, {5}, 0\n}}\n",
@@ -85,12 +89,12 @@ class Chooser {
   std::mt19937 random_;
 };
 
-// Without roots and keys, the tree is one node that lists every rule.
+// Without roots and constraints, the tree is one node that lists every rule.
 std::string rewritten(const std::string& rules, const std::string& body, bool one_by_one, uint64_t& fired) {
   std::unique_ptr<Program> program =
       load_rules(std::make_unique<SourceFile>("random.rules", rules), {.targets = all_targets()});
   for (const auto& rule : program->rules) {
-    if (one_by_one) rule->roots.clear(), rule->keys.clear();
+    if (one_by_one) rule->roots.clear(), rule->constraints = {};
   }
   const Registry registry{all_targets()};
   RuleFiles files(registry);

@@ -61,10 +61,9 @@ void check_member(RuleBuilder& builder, const Node& node,
     std::vector<Typed> parts;
     parts.reserve(refusal->children.size());
     for (const Node& part : refusal->children) parts.push_back(builder.check(part));
-    builder.perform(builtin("refuse", {joined_expr(std::move(parts))}).expr);
+    builder.perform(builtin(BuiltinId::refuse, {joined_expr(std::move(parts))}).expr);
     rule.refuses = true;
   });
-  checker.add_key_of_emit();
   if (builder.errors.empty()) builder.report_unused(builder.variables);
 }
 
@@ -76,14 +75,10 @@ std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition
   const bool is_family = item.node->find(Syntax::kFor) != nullptr;
   Node node = is_family ? *item.node : Node();
   const MatchChecker::OperandVariables operand_variables = take_operand_variables(library, node);
-  const NamedLists lists = [&](const Node& name) {
-    const auto found = library.lists.find(name.text);
-    return found == library.lists.end() ? nullptr : &(*found->second.node)[1];
-  };
   const std::string doc = doc_comment(item.file->text(), *item.node);
   std::vector<FamilyMember> members = node.find(Syntax::kFor) == nullptr
                                           ? std::vector<FamilyMember>(1)
-                                          : expand_family(*item.file, node, lists);
+                                          : expand_family(*item.file, node, library.named_lists());
   if (node.find(Syntax::kFor) == nullptr) members[0].node = std::move(node);
   std::vector<std::unique_ptr<Rule>> rules;
   for (const FamilyMember& member : members) {
@@ -95,6 +90,7 @@ std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition
                                               .source = item.node->source});
     RuleBuilder builder(library, rule);
     check_member(builder, written, operand_variables);
+    if (builder.uses_broken_item) break;
     for (Diagnostic& error : builder.errors) {
       if (!member.label.empty()) error.message += " (for " + member.label + ")";
       errors.push_back(std::move(error));

@@ -29,6 +29,9 @@ class EmitChecker {
     }
   }
 
+  // The last operand that was set is `S: k`, in an edit of the root, and `k` is the constant that was there.
+  bool folds_picked_constant = false;
+
  private:
   // A result of a line. A new name is bound once the line's operands are read.
   struct Result {
@@ -37,15 +40,16 @@ class EmitChecker {
   };
 
   template <size_t kCount>
-  void perform(std::string_view name, Expr (&&arguments)[kCount]) {
-    builder_.perform(builtin(name, std::move(arguments)).expr);
+  void perform(BuiltinId id, Expr (&&arguments)[kCount]) {
+    builder_.perform(builtin(id, std::move(arguments)).expr);
   }
 
   // Runs `fill` in a branch, and takes the names that it bound out of sight again.
   template <class Fill>
   RuleBuilder::Variables scoped(std::vector<Statement>& statements, Fill fill) {
     const RuleBuilder::Variables outer = builder_.variables;
-    statements = builder_.branch(fill);
+    Constraints none;
+    statements = builder_.branch(none, fill);
     RuleBuilder::Variables inner;
     for (auto at = builder_.variables.begin(); at != builder_.variables.end();) {
       const auto before = outer.find(at->first);
@@ -100,22 +104,23 @@ class EmitChecker {
     Statement statement{.kind = Statement::kFor, .slot = builder_.new_slot(), .branches = {{}}};
     statement.expr = is_range
                          ? primitive_expr("sub", {builder_.check(over[2], Type::kNumber).expr, base.expr})
-                         : builtin("count", {base.expr}).expr;
+                         : builtin(BuiltinId::count, {base.expr}).expr;
     const Typed index = variable_expr(statement.slot, Type::kNumber);
     RuleBuilder::Variables made = scoped(statement.branches[0], [&] {
       if (is_range) {
         builder_.bind(names[0], {primitive_expr("add", {base.expr, index.expr}), Type::kNumber});
       } else {
         if (names.size() == 2) builder_.bind(names[0], index);
-        builder_.bind(names.back(), {builtin("item", {base.expr, index.expr}).expr,
+        builder_.bind(names.back(), {builtin(BuiltinId::item, {base.expr, index.expr}).expr,
                                      names.back().is(Syntax::kValue) ? Type::kValue : Type::kAny});
       }
       fill();
     });
     for (const auto& [name, variable] : made) {
       if (!name.starts_with('%') || name == names.back().text) continue;
-      const Typed list = builder_.hold(builtin("empty_list"));
-      statement.branches[0].push_back({.expr = builtin("push", {list.expr, variable.value.expr}).expr});
+      const Typed list = builder_.hold(builtin(BuiltinId::empty_list));
+      statement.branches[0].push_back(
+          {.expr = builtin(BuiltinId::push, {list.expr, variable.value.expr}).expr});
       builder_.variables[name] = {list, variable.file, variable.source};
     }
     builder_.add(std::move(statement));
@@ -135,7 +140,7 @@ class EmitChecker {
     std::vector<Typed> indices;
     for (size_t index = 1; index < core.children.size(); ++index)
       indices.push_back(builder_.check(core[index], Type::kNumber));
-    return builtin(has_prefix(operand, "read") ? "read_cell" : "write_cell",
+    return builtin(has_prefix(operand, "read") ? BuiltinId::read_cell : BuiltinId::write_cell,
                    {word_expr(core[0].text), word_expr(reg_class), list_expr(std::move(indices))});
   }
 
@@ -147,7 +152,7 @@ class EmitChecker {
                               core.children.size() == 2 && core[1].is(Syntax::kName);
     Typed value =
         is_predicate && builder_.find(core[1].text) == nullptr
-            ? builtin(core[0].text == "intpred" ? "int_predicate" : "float_predicate",
+            ? builtin(core[0].text == "intpred" ? BuiltinId::int_predicate : BuiltinId::float_predicate,
                       {word_expr(core[1].text)})
         : core.is(Syntax::kMember) && builder_.variables.contains(core.source)
             ? builder_.find(core.source)->value
@@ -155,8 +160,8 @@ class EmitChecker {
     if (value.type == Type::kList && operand.find(Syntax::kMany) == nullptr && core.is(Syntax::kValue)) {
       builder_.at(core).fail(fmt::format("{0} is a list; write {0}... for all its items", core.text));
     }
-    if (has_prefix(operand, "overwrite")) value = builtin("overwritten", {std::move(value.expr)});
-    if (has_prefix(operand, "undef")) value = builtin("as_undef", {std::move(value.expr)});
+    if (has_prefix(operand, "overwrite")) value = builtin(BuiltinId::overwritten, {std::move(value.expr)});
+    if (has_prefix(operand, "undef")) value = builtin(BuiltinId::as_undef, {std::move(value.expr)});
     return value;
   }
 
@@ -166,14 +171,15 @@ class EmitChecker {
         core.text == "_" || (core.is(Syntax::kValue) && !builder_.variables.contains(core.text));
     Expr kind = class_annotation(builder_, operand);
     const bool has_kind = kind.kind != Expr::kConstant || kind.constant.is_defined();
-    if (kind.kind != Expr::kConstant) kind = builtin("required", {std::move(kind)}).expr;
+    if (kind.kind != Expr::kConstant) kind = builtin(BuiltinId::required, {std::move(kind)}).expr;
     if (is_new)
       return {core.is(Syntax::kValue) ? &core : nullptr,
-              builder_.hold(builtin("fresh", {std::move(kind), type_annotation(operand)}))};
+              builder_.hold(builtin(BuiltinId::fresh, {std::move(kind), type_annotation(operand)}))};
     Typed value = check_operand(operand);
     if (value.type != Type::kList) require_type(builder_.at(core), value, Type::kValue);
     if (has_kind || operand.find(Syntax::kType) != nullptr)
-      value = builtin("reclassed", {std::move(value.expr), std::move(kind), type_annotation(operand)});
+      value =
+          builtin(BuiltinId::reclassed, {std::move(value.expr), std::move(kind), type_annotation(operand)});
     return {core.is(Syntax::kRegister) ? &core : nullptr, builder_.hold(std::move(value))};
   }
 
@@ -203,7 +209,7 @@ class EmitChecker {
       const Typed value = bare != nullptr ? bare->value : check_operand(body);
       if (value.type == Type::kWord || value.type > Type::kValue)
         builder_.at(body).fail(fmt::format("a result cannot be {}", type_name(value.type)));
-      perform("forward", {results[0].value.expr, value.expr});
+      perform(BuiltinId::forward, {results[0].value.expr, value.expr});
     } else {
       if (core.is(Syntax::kCall)) builder_.check(core);
       builder_.at(line).fail("expected an instruction, or one result and its value as in `%r = %x`");
@@ -243,7 +249,8 @@ class EmitChecker {
     const bool is_computed = head.is(Syntax::kComputed) || builder_.variables.contains(head.text);
     Expr opcode =
         is_computed ? builder_.check(head.is(Syntax::kComputed) ? head[0] : head, Type::kWord).expr : Expr{};
-    if (is_computed && opcode.kind != Expr::kConstant) return builtin("required", {std::move(opcode)}).expr;
+    if (is_computed && opcode.kind != Expr::kConstant)
+      return builtin(BuiltinId::required, {std::move(opcode)}).expr;
     const Node name{.kind = Syntax::kName,
                     .source = head.source,
                     .text = is_computed ? std::string(opcode.constant.as_word()) : head.text};
@@ -276,17 +283,18 @@ class EmitChecker {
                                         : check_opcode(head, opcodes);
     const Expr flags = number_expr(flags_of(instr));
     const Expr draft = builder_
-                           .hold(is_edit ? builtin("edit", {matched, std::move(opcode), flags})
-                                         : builtin("build", {std::move(opcode), flags}))
+                           .hold(is_edit ? builtin(BuiltinId::edit, {matched, std::move(opcode), flags})
+                                         : builtin(BuiltinId::build, {std::move(opcode), flags}))
                            .expr;
     const OpcodeInfo* known = opcodes.size() == 1 && !opcodes[0]->is(kVariadicResults) ? opcodes[0] : nullptr;
     if (known != nullptr && results.size() > known->results) {
       builder_.at(head).fail(fmt::format("{} has {} result{}", known->name.view(), known->results,
                                          known->results == 1 ? "" : "s"));
     }
-    for (const Result& result : results) perform("define", {draft, result.value.expr});
+    for (const Result& result : results) perform(BuiltinId::define, {draft, result.value.expr});
 
     std::set<std::string_view> given;
+    keeps_root_ = is_edit && conversion == nullptr && label->value.inferred.role.kind == MatchRole::kRoot;
     if (const Node* fields = instr.find(Syntax::kFields))
       check_fields(*fields, draft, opcodes, matched, given);
     size_t position = known == nullptr ? 0 : known->results;
@@ -305,8 +313,8 @@ class EmitChecker {
     }
     if (known != nullptr && !is_edit) require_all_given(head, *known, given);
     if (const Node* memory = instr.find(Syntax::kMemory))
-      perform("access", {draft, builder_.check((*memory)[0], Type::kMemory).expr});
-    perform("place", {draft});
+      perform(BuiltinId::access, {draft, builder_.check((*memory)[0], Type::kMemory).expr});
+    perform(BuiltinId::place, {draft});
   }
 
   void require_all_given(const Node& head, const OpcodeInfo& opcode,
@@ -328,9 +336,13 @@ class EmitChecker {
       const Key key = key_of(builder_, field, opcodes, matched);
       const Typed value = check_operand(field.children.back());
       check_value_of(builder_.at(field.children.back()), key.info, value);
+      const MatchRole& role = value.inferred.role;
+      folds_picked_constant = keeps_root_ && key.is_picked && role.kind == MatchRole::kNumber &&
+                              role.is_picked && !role.is_widened && value.expr.kind == Expr::kVariable &&
+                              field.find(Syntax::kOptional) == nullptr;
       if (key.expr.kind == Expr::kConstant && !given.insert(key.expr.constant.as_word()).second)
         builder_.at(field[0]).fail("this operand is given twice");
-      perform(field.find(Syntax::kOptional) != nullptr ? "set_if_present" : "set",
+      perform(field.find(Syntax::kOptional) != nullptr ? BuiltinId::set_if_present : BuiltinId::set,
               {draft, key.expr, value.expr});
     }
   }
@@ -346,21 +358,30 @@ class EmitChecker {
     }
     const bool is_def = has_prefix(operand, "implicit-def");
     if (core_of(operand).is(Syntax::kRest)) {
-      perform("keep_implicit", {draft});
+      perform(BuiltinId::keep_implicit, {draft});
     } else if (is_def || has_prefix(operand, "implicit")) {
-      perform("add_implicit", {draft, check_operand(operand).expr, bool_expr(is_def)});
+      perform(BuiltinId::add_implicit, {draft, check_operand(operand).expr, bool_expr(is_def)});
     } else {
-      perform("append", {draft, check_operand(operand).expr});
+      perform(BuiltinId::append, {draft, check_operand(operand).expr});
       return true;
     }
     return false;
   }
 
   RuleBuilder& builder_;
+  bool keeps_root_ = false;
 };
 
 }  // namespace
 
-void check_emit(RuleBuilder& builder, const Node& emit) { EmitChecker(builder).check_body(emit); }
+void check_emit(RuleBuilder& builder, const Node& emit) {
+  EmitChecker checker(builder);
+  checker.check_body(emit);
+  // The edit, that operand, and placing it.
+  constexpr size_t kLoneFold = 3;
+  if (checker.folds_picked_constant && builder.rule.emit.size() == kLoneFold &&
+      calls(builder.rule.emit[0].expr, BuiltinId::edit))
+    builder.rule.constraints.picked_traits |= kFittingConstant;
+}
 
 }  // namespace remir

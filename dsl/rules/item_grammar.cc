@@ -74,6 +74,14 @@ bool macro(Cursor& at) {
                                    kOwnName >> kParameters >> node(Syntax::kBody, block(call(emit_line)))));
 }
 
+bool table(Cursor& at) {
+  const auto families = *on_any_line(call(family));
+  const auto row =
+      node(Syntax::kRow, node(Syntax::kTuple, call(term) % lit(",")) >> lit("=>") >> call(term) >> families);
+  return run(at, node(Syntax::kTable, lit("table") >> kOwnName >> kParameters >> families >>
+                                          on_any_line(node(Syntax::kBody, block(row % lit(";"))))));
+}
+
 bool pass(Cursor& at) {
   const auto strategy = mark(Syntax::kOnce, "once") | mark(Syntax::kBottomUp, "bottom_up") |
                         mark(Syntax::kFixpoint, "fixpoint") | mark(Syntax::kSpread, "spread");
@@ -114,7 +122,7 @@ bool declaration(Cursor& at) {
 }  // namespace
 
 bool rules_item(Cursor& at) {
-  return rule(at) || test(at) || shared_pattern(at) || function(at) || macro(at) || pass(at) ||
+  return rule(at) || test(at) || shared_pattern(at) || function(at) || macro(at) || table(at) || pass(at) ||
          declaration(at);
 }
 

@@ -37,9 +37,14 @@ std::vector<std::string_view> Library::operand_names() {
 std::string_view Library::class_or_bank(std::string_view name) const {
   std::string lower(name);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  const bool is_bank =
-      std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == lower; });
-  return is_bank || description.find_class(lower) != kNoClass ? lasting(lower) : "";
+  return description.is_bank(lower) || description.find_class(lower) != kNoClass ? lasting(lower) : "";
+}
+
+NamedLists Library::named_lists() const {
+  return [this](const Node& name) {
+    const auto found = lists.find(name.text);
+    return found == lists.end() ? nullptr : &(*found->second.node)[1];
+  };
 }
 
 const OpcodeInfo& Library::opcode(const Place& name) const {

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 #include "dsl/rules/check_items.h"
 #include "dsl/rules/check_rule.h"
+#include "dsl/rules/check_table.h"
 #include "dsl/rules/grammar.h"
 
 namespace remir {
@@ -17,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kShipped = "<shipped>/";
+constexpr std::string_view kHidden = "'";  // no name that a user writes ends so
 constexpr size_t kMaxFiles = 1000;
 constexpr size_t kMaxErrors = 100;
 
@@ -48,16 +52,28 @@ class Loader {
       for_each(files_[next], Syntax::kImport, [&](const Definition& item) { import(item); });
     }
     for (const ParsedFile& file : files_) attempt([&] { read_target(file); });
-    if (program_->target == nullptr) throw_errors();
+    if (program_->target == nullptr) return std::move(program_);
     Library library(program_->target->description, options_);
+    hide_shipped_helpers();
     declare_all(library);
+    for (const ParsedFile& file : files_) check_tables(library, file);
     for (ParsedFile& file : files_) check_rules(library, file);
     // A rule with a syntax error is missing, and a pass that names it is not wrong for that.
     if (!has_syntax_error_) add_passes();
     for_each(files_[0], Syntax::kTest,
              [&](const Definition& item) { program_->tests.push_back(check_test(*program_, item)); });
-    throw_errors();
     return std::move(program_);
+  }
+
+  // In the order of their places.
+  std::vector<Diagnostic> errors() const {
+    std::map<std::tuple<std::string, uint64_t, uint64_t>, Diagnostic> by_place;
+    for (const Diagnostic& error : errors_)
+      by_place.emplace(std::tuple(error.path, error.position.line, error.position.column), error);
+    std::vector<Diagnostic> sorted;
+    sorted.reserve(by_place.size());
+    for (auto& entry : by_place) sorted.push_back(std::move(entry.second));
+    return sorted;
   }
 
  private:
@@ -82,17 +98,6 @@ class Loader {
     }
   }
 
-  void throw_errors() {
-    if (errors_.empty()) return;
-    std::map<std::tuple<std::string, uint64_t, uint64_t>, Diagnostic> by_place;
-    for (const Diagnostic& error : errors_)
-      by_place.emplace(std::tuple(error.path, error.position.line, error.position.column), error);
-    std::vector<Diagnostic> sorted;
-    sorted.reserve(by_place.size());
-    for (auto& entry : by_place) sorted.push_back(std::move(entry.second));
-    throw InputError(std::move(sorted));
-  }
-
   void parse(std::unique_ptr<SourceFile> file) {
     std::vector<Diagnostic> errors;
     files_.push_back({file.get(), syntax::parse_items(*file, syntax::rules_item, errors)});
@@ -111,8 +116,10 @@ class Loader {
       if (seen_.insert(identity_of(beside)).second) parse(SourceFile::open(beside));
       return;
     }
-    if (const ShippedFile* shipped =
-            find_shipped(beside.starts_with(kShipped) ? beside.substr(kShipped.size()) : name)) {
+    const ShippedFile* shipped =
+        beside.starts_with(kShipped) ? find_shipped(beside.substr(kShipped.size())) : nullptr;
+    if (shipped == nullptr) shipped = find_shipped(name);
+    if (shipped != nullptr) {
       if (seen_.insert(std::string(kShipped).append(shipped->path)).second) parse(open_shipped(*shipped));
       return;
     }
@@ -149,21 +156,61 @@ class Loader {
     }
   }
 
-  static void declare(Functions& names, const Definition& item) {
-    const Node& name = item.node->is(Syntax::kMacro) ? *item.node->find(Syntax::kKey) : (*item.node)[0];
+  static const Node* name_of(const Node& item) {
+    if (item.is(Syntax::kBroken)) return item.children.size() == 2 ? &item[1] : nullptr;
+    return item.is(Syntax::kMacro) ? item.find(Syntax::kKey) : &item[0];
+  }
+
+  void declare(Functions& names, const Definition& item) {
+    const Node& name = *name_of(*item.node);
+    const std::string_view keyword = item.node->source.substr(0, syntax::word_length(item.node->source));
+    program_->items.push_back({keyword, name.source, item.file});
     const auto [earlier, is_new] = names.emplace(name.text, item);
     if (is_new) return;
     const SourceFile& file = *earlier->second.file;
-    Place{*item.file, name}.fail(
-        fmt::format("{} '{}' is already defined, at {}:{}",
-                    item.node->source.substr(0, syntax::word_length(item.node->source)), name.text,
-                    file.path(), file.position(earlier->second.node->source.begin()).line));
+    Place{*item.file, name}.fail(fmt::format("{} '{}' is already defined, at {}:{}", keyword, name.text,
+                                             file.path(),
+                                             file.position(earlier->second.node->source.begin()).line));
+  }
+
+  static bool is_helper(const Node& item) {
+    return item.is(Syntax::kFn) || item.is(Syntax::kTable) || item.is(Syntax::kPattern) ||
+           item.is(Syntax::kMacro) || item.is(Syntax::kList);
+  }
+
+  static void rename(Node& node, const std::set<std::string>& names) {
+    if (node.is(Syntax::kName) && names.contains(node.text)) node.text += kHidden;
+    for (Node& child : std::span(node.children).first(node.is(Syntax::kMember) ? 1 : node.children.size()))
+      rename(child, names);
+  }
+
+  // A release may ship a helper with a name that a user has taken. Each side then keeps its own.
+  void hide_shipped_helpers() {
+    const auto is_shipped = [](const ParsedFile& file) { return file.file->path().starts_with(kShipped); };
+    std::array<std::set<std::string>, 2> helpers;
+    for (const ParsedFile& file : files_) {
+      for (const Node& item : file.items | std::views::filter(is_helper))
+        helpers[is_shipped(file) ? 1 : 0].insert(name_of(item)->text);
+    }
+    std::set<std::string>& hidden = helpers[0];
+    std::erase_if(hidden, [&](const std::string& name) { return !helpers[1].contains(name); });
+    if (hidden.empty()) return;
+    for (ParsedFile& file : files_ | std::views::filter(is_shipped)) {
+      for (Node& item : file.items) {
+        for (Node& part : item.children) {
+          if (part.is(Syntax::kKey) && hidden.contains(part.text)) part.text += kHidden;
+          if (is_helper(item) || (item.is(Syntax::kRule) && &part != item.children.data()))
+            rename(part, hidden);
+        }
+      }
+    }
   }
 
   void declare_all(Library& library) {
     Functions rules;
     Functions passes;
     const std::map<Syntax, Functions*> kinds{{Syntax::kFn, &library.functions},
+                                             {Syntax::kTable, &library.functions},
                                              {Syntax::kPattern, &library.patterns},
                                              {Syntax::kMacro, &library.macros},
                                              {Syntax::kList, &library.lists},
@@ -172,10 +219,26 @@ class Loader {
                                              {Syntax::kRule, &rules},
                                              {Syntax::kPass, &passes}};
     // Imports first, so that a clash is reported in the user's own file.
-    for (size_t index = files_.size(); index-- > 0;) {
-      for (const auto& kind : kinds)
-        for_each(files_[index], kind.first, [&](const Definition& item) { declare(*kind.second, item); });
+    for (const ParsedFile& file : files_ | std::views::reverse) {
+      for (const Node& item : file.items) {
+        if (const auto kind = kinds.find(item.kind); kind != kinds.end())
+          attempt([&] { declare(*kind->second, {file.file, &item}); });
+        if (!item.is(Syntax::kBroken) || name_of(item) == nullptr) continue;
+        program_->items.push_back({item[0].source, item[1].source, file.file});
+        if (item[0].text != "rule" && item[0].text != "target") library.broken.insert(item[1].source);
+      }
     }
+    // A table is called as a function is, so they have one set of names.
+    std::erase_if(library.functions, [](const auto& each) { return each.second.node->is(Syntax::kTable); });
+  }
+
+  void check_tables(Library& library, const ParsedFile& file) {
+    for_each(file, Syntax::kTable, [&](const Definition& item) {
+      const std::string_view name = (*item.node)[0].text;
+      library.broken.insert(name);
+      library.tables.emplace(name, check_table(library, item, program_->tables.emplace_back()));
+      library.broken.erase(name);
+    });
   }
 
   void check_rules(Library& library, ParsedFile& file) {
@@ -232,8 +295,19 @@ class Loader {
 
 }  // namespace
 
+std::unique_ptr<Program> check_rules(std::unique_ptr<SourceFile> file, const LoadOptions& options,
+                                     std::vector<Diagnostic>& errors) {
+  Loader loader(options);
+  std::unique_ptr<Program> program = loader.load(std::move(file));
+  errors = loader.errors();
+  return program;
+}
+
 std::unique_ptr<Program> load_rules(std::unique_ptr<SourceFile> file, const LoadOptions& options) {
-  return Loader(options).load(std::move(file));
+  std::vector<Diagnostic> errors;
+  std::unique_ptr<Program> program = check_rules(std::move(file), options, errors);
+  if (!errors.empty()) throw InputError(std::move(errors));
+  return program;
 }
 
 std::unique_ptr<Program> load_shipped_rules(const ShippedFile& file, const LoadOptions& options) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "dsl/ir/program.h"
+#include "engine/base/diagnostic.h"
 #include "engine/match/pass.h"
 
 namespace remir {
@@ -14,7 +15,12 @@ struct LoadOptions {
   bool allows_unused_bindings = false;
 };
 
-// Parses and checks `file` and its imports. Throws InputError with all the errors found.
+// Parses and checks `file` and its imports, as far as their errors allow: an editor still gets the items, and
+// the rules that are right. With an error, the program must not be run.
+std::unique_ptr<Program> check_rules(std::unique_ptr<SourceFile> file, const LoadOptions& options,
+                                     std::vector<Diagnostic>& errors);
+
+// The same, but it throws InputError with all the errors found.
 std::unique_ptr<Program> load_rules(std::unique_ptr<SourceFile> file, const LoadOptions& options);
 
 // The same for a file of `options.library`. Messages call it `<shipped>/PATH`.

@@ -10,10 +10,11 @@
 namespace remir {
 namespace {
 
-constexpr ShippedFile kLibrary[] = {{"gcn/a.rules",
-                                     "target gcn\nimport \"b.rules\"\nfn twice(x) = 2 * once(x)\nrule "
-                                     "shipped { match S_NOP 1\n emit nothing }\n"},
-                                    {"gcn/b.rules", "import \"a.rules\"\nfn once(x) = x\n"}};
+constexpr ShippedFile kLibrary[] = {
+    {"gcn/a.rules",
+     "target gcn\nimport \"b.rules\"\nfn twice(x) = 2 * once(x)\nrule "
+     "shipped { match S_NOP 1\n emit nothing }\n"},
+    {"gcn/b.rules", "import \"a.rules\"\nimport \"gcn/a.rules\"\nfn once(x) = x\n"}};
 
 std::unique_ptr<Program> load(const std::string& text) {
   return load_rules(std::make_unique<SourceFile>("t.rules", text),
@@ -93,6 +94,40 @@ TEST_CASE("an import shares its helpers, and its rules only with a file that has
   CHECK(own->default_passes[0]->steps[0].rules[0]->name == "r");
   CHECK(load("target gcn\nimport \"gcn/a.rules\"\n")->default_passes.at(0)->steps[0].rules.at(0)->name ==
         "shipped");
+}
+
+TEST_CASE("a helper hides a shipped one of its name, but not from the shipped files") {
+  const std::string own = "import \"gcn/a.rules\"\ntable once(x, y) { 1, 2 => 3 }\n";
+  CHECK(errors_in(own + rule("S_NOP (twice(once(1, 2)))")).empty());
+  CHECK(errors_in(own + "fn once(x) = x\n").starts_with("4:4: fn 'once' is already defined"));
+}
+
+TEST_CASE("a table is checked when it is loaded") {
+  CHECK(errors_in("table t(n) { N => V_ADD_F${N}_e64 for N in [16, 32, 8] }\n")
+            .starts_with("2:19: unknown opcode 'V_ADD_F8_e64'"));
+  CHECK(errors_in("table t(n) { 1, 2 => 3 }\n") == "2:14: a row of this table has 1 key\n");
+  CHECK(errors_in("table t(n) { _ => 1; 2 => 3 }\n") ==
+        "2:22: the rows above take all the keys of this one\n");
+  CHECK(errors_in("table t(n) { 1 => 1; .a => 3 }\n").starts_with("2:22: expected a number"));
+  CHECK(errors_in("table t(n) { 1 => cpu.generation }\n") == "2:19: a table holds constants\n");
+  CHECK(
+      errors_in("table t(n) { 1 => [1, 2] }\n").starts_with("2:19: a list of values is a choice of opcodes"));
+  CHECK(errors_in("table t(n) { 1 => 1 }\n" + rule("S_NOP (t(.a))")).starts_with("4:16: expected a number"));
+  CHECK(errors_in("fn table(table) = table\n" + rule("S_NOP table", "emit S_NOP (table(table))")).empty());
+}
+
+TEST_CASE("a file with errors still gives its items, and the rules that are right") {
+  std::vector<Diagnostic> errors;
+  const std::string text =
+      "target gcn\nfn half(x) = x /\nrule user { match S_NOP (half(2)) emit nothing }\n" + rule("S_NOP 0");
+  const std::unique_ptr<Program> program =
+      check_rules(std::make_unique<SourceFile>("t.rules", text), {.targets = all_targets()}, errors);
+  std::string names;
+  for (const auto& item : program->items) names += std::string(item.name) + " ";
+  CHECK(names == "half user r ");
+  CHECK(errors.size() == 1);
+  REQUIRE(program->rules.size() == 1);
+  CHECK(program->rules[0]->name == "r");
 }
 
 TEST_CASE("rules go by priority, then by their order") {

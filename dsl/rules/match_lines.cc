@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dsl/rules/match_checker.h"
+#include "engine/match/layouts.h"
 #include "engine/match/opcode_glob.h"
 #include "engine/mir/instr.h"
 
@@ -39,6 +40,20 @@ int shared_result_count(const Opcodes& opcodes) {
   };
   return opcodes.empty() || std::ranges::any_of(opcodes, differs) ? -1 : opcodes[0]->results;
 }
+
+bool is_never_a_field(const Expr& key, const Opcodes& opcodes) {
+  if (key.kind != Expr::kConstant || opcodes.empty()) return false;
+  return std::ranges::all_of(opcodes, [&](const OpcodeInfo* opcode) {
+    const auto is_field_at = [&](int index) {
+      return index >= 0 && std::cmp_less(index, opcode->operands.size()) && is_field(opcode->operands[index]);
+    };
+    const int index = key.constant.kind() == Value::kWord ? opcode->operand_index(key.constant.as_name())
+                                                          : static_cast<int>(key.constant.low());
+    return !is_field_at(index) && std::ranges::none_of(opcode->commutes, is_field_at);
+  });
+}
+
+bool is_root(const Typed& instr) { return instr.inferred.role.kind == MatchRole::kRoot; }
 
 void require_all_named(const Place& place, const OpcodeInfo& opcode,
                        const std::set<std::string_view>& named) {
@@ -77,8 +92,8 @@ void MatchChecker::check_lines(const Node& match) {
   const Node& root = match.children.back();
   for (const OpcodeInfo* opcode : opcodes_of(root.children.back())) builder_.rule.roots.push_back(opcode->id);
   builder_.line = root.source;
-  const Typed instr = builder_.hold(builtin("root"));
-  root_slot_ = instr.expr.slot;
+  Typed instr = builder_.hold(builtin(BuiltinId::root));
+  instr.inferred.role = {.kind = MatchRole::kRoot, .description = &builder_.library.description};
   check_line(root, instr, -1);
   for (size_t index = match.children.size() - 1; index-- > 0;) check_producer(match[index]);
   for (const auto& [name, any_use] : operand_variables_) {
@@ -88,12 +103,9 @@ void MatchChecker::check_lines(const Node& match) {
 }
 
 Typed MatchChecker::open_producer(const Node& line, const Typed& value, int result, std::string_view source) {
-  add_producer_key(value, opcodes_of(line.children.back()));
   builder_.line = line.source;
-  Typed instr = builder_.require_known(builtin("producer", {value.expr, number_expr(result)}), source);
+  Typed instr = builder_.require_known(ask(BuiltinId::producer, value, {number_expr(result)}), source);
   builder_.rule.clauses.back().is_producer = true;
-  if (value.expr.kind == Expr::kVariable && root_operands_.contains(value.expr.slot))
-    root_producers_[instr.expr.slot] = root_operands_[value.expr.slot];
   return instr;
 }
 
@@ -144,21 +156,27 @@ bool MatchChecker::may_commute(const Node& node, const Opcodes& opcodes) {
 
 void MatchChecker::check_opcode(const Node& head, const Typed& instr, const Opcodes& opcodes) {
   std::optional<Expr> is_one;
-  const auto allow = [&](std::string_view test, std::string_view name) {
+  const auto allow = [&](BuiltinId test, std::string_view name) {
     Expr is_it = builtin(test, {instr.expr, word_expr(name)}).expr;
     is_one = is_one ? Expr{.kind = Expr::kOr, .arguments = {std::move(*is_one), std::move(is_it)}}
                     : std::move(is_it);
   };
-  for (const OpcodeInfo* opcode : opcodes) allow("is_opcode", opcode->name.view());
+  for (const OpcodeInfo* opcode : opcodes) allow(BuiltinId::is_opcode, opcode->name.view());
   for (const Node* glob : globs_of(head)) {
     const auto fits = [&](const OpcodeInfo& opcode) { return is_like(opcode.name.view(), glob->text); };
     if (std::ranges::none_of(builder_.library.description.opcodes, fits))
       builder_.at(*glob).fail(fmt::format("no opcode is called '{}'", glob->text));
-    allow("is_opcode_like", glob->text);
+    allow(BuiltinId::is_opcode_like, glob->text);
   }
   if (!is_one) return;
-  builder_.require(std::move(*is_one), head.source);
-  builder_.rule.clauses.back().is_producer = instr.expr.slot != root_slot_;
+  const MatchRole& role = instr.inferred.role;
+  std::vector<Fact> producers;
+  for (const OpcodeInfo* opcode : role.kind == MatchRole::kProducer ? opcodes : Opcodes())
+    producers.push_back({FactKind::kProducer, opcode->id});
+  builder_.require({std::move(*is_one), Type::kBool, {.if_true = role.with_one_of(std::move(producers))}},
+                   head.source);
+  builder_.rule.clauses.back().is_producer = !is_root(instr);
+  builder_.out->back().is_tested_by_tree = is_root(instr) && !opcodes.empty();
 }
 
 void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_result) {
@@ -175,10 +193,10 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   }
   check_opcode(head, instr, opcodes);
   if (const int64_t flags = flags_of(node); flags > 0)
-    builder_.require(builtin("has_flags", {instr.expr, number_expr(flags)}).expr, node[0].source);
+    builder_.require(builtin(BuiltinId::has_flags, {instr.expr, number_expr(flags)}).expr, node[0].source);
   if (const Node* results = line.find(Syntax::kResults))
     check_results(*results, instr, opcodes, skipped_result);
-  if (may_commute(node, opcodes)) builder_.perform(builtin("either_way", {instr.expr}).expr);
+  if (may_commute(node, opcodes)) builder_.perform(builtin(BuiltinId::either_way, {instr.expr}).expr);
 
   std::set<std::string_view> named;
   const Node* fields = node.find(Syntax::kFields);
@@ -190,7 +208,7 @@ void MatchChecker::check_line(const Node& line, const Typed& instr, int skipped_
   if (!is_free && !named.contains("")) {
     for (const OpcodeInfo* opcode : opcodes) require_all_named(builder_.at(head), *opcode, named);
   }
-  builder_.require(builtin("rest_is_neutral", {instr.expr, bool_expr(is_free)}).expr, node.source);
+  builder_.require(builtin(BuiltinId::rest_is_neutral, {instr.expr, bool_expr(is_free)}).expr, node.source);
 }
 
 void MatchChecker::check_results(const Node& results, const Typed& instr, const Opcodes& opcodes,
@@ -203,22 +221,24 @@ void MatchChecker::check_results(const Node& results, const Typed& instr, const 
   }
   if (!opcodes.empty() && opcodes[0]->is(kVariadicResults) &&
       results.children.back().find(Syntax::kMany) == nullptr) {
-    builder_.require(primitive_expr("eq", {builtin("result_count", {instr.expr}).expr, number_expr(count)}),
-                     results.source);
+    builder_.require(
+        primitive_expr("eq", {builtin(BuiltinId::result_count, {instr.expr}).expr, number_expr(count)}),
+        results.source);
   }
   for (int index = 0; index < count; ++index) {
     const Node& operand = results[index];
     const Node& core = core_of(operand);
     if (index == skipped) continue;
     if (operand.find(Syntax::kMany) != nullptr) {
-      bind_or_compare(core, builtin("results_from", {instr.expr, number_expr(index)}), false);
+      bind_or_compare(core, builtin(BuiltinId::results_from, {instr.expr, number_expr(index)}), false);
       continue;
     }
-    const Typed value =
-        builder_.require_known(builtin("result", {instr.expr, number_expr(index)}), operand.source);
-    if (instr.expr.slot == root_slot_) origins_[value.expr.slot] = {Origin::kRootResult};
+    Typed value =
+        builder_.require_known(builtin(BuiltinId::result, {instr.expr, number_expr(index)}), operand.source);
+    if (is_root(instr)) value.inferred.role.kind = MatchRole::kResult;
     if (core.is(Syntax::kRegister)) {
-      builder_.require(builtin("is_register", {value.expr, builder_.check(core).expr}).expr, core.source);
+      builder_.require(builtin(BuiltinId::is_register, {value.expr, builder_.check(core).expr}).expr,
+                       core.source);
     } else {
       check_operand(operand, {.value = value});
     }
@@ -229,36 +249,45 @@ void MatchChecker::pick_operand(const Node& key, const Typed& instr) {
   const std::string name = key.text.starts_with("${") ? key.text.substr(2, key.text.find('}') - 2) : key.text;
   const auto variable = operand_variables_.find(name);
   if (variable == operand_variables_.end() || builder_.variables.contains(name)) return;
-  const Typed index =
-      builder_.require_known(builtin("pick_operand", {instr.expr, bool_expr(variable->second)}), key.source);
-  if (instr.expr.slot == root_slot_ && !picked_slot_) picked_slot_ = index.expr.slot;
+  Typed index = builder_.require_known(
+      builtin(BuiltinId::pick_operand, {instr.expr, bool_expr(variable->second)}), key.source);
+  if (is_root(instr) && !std::exchange(has_picked_, true)) index.inferred.role.kind = MatchRole::kPickedIndex;
   builder_.bind({.source = key.source, .text = name}, index);
 }
 
-MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, const Opcodes& opcodes) const {
-  Subject subject{.instr = instr.expr, .key = std::move(key), .is_of_root = instr.expr.slot == root_slot_};
-  subject.is_picked =
-      subject.is_of_root && subject.key.expr.kind == Expr::kVariable && subject.key.expr.slot == picked_slot_;
-  subject.is_use = subject.is_picked;
-  subject.is_value = subject.is_of_root && is_never_a_field(subject.key.expr, opcodes);
-  if (opcodes.size() == 1 && subject.key.info != nullptr) {
-    subject.width = subject.key.info->type.bits();
-    subject.elements = subject.key.info->type.elements;
+MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, const Node& operand,
+                                               const Opcodes& opcodes) {
+  MatchRole role;
+  if (is_root(instr)) {
+    const ValueType type = opcodes.size() == 1 && key.info != nullptr ? key.info->type : ValueType();
+    role = {.kind = MatchRole::kOperand,
+            .is_picked = key.is_picked,
+            .is_use = key.is_picked,
+            .is_value = is_never_a_field(key.expr, opcodes),
+            .is_modifier = calls(key.expr, BuiltinId::owned_operand),
+            .is_bare = has_prefix(operand, "bare"),
+            .width = static_cast<uint16_t>(type.bits()),
+            .elements = type.elements};
+  } else if (instr.inferred.role.kind == MatchRole::kProducer) {
+    role = {.kind = MatchRole::kProducerOperand, .is_picked = instr.inferred.role.is_picked};
   }
-  return subject;
+  return {.instr = instr.expr, .key = std::move(key), .role = role};
 }
 
 void MatchChecker::check_fields(const Node& fields, const Typed& instr, const Opcodes& opcodes,
                                 std::set<std::string_view>& named) {
   for (const Node* field : fields.all(Syntax::kField)) {
     pick_operand((*field)[0], instr);
-    Subject subject = subject_at(instr, key_of(builder_, *field, opcodes, instr.expr), opcodes);
-    subject.is_bare = has_prefix(field->children.back(), "bare");
+    Subject subject =
+        subject_at(instr, key_of(builder_, *field, opcodes, instr.expr), field->children.back(), opcodes);
     subject.is_optional = field->find(Syntax::kOptional) != nullptr;
     const bool is_static = subject.key.expr.kind == Expr::kConstant;
     const std::string_view name = is_static ? subject.key.expr.constant.as_word() : "";
     if (!named.insert(name).second && is_static)
       builder_.at((*field)[0]).fail(fmt::format("{} is named twice", name));
+    if (is_static && opcodes.empty() && !subject.is_optional)
+      builder_.rule.constraints.add(
+          infer_call(BuiltinId::has_operand, instr.inferred.role, subject.key.expr.constant).if_true);
     const size_t first_clause = builder_.rule.clauses.size();
     check_operand(field->children.back(), subject);
     // `clamp: true` tells a reader more than `true`.
@@ -276,11 +305,13 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
     const Node& core = core_of(*operand);
     if (has_prefix(*operand, "implicit-def")) continue;
     if (has_prefix(*operand, "implicit")) {
-      const Expr reg =
-          core.is(Syntax::kRegister) ? builtin("physical", {word_expr(core.text.substr(1))}).expr : Expr{};
+      const Expr reg = core.is(Syntax::kRegister)
+                           ? builtin(BuiltinId::physical, {word_expr(core.text.substr(1))}).expr
+                           : Expr{};
       if (core.is(Syntax::kRegister) && !builder_.library.description.find_register(core.text.substr(1)))
         builder_.check(core);
-      const Typed value = builder_.require_known(builtin("implicit_use", {instr.expr, reg}), operand->source);
+      const Typed value =
+          builder_.require_known(builtin(BuiltinId::implicit_use, {instr.expr, reg}), operand->source);
       if (core.is(Syntax::kRegister)) {
         builder_.bind(core, value);
       } else {
@@ -291,13 +322,13 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
     if (node.find(Syntax::kFields) != nullptr)
       builder_.at(*operand).fail("operands go by name or by position, not both");
     const int index = results + position;
-    Key key{results >= 0
-                ? number_expr(index)
-                : primitive_expr("add", {builtin("result_count", {instr.expr}).expr, number_expr(position)})};
+    Key key{results >= 0 ? number_expr(index)
+                         : primitive_expr("add", {builtin(BuiltinId::result_count, {instr.expr}).expr,
+                                                  number_expr(position)})};
     ++position;
     if (operand->find(Syntax::kMany) != nullptr || results < 0) named.insert("");
     if (operand->find(Syntax::kMany) != nullptr) {
-      bind_or_compare(core, builtin("operands_from", {instr.expr, key.expr}), false);
+      bind_or_compare(core, builtin(BuiltinId::operands_from, {instr.expr, key.expr}), false);
       continue;
     }
     for (const OpcodeInfo* opcode : results < 0 ? Opcodes() : opcodes) {
@@ -309,9 +340,8 @@ void MatchChecker::check_positions(const Node& node, const Typed& instr, const O
             fmt::format("{} has no more operands than {}", opcode->name.view(), operand_list(*opcode)));
       }
     }
-    Subject subject = subject_at(instr, std::move(key), opcodes);
-    subject.is_use = results >= 0;
-    subject.is_bare = has_prefix(*operand, "bare");
+    Subject subject = subject_at(instr, std::move(key), *operand, opcodes);
+    subject.role.is_use = results >= 0;
     check_operand(*operand, subject);
   }
 }
@@ -330,15 +360,9 @@ void MatchChecker::check_clause(const Node& clause, bool is_own) {
     bind_or_compare(body[0], builder_.require_known(builder_.check(body[1]), body.source),
                     is_own && !body[0].is(Syntax::kValue));
   } else if (const Node* pattern = clause.find(Syntax::kOperand)) {
-    const Typed given = builder_.check(body);
-    const Typed value = builder_.require_known(given, body.source);
-    if (given.expr.kind == Expr::kVariable && root_operands_.contains(given.expr.slot))
-      root_operands_[value.expr.slot] = root_operands_[given.expr.slot];
-    check_operand(*pattern, {.value = value});
+    check_operand(*pattern, {.value = builder_.require_known(builder_.check(body), body.source)});
   } else {
-    Expr condition = builder_.check(body, Type::kBool).expr;
-    add_keys_of_condition(condition);
-    builder_.require(std::move(condition), body.source);
+    builder_.require(builder_.check(body, Type::kBool), body.source);
   }
   builder_.label = outer;
   builder_.is_in_where = was_in_where;

@@ -54,7 +54,7 @@ void MatchChecker::bind_or_compare(const Node& name, const Typed& value, bool mu
   const auto is_operand = [](Type type) { return type == Type::kValue || type == Type::kNumber; };
   if (!is_operand(value.type) || !is_operand(known->value.type))
     require_type(builder_.at(name), known->value, value.type);
-  builder_.require(builtin("same", {value.expr, known->value.expr}).expr, name.source);
+  builder_.require(builtin(BuiltinId::same, {value.expr, known->value.expr}).expr, name.source);
 }
 
 Typed MatchChecker::read(const Subject& subject, const Node& operand, int modifiers) {
@@ -62,26 +62,27 @@ Typed MatchChecker::read(const Subject& subject, const Node& operand, int modifi
     if (modifiers == 0) return *subject.value;
     const Expr has_them{
         .kind = Expr::kAnd,
-        .arguments = {primitive_expr("eq", {builtin("is_negated", {subject.value->expr}).expr,
+        .arguments = {primitive_expr("eq", {builtin(BuiltinId::is_negated, {subject.value->expr}).expr,
                                             bool_expr((modifiers & kNeg) != 0)}),
-                      primitive_expr("eq", {builtin("is_magnitude", {subject.value->expr}).expr,
+                      primitive_expr("eq", {builtin(BuiltinId::is_magnitude, {subject.value->expr}).expr,
                                             bool_expr((modifiers & kAbs) != 0)})}};
     builder_.require(has_them, operand.source);
-    return builder_.hold(builtin("unmodified", {subject.value->expr}));
+    return builder_.hold(builtin(BuiltinId::unmodified, {subject.value->expr}));
   }
   const bool is_bare = has_prefix(operand, "bare");
   Typed value = is_bare || has_prefix(operand, "src")
-                    ? builtin(is_bare ? "bare_source" : "modified_source", {subject.instr, subject.key.expr})
-                    : builtin("source", {subject.instr, subject.key.expr, number_expr(modifiers)});
+                    ? builtin(is_bare ? BuiltinId::bare_source : BuiltinId::modified_source,
+                              {subject.instr, subject.key.expr})
+                    : builtin(BuiltinId::source, {subject.instr, subject.key.expr, number_expr(modifiers)});
   value = subject.is_optional ? builder_.hold(std::move(value))
                               : builder_.require_known(std::move(value), operand.source);
-  note_origin(subject, value);
+  value.inferred.role = subject.role;
   return value;
 }
 
 Typed MatchChecker::read_field(const Subject& subject, const Node& operand) {
   if (subject.value) return *subject.value;
-  Typed value = builtin("field", {subject.instr, subject.key.expr});
+  Typed value = builtin(BuiltinId::field, {subject.instr, subject.key.expr});
   switch (subject.key.info == nullptr ? OperandKind::kAny : subject.key.info->kind) {
     case OperandKind::kFlag: value.type = Type::kBool; break;
     case OperandKind::kEnum: value.type = Type::kWord; break;
@@ -95,10 +96,11 @@ Typed MatchChecker::read_field(const Subject& subject, const Node& operand) {
 void MatchChecker::check_annotations(const Node& operand, const Typed& value) {
   if (Expr kind = class_annotation(builder_, operand);
       kind.kind != Expr::kConstant || kind.constant.is_defined()) {
-    builder_.require(builtin("is_in", {value.expr, std::move(kind)}).expr, operand.source);
+    builder_.require(builtin(BuiltinId::is_in, {value.expr, std::move(kind)}).expr, operand.source);
   }
   if (operand.find(Syntax::kType) != nullptr)
-    builder_.require(builtin("has_type", {value.expr, type_annotation(operand)}).expr, operand.source);
+    builder_.require(builtin(BuiltinId::has_type, {value.expr, type_annotation(operand)}).expr,
+                     operand.source);
 }
 
 // `%x`, `%x.sub0`, `%x[s]`, `$vcc` or `$alu_const[k]`. Returns the operand.
@@ -108,20 +110,25 @@ Typed MatchChecker::check_value(const Node& operand, const Node& core, const Sub
   const Node& base = core.children.empty() ? core : core[0];
   if (base.is(Syntax::kRegister)) {
     builder_.variables.erase(base.text);
-    builder_.require(builtin("is_register", {value.expr, builder_.check(base).expr}).expr, core.source);
+    builder_.require(builtin(BuiltinId::is_register, {value.expr, builder_.check(base).expr}).expr,
+                     core.source);
     if (core.is(Syntax::kIndex))
-      check_operand(as_operand(core[1]), {.value = builder_.hold(builtin("selector", {value.expr}))});
+      check_operand(as_operand(core[1]),
+                    {.value = builder_.hold(builtin(BuiltinId::selector, {value.expr}))});
     if (&base == &core) builder_.bind(base, value);
     return value;
   }
-  if (&base == &core) add_value_key(subject, core);
+  if (&base == &core && subject.role.is_value) {
+    if (root_values_.contains(core.text)) builder_.rule.constraints.traits |= kRepeated;
+    if (!builder_.variables.contains(core.text)) root_values_.insert(core.text);
+  }
   // Blocks and stack objects of a pasted line stand for any.
   if (&base == &core || base.text == "%bb" || base.text == "%stack") {
     bind_or_compare(&base == &core ? core : Node{.source = core.source, .text = std::string(core.source)},
                     value, false);
     return value;
   }
-  const Typed part = builder_.require_known(builtin("subreg", {value.expr}), core.source);
+  const Typed part = builder_.require_known(builtin(BuiltinId::subreg, {value.expr}), core.source);
   if (core.is(Syntax::kMember)) {
     if (!builder_.library.description.find_subreg(core[1].text))
       builder_.at(core[1]).fail(fmt::format("unknown subregister '{}'", core[1].source));
@@ -129,30 +136,28 @@ Typed MatchChecker::check_value(const Node& operand, const Node& core, const Sub
   } else {
     check_operand(as_operand(core[1]), {.value = part});
   }
-  const Typed whole = builder_.require_known(builtin("whole", {value.expr}), core.source);
-  if (root_operands_.contains(value.expr.slot))
-    root_operands_[whole.expr.slot] = root_operands_[value.expr.slot];
-  bind_or_compare(base, whole, false);
+  bind_or_compare(base, builder_.require_known(ask(BuiltinId::whole, value), core.source), false);
   return value;
+}
+
+void MatchChecker::require_constant(const Typed& value, Expr wanted, const Node& operand) {
+  builder_.rule.constraints.add(value.inferred.role.if_equal_to(wanted.constant));
+  builder_.require(builtin(BuiltinId::is_constant, {value.expr, std::move(wanted)}), operand.source);
 }
 
 // `const k` or `imm k`.
 void MatchChecker::check_number(const Node& operand, const Subject& subject) {
   const Node& core = core_of(operand);
   const Typed value = read(subject, operand, 0);
+  const bool is_in_place = has_prefix(operand, "imm");
   const Typed number = builder_.require_known(
-      builtin(has_prefix(operand, "imm") ? "immediate" : "constant", {value.expr}), operand.source);
+      ask(is_in_place ? BuiltinId::immediate : BuiltinId::constant, value), operand.source);
+  if (!is_in_place && subject.role.is_value && ++root_constant_count_ > 1)
+    builder_.rule.constraints.traits |= kTwoConstants;
   if (is_variable_name(core)) {
-    if (has_prefix(operand, "const")) {
-      add_any_constant_key(subject);
-      if (subject.is_picked && !subject.is_optional) picked_constant_ = value.expr.slot;
-      root_constants_[number.expr.slot] = subject;
-    }
     bind_or_compare(core, number, true);
   } else {
-    const Typed wanted = builder_.check(core, Type::kNumber);
-    if (wanted.expr.kind == Expr::kConstant) add_constant_key(subject, wanted.expr.constant);
-    builder_.require(builtin("is_constant", {value.expr, wanted.expr}).expr, operand.source);
+    require_constant(value, builder_.check(core, Type::kNumber).expr, operand);
   }
   check_annotations(operand, value);
   if (const Node* alias = operand.find(Syntax::kAlias)) bind_or_compare((*alias)[0], value, false);
@@ -166,20 +171,19 @@ void MatchChecker::check_literal(const Node& operand, const Node& core, const Su
   const bool is_typed_truth = wanted.type == Type::kBool && has_prefix(operand, "i1");
   if (!is_typed_truth && (is_flag || wanted.type == Type::kBool || wanted.type == Type::kWord)) {
     const Typed found = read_field(subject, operand);
-    Expr is_it = builtin("same", {found.expr, wanted.expr}).expr;
+    Expr is_it = builtin(BuiltinId::same, {found.expr, wanted.expr}).expr;
     if (subject.is_optional)
       is_it = {.kind = Expr::kOr,
-               .arguments = {primitive_expr("logical_not", {builtin("known", {found.expr}).expr}),
+               .arguments = {primitive_expr("logical_not", {builtin(BuiltinId::known, {found.expr}).expr}),
                              std::move(is_it)}};
     builder_.require(std::move(is_it), operand.source);
     return;
   }
-  if (wanted.expr.kind == Expr::kConstant) add_constant_key(subject, wanted.expr.constant);
-  const Expr number = is_typed_truth ? number_expr(wanted.expr.constant.is_true() ? 1 : 0) : wanted.expr;
-  builder_.require(
-      builtin(wanted.type == Type::kValue ? "same" : "is_constant", {read(subject, operand, 0).expr, number})
-          .expr,
-      operand.source);
+  const Typed value = read(subject, operand, 0);
+  if (wanted.type == Type::kValue)
+    return builder_.require(builtin(BuiltinId::same, {value.expr, wanted.expr}), operand.source);
+  require_constant(value, is_typed_truth ? number_expr(wanted.expr.constant.is_true() ? 1 : 0) : wanted.expr,
+                   operand);
 }
 
 // `intpred(eq)`, `floatpred(p)` or `intrinsic(@name)`.
@@ -190,9 +194,10 @@ void MatchChecker::check_named_operand(const Node& call, const Node& operand, co
   const bool is_literal = name.is(Syntax::kName) && is_predicate(name.text);
   if (name.is(Syntax::kName) && !is_literal) return bind_or_compare(name, found, true);
   const Expr wanted = is_literal ? word_expr(name.text) : builder_.check(name, Type::kWord).expr;
-  if (subject.is_of_root && wanted.kind == Expr::kConstant)
-    add_key({{kNameFact | name_fact(wanted.constant.as_word())}});
-  builder_.require(builtin("same", {found.expr, wanted}).expr, operand.source);
+  if (subject.role.kind == MatchRole::kOperand && wanted.kind == Expr::kConstant)
+    builder_.rule.constraints.add(
+        MatchRole().with_one_of({{FactKind::kName, name_fact(wanted.constant.as_name())}}));
+  builder_.require(builtin(BuiltinId::same, {found.expr, wanted}).expr, operand.source);
 }
 
 void MatchChecker::check_shared(const Node& call, const Typed& value) {
@@ -235,28 +240,23 @@ void MatchChecker::check_shared(const Node& call, const Typed& value) {
     builder_.report_unused(builder_.variables);
   };
   const std::vector<const Node*> alternatives = definition.node->all(Syntax::kAlternative);
-  Opcodes producers;
-  bool all_are_produced = alternatives.size() > 1;
-  Statement either{.kind = Statement::kEither};
+  Statement choice{.kind = Statement::kEither};
+  Constraints shared;
   for (const Node* alternative : alternatives) {
     const auto fill = [&] {
-      builder_.inside(call, definition, inputs, [&] {
-        check_alternative(*alternative);
-        const Opcodes own =
-            (*alternative)[0].is(Syntax::kLine) ? opcodes_of((*alternative)[0].children.back()) : Opcodes();
-        all_are_produced = all_are_produced && !own.empty();
-        producers.insert(producers.end(), own.begin(), own.end());
-      });
+      builder_.inside(call, definition, inputs, [&] { check_alternative(*alternative); });
     };
     if (alternatives.size() == 1) {
       fill();
-    } else {
-      either.branches.push_back(builder_.branch(fill));
+      continue;
     }
+    Constraints asked;
+    choice.branches.push_back(builder_.branch(asked, fill));
+    shared = choice.branches.size() == 1 ? asked : either(shared, asked);
   }
-  if (all_are_produced) add_producer_key(value, producers);
+  builder_.rule.constraints.add(shared);
   builder_.line = call.source;
-  if (!either.branches.empty()) builder_.add(std::move(either));
+  if (!choice.branches.empty()) builder_.add(std::move(choice));
   for (const auto& [index, output] : outputs) check_operand(as_operand(call[index + 1]), {.value = output});
 }
 

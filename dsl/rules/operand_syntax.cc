@@ -62,9 +62,11 @@ Key key_of(RuleBuilder& builder, const Node& field, const Opcodes& opcodes, cons
   const Variable* index =
       close != std::string::npos || field[0].is(Syntax::kName) ? builder.find(variable) : nullptr;
   if (index != nullptr && (close == std::string::npos || close + 1 == name.size()))
-    return {index->value.expr};
+    return {.expr = index->value.expr,
+            .is_picked = index->value.inferred.role.kind == MatchRole::kPickedIndex};
   if (index != nullptr)
-    return {builtin("owned_operand", {instr, index->value.expr, word_expr(name.substr(close + 1))}).expr};
+    return {builtin(BuiltinId::owned_operand, {instr, index->value.expr, word_expr(name.substr(close + 1))})
+                .expr};
 
   const bool is_optional = field.find(Syntax::kOptional) != nullptr;
   const OperandInfo* info = nullptr;

@@ -20,6 +20,7 @@ int64_t flags_of(const Node& instr);
 struct Key {
   Expr expr;
   const OperandInfo* info = nullptr;
+  bool is_picked = false;
 };
 // `instr` is the matched instruction that a key such as `${S}_neg` is about.
 Key key_of(RuleBuilder& builder, const Node& field, const Opcodes& opcodes, const Expr& instr);

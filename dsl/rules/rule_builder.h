@@ -1,11 +1,11 @@
 #pragma once
 
-#include <iterator>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "dsl/rules/builtin_calls.h"
 #include "dsl/rules/library.h"
 
 namespace remir {
@@ -34,17 +34,20 @@ class RuleBuilder : public Scope {
   void add(Statement statement);
   void perform(Expr expr) { add({.kind = Statement::kDo, .expr = std::move(expr)}); }
   // The attempt stops at `source` unless the condition holds, or the value is known.
-  void require(Expr condition, std::string_view source);
+  void require(Typed condition, std::string_view source);
+  void require(Expr condition, std::string_view source) { require(Typed{std::move(condition)}, source); }
   Typed require_known(Typed value, std::string_view source);
   // A variable or a constant with that value.
   Typed hold(Typed value);
-  // The statements that `fill` adds.
+  // The statements that `fill` adds. What they ask of the root goes to `asked`.
   template <class Fill>
-  std::vector<Statement> branch(Fill fill) {
+  std::vector<Statement> branch(Constraints& asked, Fill fill) {
     std::vector<Statement> statements;
     std::vector<Statement>* const outer = std::exchange(out, &statements);
+    std::swap(rule.constraints, asked);
     ++branch_depth;
     fill();
+    std::swap(rule.constraints, asked);
     --branch_depth;
     out = outer;
     return statements;
@@ -87,29 +90,15 @@ class RuleBuilder : public Scope {
   bool is_in_where = false;
   std::string_view line;  // for the next statement
   int branch_depth = 0;
+  bool uses_broken_item = false;  // so its errors are not its own
 
  private:
   static constexpr int kMaxCallDepth = 32;
 
   int add_clause(std::string_view source);
-  std::optional<Typed> about_instr(std::string_view name, std::vector<Typed>& arguments) const;
+  void stop_if_broken(std::string_view name);
 
   int call_depth_ = 0;
 };
-
-// A call of the function of engine/builtins/builtins.h.
-Typed builtin(std::string_view name, std::vector<Expr> arguments = {});
-// A list in braces comes here, where its items can be moved.
-template <size_t kCount>
-Typed builtin(std::string_view name, Expr (&&arguments)[kCount]) {
-  return builtin(name, std::vector<Expr>(std::make_move_iterator(arguments),
-                                         std::make_move_iterator(arguments + kCount)));
-}
-Expr word_expr(std::string_view text);
-Expr number_expr(int64_t number);
-Expr bool_expr(bool value);
-Expr list_expr(std::vector<Typed> items);
-// The word that the parts make together.
-Expr joined_expr(std::vector<Typed> parts);
 
 }  // namespace remir

@@ -192,7 +192,10 @@ std::vector<Node> parse_items(const SourceFile& file, Grammar item, std::vector<
       errors.push_back(error.diagnostics().front());
       break;
     }
-    cursor.at = next_item(std::max(cursor.at, state.furthest - 1), state.end);
+    const Cursor start = cursor;
+    for (int words = 0; words < 2; ++words) cursor.leaf(Syntax::kName, word_length, "");
+    cursor.at = next_item(std::max(start.at, state.furthest - 1), state.end);
+    cursor.close(Syntax::kBroken, start);
   }
   state.nodes.resize(cursor.nodes);
   return std::move(state.nodes);

@@ -92,8 +92,8 @@ using Grammar = bool (*)(Cursor&);
 // Letters, digits, `_` and `${NAME}`.
 size_t word_length(std::string_view text);
 
-// Parses `item` again and again to the end of the file. After a syntax error it goes on at the next line
-// that starts with a letter, so that one run reports several.
+// Parses `item` again and again to the end of the file. An item with a syntax error becomes a kBroken, up to
+// the next line that starts with a letter, so that one run reports several and the rest of the tree stands.
 std::vector<Node> parse_items(const SourceFile& file, Grammar item, std::vector<Diagnostic>& errors);
 
 }  // namespace remir::syntax

@@ -25,7 +25,8 @@ std::string parsed(const std::string& text) {
   const SourceFile file("a.rules", text);
   std::vector<Diagnostic> errors;
   std::string shapes;
-  for (const Node& item : syntax::parse_items(file, syntax::expression, errors)) shapes += shape(item) + ";";
+  for (const Node& item : syntax::parse_items(file, syntax::expression, errors))
+    shapes += item.is(Syntax::kBroken) ? "" : shape(item) + ";";
   for (const Diagnostic& error : errors)
     shapes += std::to_string(error.position.line) + ": " + error.message + ";";
   return shapes;

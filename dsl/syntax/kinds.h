@@ -12,7 +12,7 @@ enum class Syntax : uint8_t {
   kNumber, kString, kSymbol, kWord, kName, kValue, kRegister, kCall, kMember, kIndex, kUnary, kBinary,
   kOperator, kIf, kLet, kList, kTuple, kFn, kParameters, kFor, kVariables, kBody,
   // The items of a rule file.
-  kTarget, kImport, kGroup, kExtern, kCells, kRule, kPattern, kMacro, kPass, kTest,
+  kTarget, kImport, kGroup, kExtern, kCells, kTable, kRow, kRule, kPattern, kMacro, kPass, kTest,
   // The parts of a rule.
   kPriority, kMatch, kWhere, kEmit, kRefuse, kClause, kAlternative, kBinding, kLabel, kLine, kResults,
   kInstr, kFlag, kAny, kComputed, kAs, kFields, kField, kKey, kOptional, kRest, kOperand, kPrefix, kClass,

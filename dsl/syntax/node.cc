@@ -1,11 +1,6 @@
 #include "dsl/syntax/node.h"
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
-#include <unordered_set>
-
-#include "engine/base/short_text.h"
 
 namespace remir {
 
@@ -15,15 +10,6 @@ std::vector<const Node*> Node::all(Syntax child_kind) const {
     if (child.is(child_kind)) found.push_back(&child);
   }
   return found;
-}
-
-std::string_view lasting(std::string_view text) {
-  static std::mutex mutex;
-  static auto* const texts = new std::unordered_set<std::string_view, QuickHash>;
-  static auto* const copies = new std::deque<std::string>;
-  const std::scoped_lock lock(mutex);
-  const auto found = texts->find(text);
-  return found != texts->end() ? *found : *texts->insert(copies->emplace_back(text)).first;
 }
 
 std::string unquoted(const Node& string) {

@@ -27,9 +27,6 @@ struct Node {
   std::vector<const Node*> all(Syntax child_kind) const;
 };
 
-// A copy of `text` that lasts as long as the program.
-std::string_view lasting(std::string_view text);
-
 // A kString leaf without its quotes and backslashes.
 std::string unquoted(const Node& string);
 

@@ -15,8 +15,7 @@ Value unknown(Match& m, std::string_view what) {
 }
 
 const OpcodeInfo* find_opcode(Match& m, In name) {
-  const OpcodeInfo* info =
-      name.kind() == Value::kWord ? m.rewriter.description.find_opcode(name.as_name()) : nullptr;
+  const OpcodeInfo* info = m.rewriter.description.find_opcode(name.as_name());
   if (info != nullptr) return info;
   m.refuse("legal.opcode", [&] {
     return "there is no opcode " +
@@ -31,18 +30,16 @@ Draft* open(Match& m, In draft) { return m.is_refused ? nullptr : m.draft(draft)
 std::optional<RegisterKind> kind_named(Match& m, In class_or_bank, In type) {
   RegisterKind kind{.name = m.function.intern("_")};
   if (class_or_bank.kind() == Value::kWord) {
-    const std::string_view name = class_or_bank.as_word();
+    const Name name = class_or_bank.as_name();
     const Description& description = m.rewriter.description;
     const ClassId reg_class = description.find_class(name, m.function.subtarget().mode);
-    const bool is_bank =
-        name == "_" || std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == name; });
-    if (is_bank && type.is_defined()) {
-      kind.name = m.function.intern(name);
+    if (type.is_defined() && (name == "_" || description.is_bank(name))) {
+      kind.name = m.function.intern(name.text);
     } else if (reg_class != kNoClass && description.classes[reg_class].is_allocatable) {
       kind = m.function.kind_of_class(reg_class);
     } else {
       m.refuse("legal.class",
-               [&] { return fmt::format("{} is no class that a virtual register can have", name); });
+               [&] { return fmt::format("{} is no class that a virtual register can have", name.text); });
       return std::nullopt;
     }
   }

@@ -4,11 +4,9 @@
 #include <limits>
 #include <utility>
 
-#include "engine/base/short_text.h"
 #include "engine/builtins/builtins.h"
 #include "engine/expr/ops.h"
 #include "engine/match/match.h"
-#include "engine/match/opcode_glob.h"
 #include "engine/match/operands.h"
 #include "engine/mir/printer.h"
 
@@ -69,12 +67,10 @@ bool has_expected_modifiers(const Matched& line, int index) {
 
 // Whether something besides neg and abs changes how the source is read.
 bool has_other_modifiers(const Instr& instr, int source) {
-  const OperandInfo* owner = operand_info(instr, source);
-  for (int index = 0; owner != nullptr && index < static_cast<int>(instr.info->operands.size()); ++index) {
+  for (int index = 0; std::cmp_less(index, operand_infos(instr).size()); ++index) {
     const OperandInfo& info = instr.info->operands[index];
     if (info.owner != source || info.is_part_of_value) continue;
-    const int64_t signs = (owner->neg.operand == index ? owner->neg.mask : 0) |
-                          (owner->abs.operand == index ? owner->abs.mask : 0);
+    const int64_t signs = sign_bits(*instr.info, index);
     if (((instr.operands[index].value ^ info.neutral) & ~signs) != 0) return true;
   }
   return false;
@@ -140,14 +136,9 @@ Value producer(Match& m, In value, In result) {
 
 Value is_opcode(Match& m, In instr, In name) {
   const Instr* held = m.instr(instr);
-  if (held != nullptr && same_text(held->opcode, name.as_word())) return Value::boolean(true);
+  if (held != nullptr && held->info->name == name.as_name()) return Value::boolean(true);
   if (m.is_explaining && !m.is_interpreted()) m.note([&] { return "found " + m.describe(instr); });
   return Value::boolean(false);
-}
-
-Value is_opcode_like(Match& m, In instr, In glob) {
-  const Instr* held = m.instr(instr);
-  return Value::boolean(held != nullptr && is_like(held->opcode, glob.as_word()));
 }
 
 Value either_way(Match& m, In instr) {
@@ -171,9 +162,7 @@ Value pick_operand(Match& m, In instr, In any_use) {
     if ((worth_trying & operand_bit(index)) == 0) return false;
     if (any_use.is_true())
       return held.operands[index].is_use() || held.operands[index].kind == Operand::kFrameIndex;
-    const OperandInfo* info = operand_info(held, index);
-    return info != nullptr &&
-           (info->kind == OperandKind::kSource || info->neg.exists() || index == held.info->commutes[1]);
+    return operand_info(held, index) != nullptr && is_source(*held.info, index);
   };
   const int first = held.results;
   if (held.explicit_count > std::numeric_limits<OperandMask>::digits) {
@@ -190,17 +179,6 @@ Value pick_operand(Match& m, In instr, In any_use) {
   if (suiting == 0) return {};
   for (unsigned skipped = m.choose(std::popcount(suiting)); skipped != 0; --skipped) suiting &= suiting - 1;
   return Value::integer(std::countr_zero(suiting));
-}
-
-Value owned_operand(Match& m, In instr, In key, In part_of_name) {
-  const Table<OperandInfo>& operands = m.instr(instr)->info->operands;
-  for (size_t index = 0; index < operands.size(); ++index) {
-    if (operands[index].owner == key.as_signed() &&
-        operands[index].name.view().find(part_of_name.as_word()) != std::string_view::npos) {
-      return Value::integer(index);
-    }
-  }
-  return {};
 }
 
 Value operand_count(Match& m, In instr) { return Value::integer(m.instr(instr)->explicit_count); }
@@ -387,10 +365,7 @@ Value is_register(Match& m, In value, In reg) {
 }
 
 Value physical(Match& m, In name) {
-  if (name.kind() != Value::kWord) return {};
-  // A field of the function's header spells it with the sigil.
-  const std::string_view bare = name.as_word().substr(name.as_word().starts_with('$') ? 1 : 0);
-  const std::optional<PhysRegId> found = bare == "noreg" ? 0 : m.rewriter.description.find_register(bare);
+  const std::optional<PhysRegId> found = register_named(m.rewriter.description, name);
   return found ? m.keep(Bound{.operand = Operand::use({*found})}) : Value();
 }
 

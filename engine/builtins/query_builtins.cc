@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/base/text_builder.h"
 #include "engine/builtins/builtins.h"
+#include "engine/expr/lookup_table.h"
 #include "engine/expr/ops.h"
 #include "engine/match/match.h"
 #include "engine/match/users.h"
@@ -12,18 +13,6 @@
 
 namespace remir::builtins {
 namespace {
-
-const OpcodeInfo* opcode_of(Match& m, In instr_or_opcode) {
-  if (instr_or_opcode.kind() == Value::kWord)
-    return m.rewriter.description.find_opcode(instr_or_opcode.as_name());
-  const Instr* instr = m.instr(instr_or_opcode);
-  return instr == nullptr ? nullptr : instr->info;
-}
-
-Value attribute_value(const Attribute* attribute) {
-  if (attribute == nullptr) return {};
-  return attribute->word.empty() ? Value::integer(attribute->number) : Value::word(attribute->word);
-}
 
 template <class Answer>
 Value of_memory(Match& m, In memory, Answer answer) {
@@ -41,25 +30,7 @@ Value optional_word(std::optional<std::string_view> text) { return text ? Value:
 }  // namespace
 
 Value opcode(Match& m, In instr) {
-  return m.instr(instr) == nullptr ? Value() : Value::word(m.instr(instr)->opcode);
-}
-
-Value opcode_attribute(Match& m, In instr_or_opcode, In name) {
-  const OpcodeInfo* info = opcode_of(m, instr_or_opcode);
-  return info == nullptr ? Value() : attribute_value(find_attribute(info->attributes, name.as_name()));
-}
-
-Value has_operand(Match& m, In instr_or_opcode, In name) {
-  const OpcodeInfo* info = opcode_of(m, instr_or_opcode);
-  return info == nullptr || name.kind() != Value::kWord
-             ? Value()
-             : Value::boolean(info->operand_index(name.as_name()) >= 0);
-}
-
-Value operand_name(Match& m, In instr, In index) {
-  const OpcodeInfo* info = opcode_of(m, instr);
-  if (info == nullptr || index.kind() != Value::kInt) return {};
-  return Value::word(index.raw() < info->operands.size() ? info->operands[index.low()].name.view() : "");
+  return m.instr(instr) == nullptr ? Value() : Value::word(m.instr(instr)->info->name);
 }
 
 Value has_flag(Match& m, In instr, In name) {
@@ -72,10 +43,6 @@ Value has_flag(Match& m, In instr, In name) {
     if (flag == name.as_word()) return Value::boolean(m.function.attribute(attribute) == "true");
   }
   return Value::boolean(false);
-}
-
-Value has_property(Match& m, In instr, In flags) {
-  return m.instr(instr) == nullptr ? Value() : Value::boolean(m.instr(instr)->is(flags.low()));
 }
 
 Value is_dead(Match& m, In instr) {
@@ -135,15 +102,6 @@ Value mode_field(Match& m, In name) {
   }
   const std::optional<bool> on_entry = m.rewriter.mode_field(index);
   return on_entry ? Value::boolean(*on_entry) : Value();
-}
-
-Value cpu_attribute(Match& m, In name) {
-  return attribute_value(m.function.subtarget().attribute(name.as_name()));
-}
-
-Value has_opcode(Match& m, In name) {
-  const OpcodeInfo* info = opcode_of(m, name);
-  return Value::boolean(info != nullptr && m.function.subtarget().has_opcode(*info));
 }
 
 Value function_attribute(Match& m, In key) {
@@ -210,6 +168,31 @@ Value item(Match& m, In list, In index) {
   const std::vector<Value>* items = m.list(list);
   const bool is_number = index.kind() == Value::kInt || index.kind() == Value::kBits;
   return items == nullptr || !is_number || index.raw() >= items->size() ? Value() : (*items)[index.low()];
+}
+
+Value look_up(Match& m, In table, In first, In second, In third, In fourth) {
+  const auto& [name, key_count, cells, rows] = table.as_table();
+  const std::array keys{&first, &second, &third, &fourth};
+  const auto given = std::span(keys).first(key_count);
+  const auto fits = [&](const Value* key, uint16_t cell) { return table.as_table().fits(*key, cell); };
+  const bool are_known = std::ranges::all_of(given, &Value::is_defined);
+  for (const LookupTable::Row& row : rows.first(are_known ? rows.size() : 0)) {
+    if (!std::equal(given.begin(), given.end(), row.keys.begin(), fits)) continue;
+    const CpuMask cpus = m.function.subtarget().cpus;
+    const CpuMask with_it =
+        row.needs_opcode ? cpus & m.rewriter.description.find_opcode(cells[row.value].as_name())->cpus : cpus;
+    if (with_it == cpus) return cells[row.value];
+    if (with_it == 0) continue;
+    m.note_missing_row(
+        [&] { return fmt::format("the row of {} depends on the CPU, and none is named", name); });
+    return {};
+  }
+  m.note_missing_row([&] {
+    std::string text = fmt::format("{} has no row for ", name);
+    for (const Value* key : given) text += m.describe(*key) + ", ";
+    return text.substr(0, text.size() - 2);
+  });
+  return {};
 }
 
 }  // namespace remir::builtins

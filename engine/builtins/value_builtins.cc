@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <utility>
 
 #include "engine/base/text_builder.h"
@@ -84,13 +83,7 @@ Value slice_of(Match& m, Bound bound, unsigned offset, unsigned bits) {
   return m.keep(bound);
 }
 
-const SubRegInfo* subreg_named(const Match& m, In word) {
-  const std::optional<SubRegId> index =
-      word.kind() == Value::kWord ? m.rewriter.description.find_subreg(word.as_name()) : std::nullopt;
-  return index ? &m.rewriter.description.subregs[*index] : nullptr;
-}
-
-bool is_none(In word) { return word.kind() == Value::kWord && word.as_word() == "none"; }
+bool is_none(In word) { return word.as_name() == "none"; }
 
 // Those of the value that the rule matched, up to `limit`.
 std::optional<Users> users_of_value(Match& m, In value, size_t limit) {
@@ -107,12 +100,11 @@ std::optional<Users> users_of_value(Match& m, In value, size_t limit) {
   return users_of(m.rewriter, *def, reg, limit);
 }
 
-bool is_in_class_or_bank(Rewriter& rewriter, const Operand& operand, std::string_view name) {
-  if (same_text(rewriter.bank_of(operand.reg), name)) return true;
+bool is_in_class_or_bank(Rewriter& rewriter, const Operand& operand, Name name) {
+  if (same_text(rewriter.bank_of(operand.reg), name.text)) return true;
   const Description& description = rewriter.description;
-  const bool is_bank = std::ranges::any_of(description.banks, [&](const Text& bank) { return bank == name; });
   const ClassId wanted =
-      is_bank ? kNoClass : description.find_class(name, rewriter.function.subtarget().mode);
+      description.is_bank(name) ? kNoClass : description.find_class(name, rewriter.function.subtarget().mode);
   if (wanted == kNoClass) return false;
   if (!operand.is_virtual())
     return operand.reg.id < description.registers.size() &&
@@ -142,15 +134,13 @@ Value constant(Match& m, In value) {
     m.rewriter.has_looked_far |= bound.reader != m.root;
     const unsigned bits = read_width(m.function, bound.operand, bound.type);
     const std::optional<uint64_t> found =
-        bound.neg || bound.abs ? std::nullopt
-                               : constant_of(m.rewriter, bound.reader != nullptr ? *bound.reader : *m.root,
-                                             bound.operand, bits, &m.constant_makers);
+        bound.neg || bound.abs
+            ? std::nullopt
+            : m.constant(bound.reader != nullptr ? *bound.reader : *m.root, bound.operand, bits);
     if (!found) m.note([&] { return m.describe(value) + " is no known constant"; });
     return found ? Value::bits(bits, *found) : Value();
   });
 }
-
-Value is_const(Match& m, In value) { return Value::boolean(constant(m, value).is_defined()); }
 
 Value negated(Match& m, In value) {
   if (value.kind() != Value::kHandle) return ops::neg(value);
@@ -187,7 +177,7 @@ Value displaced(Match& m, In value, In offset) {
 
 Value part(Match& m, In value, In index) {
   if (is_none(index)) return value;
-  if (const SubRegInfo* named_part = subreg_named(m, index))
+  if (const SubRegInfo* named_part = subreg_named(m.rewriter.description, index.as_name()))
     return slice(m, value, Value::integer(named_part->offset), Value::integer(named_part->bits));
   return of_value(m, value, [&](Bound bound) {
     const std::optional<int64_t> chosen = small_number(index);
@@ -216,7 +206,7 @@ Value subreg(Match& m, In value) {
   return of_value(m, value, [&](const Bound& bound) {
     const SubRegId index = bound.operand.subreg;
     if (index >= m.rewriter.description.subregs.size()) return Value();
-    return Value::word(index == 0 ? "none" : m.rewriter.description.subregs[index].name.view());
+    return index == 0 ? Value::word("none") : Value::word(m.rewriter.description.subregs[index].name);
   });
 }
 
@@ -226,7 +216,7 @@ Value selector(Match& m, In value) {
 
 Value piece(Match& m, In sequence, In subreg) {
   Instr* instr = m.instr(sequence);
-  const SubRegInfo* wanted = subreg_named(m, subreg);
+  const SubRegInfo* wanted = subreg_named(m.rewriter.description, subreg.as_name());
   if (instr == nullptr || wanted == nullptr || !instr->is(Common::kRegSequence)) return {};
   unsigned offset = wanted->offset;
   const int input = sequence_input(m.rewriter.description, *instr, offset, wanted->bits);
@@ -243,16 +233,6 @@ Value sub_at(Match& m, In offset, In bits) {
   const std::optional<SubRegId> index =
       m.rewriter.description.subreg_at(small_number(offset).value_or(-1), small_number(bits).value_or(0));
   return index ? Value::word(m.rewriter.description.subregs[*index].name.view()) : Value();
-}
-
-Value reg(Match& m, In reg_class, In index) {
-  const Description& description = m.rewriter.description;
-  const ClassId found = reg_class.kind() == Value::kWord
-                            ? description.find_class(reg_class.as_name(), m.function.subtarget().mode)
-                            : kNoClass;
-  const auto number = static_cast<size_t>(small_number(index).value_or(-1));
-  if (found == kNoClass || number >= description.classes[found].members.size()) return {};
-  return m.keep(Bound{.operand = Operand::use({description.classes[found].members[number]})});
 }
 
 Value register_number(Match& m, In value) {
@@ -337,7 +317,7 @@ Value is_banked(Match& m, In value) {
 Value is_in(Match& m, In value, In class_or_bank) {
   return of_value(m, value, [&](const Bound& bound) {
     const bool is_member = bound.operand.is_reg() && class_or_bank.kind() == Value::kWord &&
-                           is_in_class_or_bank(m.rewriter, bound.operand, class_or_bank.as_word());
+                           is_in_class_or_bank(m.rewriter, bound.operand, class_or_bank.as_name());
     // A `where` may fail because it is one.
     if (m.is_explaining && (!is_member || m.is_interpreted())) {
       m.note([&] {
@@ -381,16 +361,7 @@ Value address_space(Match& m, In value) {
 }
 
 Value operand_type(Match& m, In value) {
-  return of_value(m, value, [&](const Bound& bound) {
-    const ValueType type = bound.type;
-    if (type.kind == ValueType::kLaneMask) return Value::word("lane_mask");
-    if (type.bits() == 0) return Value::word("none");
-    if (type.elements <= 1 && type.element_bits == 32)
-      return Value::word(std::array{"b32", "i32", "f32"}[type.kind]);
-    TextBuilder name;
-    if (type.elements > 1) name << 'v' << unsigned{type.elements};
-    return m.word((name << "bif"[type.kind] << type.element_bits).view());
-  });
+  return of_value(m, value, [&](const Bound& bound) { return Value::word(type_name(bound.type)); });
 }
 
 Value stack_index(Match& m, In value) {

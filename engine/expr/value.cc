@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/expr/float_format.h"
+#include "engine/expr/lookup_table.h"
 
 namespace remir {
 namespace {
@@ -39,6 +40,7 @@ std::string to_string(const Value& value) {
     case Value::kBits: return value.raw() < 4096 ? digits(value.raw(), 10) : "0x" + digits(value.raw(), 16);
     case Value::kFloat: return float_text(value);
     case Value::kWord: return "." + std::string(value.as_word());
+    case Value::kTable: return std::string(value.as_table().name);
     case Value::kHandle: return "#" + digits(value.raw(), 10);
   }
   return "unknown";

@@ -8,6 +8,8 @@
 
 namespace remir {
 
+struct LookupTable;
+
 using Int128 = __int128;
 using UInt128 = unsigned __int128;
 
@@ -22,6 +24,7 @@ class Value {
     kFloat,   // 16, 32 or 64 bits; width 0 is a literal, held as a double, that takes the type it meets
     kWord,    // `.mul2`
     kHandle,  // something of the host's, such as a matched register or instruction
+    kTable,
   };
 
   constexpr Value() = default;
@@ -37,6 +40,8 @@ class Value {
   // Its text outlives the value.
   static constexpr Value word(Name name) { return Value(name); }
   static constexpr Value handle(uint64_t id) { return {kHandle, 0, id}; }
+  // The table outlives the value.
+  static constexpr Value table(const LookupTable& table) { return Value(table); }
 
   Kind kind() const { return kind_; }
   unsigned width() const { return width_; }
@@ -52,6 +57,7 @@ class Value {
   std::string_view as_word() const { return {text_, text_size_}; }
   // No other kind of value has the name of anything.
   Name as_name() const { return kind_ == kWord ? Name(as_word(), high_) : Name({}, ~uint64_t{0}); }
+  const LookupTable& as_table() const { return *table_; }
 
  private:
   constexpr Value(Kind kind, unsigned width, UInt128 payload)
@@ -61,10 +67,12 @@ class Value {
         width_(width) {}
   constexpr explicit Value(Name name)
       : text_(name.text.data()), high_(name.id), text_size_(name.text.size()), kind_(kWord) {}
+  constexpr explicit Value(const LookupTable& table) : table_(&table), kind_(kTable) {}
 
   union {
     uint64_t low_ = 0;
     const char* text_;
+    const LookupTable* table_;
   };
   uint64_t high_ = 0;  // of a word, its id
   uint32_t text_size_ = 0;

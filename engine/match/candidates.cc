@@ -1,158 +1,99 @@
 #include "engine/match/candidates.h"
 
 #include <algorithm>
-#include <utility>
-
-#include "engine/match/merge.h"
 
 namespace remir {
-namespace {
 
-using Edge = DecisionTree::Edge;
-
-// How many of the edges have a fact below `fact`.
-size_t count_below(std::span<const Edge> edges, Fact fact) {
-  size_t below = 0;
-  size_t size = edges.size();
-  for (; size > 1; size -= size / 2) below += edges[below + size / 2 - 1].fact < fact ? size / 2 : 0;
-  return below + (size == 1 && edges[below].fact < fact ? 1 : 0);
-}
-
-// Cuts off the edges of the first kind.
-std::span<const Edge> take_kind(std::span<const Edge>& edges) {
-  const unsigned kind = kind_of(edges.front().fact);
-  size_t count = edges.size();
-  if (kind_of(edges.back().fact) != kind)
-    count = kind_of(edges[1].fact) != kind ? 1 : count_below(edges, (kind + 1) << kFactKindShift);
-  return std::exchange(edges, edges.subspan(count)).first(count);
-}
-
-constexpr uint8_t kNoEdge = 0;
-constexpr uint8_t kManyEdges = 255;
-
-size_t slot_of(Fact fact) { return fact + kind_of(fact) * 397; }
-
-bool is_of_opcode(unsigned kind) { return kind == kind_of(kOpcodeFact) || kind == kind_of(kAskedOpcodeFact); }
-
-}  // namespace
-
-const std::vector<Candidate>& CandidateFinder::find(Rewriter& rewriter, const DecisionTree& tree,
-                                                    const Instr& root, bool near_misses) {
-  if (std::exchange(tree_, &tree) != &tree) index_root();
-  opcode_ = root.info->id;
-  facts_.begin(rewriter, root);
+const std::vector<Candidate>& CandidateFinder::find(const DecisionTree& tree, const Instr& root,
+                                                    Reach reach) {
+  tree_ = &tree;
+  root_ = &root;
+  facts_.begin(root);
   candidates_.clear();
-  if (near_misses || root.is_debug) {
+  if (reach == kMayMatch && !root.is_debug) {
+    visit(0, kAllOperands);
+  } else {
     // `any` is no debug instruction.
-    if (!root.is_debug) take_rules(0, kAllOperands);
-    for (const Edge& edge : edges_of(0)) {
-      if (kind_of(edge.fact) == kind_of(kOpcodeFact) ? edge.fact != opcode_ : root.is_debug) continue;
-      near_misses ? visit_all_for_opcode(edge.node) : visit(edge.node, kAllOperands);
-    }
-  } else {
-    visit_root();
+    visit_all(0, reach, reach == kNearMisses && !root.is_debug);
   }
-  if (candidates_.size() > 1) merge_by(candidates_, &Candidate::rule);
   return candidates_;
 }
 
-const std::vector<Candidate>& CandidateFinder::find_naming(Rewriter& rewriter, const DecisionTree& tree,
-                                                           const Instr& root) {
-  if (std::exchange(tree_, &tree) != &tree) index_root();
-  facts_.begin(rewriter, root);
-  candidates_.clear();
-  for (const Edge& edge : edges_of(0)) {
-    if (edge.fact == (kOpcodeFact | root.info->id) || edge.fact == (kAskedOpcodeFact | root.info->id))
-      visit_all_for_names(edge.node);
-  }
-  if (candidates_.size() > 1) merge_by(candidates_, &Candidate::rule);
-  return candidates_;
+inline const DecisionTree::Edge* CandidateFinder::edge_for(const Switch& at, uint32_t fact) const {
+  if ((at.filter >> fact % 64 & 1) == 0) return nullptr;
+  const DecisionTree::Edge* edge = &tree_->edges[at.first_edge];
+  // Without a branch, since no predictor could guess it.
+  for (size_t size = at.edge_count; size > 1; size -= size / 2)
+    edge += edge[size / 2].fact <= fact ? size / 2 : 0;
+  return edge->fact == fact ? edge : nullptr;
 }
 
-CandidateFinder::Edges CandidateFinder::edges_of(uint32_t node) const {
-  return tree_->edges.subspan(tree_->nodes[node].first_edge, tree_->nodes[node].edge_count);
-}
-
-void CandidateFinder::index_root() {
-  root_edges_ = {};
-  other_kind_count_ = 0;
-  for (Edges left = edges_of(0); !left.empty();) {
-    const unsigned kind = kind_of(left[0].fact);
-    root_edges_[kind] = take_kind(left);
-    if (!is_of_opcode(kind) && kind != kind_of(kProducerFact))
-      other_root_edges_[other_kind_count_++] = root_edges_[kind];
-  }
-  // This is done for each function, so a large root is searched instead.
-  const bool is_large = edges_of(0).size() >= kManyEdges;
-  root_slots_.fill(is_large ? kManyEdges : kNoEdge);
-  for (size_t at = 0; !is_large && at < edges_of(0).size(); ++at) {
-    uint8_t& slot = root_slots_[slot_of(edges_of(0)[at].fact) % root_slots_.size()];
-    slot = slot == kNoEdge ? at + 1 : kManyEdges;
-  }
-}
-
-inline void CandidateFinder::take_rules(uint32_t node, OperandMask operands) {
-  for (const uint32_t rule :
-       tree_->rules.subspan(tree_->nodes[node].first_rule, tree_->nodes[node].rule_count)) {
-    candidates_.emplace_back(rule & ~DecisionTree::kPicksByEdge,
-                             rule >= DecisionTree::kPicksByEdge ? operands : kAllOperands);
-  }
-}
-
-inline void CandidateFinder::follow(Edges edges, Fact fact, OperandMask operands) {
-  const size_t at = count_below(edges, fact);
-  if (at != edges.size() && edges[at].fact == fact) visit(edges[at].node, operands);
-}
-
-[[gnu::always_inline]] inline void CandidateFinder::follow_from_root(Fact fact, OperandMask operands) {
-  const uint8_t slot = root_slots_[slot_of(fact) % root_slots_.size()];
-  if (slot == kNoEdge) return;
-  if (slot == kManyEdges) return follow(root_edges_[kind_of(fact)], fact, operands);
-  if (const Edge& edge = edges_of(0)[slot - 1]; edge.fact == fact) visit(edge.node, operands);
-}
-
-[[gnu::always_inline]] inline void CandidateFinder::follow_kind(Edges edges, OperandMask previous) {
-  const unsigned kind = kind_of(edges[0].fact);
-  if (Facts::is_asked(edges[0].fact)) {
-    for (const Edge& edge : edges) {
-      if (const OperandMask operands = facts_.ask(edge.fact, previous)) visit(edge.node, operands);
-    }
-  } else if (is_of_opcode(kind)) {
-    follow(edges, kind << kFactKindShift | opcode_, kAllOperands);
+void CandidateFinder::add(uint32_t rule, OperandMask operands) {
+  auto place = candidates_.end();
+  while (place != candidates_.begin() && place[-1].rule > rule) --place;
+  if (place != candidates_.begin() && place[-1].rule == rule) {
+    place[-1].operands |= operands;
   } else {
-    for (const auto [fact, operands] : facts_.list(kind)) follow(edges, fact, operands);
+    candidates_.insert(place, {rule, operands});
   }
 }
 
-void CandidateFinder::visit_root() {
-  take_rules(0, kAllOperands);
-  follow_from_root(kOpcodeFact | opcode_, kAllOperands);
-  follow_from_root(kAskedOpcodeFact | opcode_, kAllOperands);
-  if (!root_edges_[kind_of(kProducerFact)].empty()) {
-    for (const auto [fact, operands] : facts_.list(kind_of(kProducerFact))) follow_from_root(fact, operands);
+void CandidateFinder::visit(uint32_t node, OperandMask picked) {
+  const DecisionTree::Node& at = tree_->nodes[node];
+  for (const DecisionTree::Leaf& leaf : tree_->leaves.subspan(at.first_leaf, at.leaf_count)) {
+    if (!facts_.has(leaf.traits)) continue;
+    const bool passes = std::ranges::all_of(
+        tree_->tests.subspan(leaf.first_test, leaf.test_count), [&](const OpcodeTest& test) {
+          const Value answer = test.answer(*root_->info, test.argument, test.argument);
+          return answer.kind() == Value::kBool ? answer.is_true() : answer.is_defined();
+        });
+    if (const OperandMask operands = passes ? facts_.operands_with(leaf.picked_traits, picked) : 0)
+      add(leaf.rule, operands);
   }
-  for (const Edges edges : std::span(other_root_edges_).first(other_kind_count_))
-    follow_kind(edges, kAllOperands);
+  for (const Switch& next : tree_->switches.subspan(at.first_switch, at.switch_count)) {
+    if (next.kind > FactKind::kAskedOpcode) {
+      if (facts_.has(next.traits)) follow(next, picked);
+    } else if (const DecisionTree::Edge* edge = edge_for(next, root_->info->id)) {
+      visit(edge->node, picked);
+    }
+  }
 }
 
-void CandidateFinder::visit(uint32_t node, OperandMask operands) {
-  take_rules(node, operands);
-  for (Edges left = edges_of(node); !left.empty();) follow_kind(take_kind(left), operands);
+// Each edge once, however many operands have its fact.
+inline void CandidateFinder::follow(const Switch& at, OperandMask picked) {
+  const size_t first = ways_.size();
+  facts_.for_each(at.kind, at.is_of_picked ? picked : kAllOperands, [&](uint32_t fact, int index) {
+    const DecisionTree::Edge* edge = edge_for(at, fact);
+    if (edge == nullptr) return;
+    auto way = std::ranges::find(ways_.begin() + first, ways_.end(), edge->node, &Way::node);
+    (way != ways_.end() ? *way : ways_.emplace_back(edge->node, 0)).operands |= operand_bit(index);
+  });
+  while (ways_.size() > first) {
+    const Way way = ways_.back();
+    ways_.pop_back();
+    visit(way.node, at.is_of_picked ? way.operands : picked);
+  }
 }
 
-// Only the root has edges for opcodes.
-void CandidateFinder::visit_all_for_opcode(uint32_t node) {
-  take_rules(node, kAllOperands);
-  for (const Edge& edge : edges_of(node)) visit_all_for_opcode(edge.node);
-}
-
-void CandidateFinder::visit_all_for_names(uint32_t node) {
-  take_rules(node, kAllOperands);
-  for (const Edge& edge : edges_of(node)) {
-    const auto is_it = [&](const auto& listed) { return listed.fact == edge.fact; };
-    if (kind_of(edge.fact) != kind_of(kNameFact) ||
-        std::ranges::any_of(facts_.list(kind_of(kNameFact)), is_it))
-      visit_all_for_names(edge.node);
+// Without `takes_leaves`, it has yet to pass an edge for the root's opcode.
+void CandidateFinder::visit_all(uint32_t node, Reach reach, bool takes_leaves) {
+  const DecisionTree::Node& at = tree_->nodes[node];
+  for (const DecisionTree::Leaf& leaf :
+       tree_->leaves.subspan(at.first_leaf, takes_leaves ? at.leaf_count : 0))
+    add(leaf.rule, kAllOperands);
+  for (const Switch& next : tree_->switches.subspan(at.first_switch, at.switch_count)) {
+    const auto take = [&](uint32_t fact, int /*index*/) {
+      if (const DecisionTree::Edge* edge = edge_for(next, fact)) visit_all(edge->node, reach, true);
+    };
+    if (next.kind == FactKind::kOpcode ||
+        (next.kind == FactKind::kAskedOpcode && reach == kNaming && !takes_leaves)) {
+      take(root_->info->id, 0);
+    } else if (takes_leaves && next.kind == FactKind::kName && reach == kNaming) {
+      facts_.for_each(next.kind, kAllOperands, take);
+    } else if (takes_leaves) {
+      for (const DecisionTree::Edge& edge : tree_->edges.subspan(next.first_edge, next.edge_count))
+        visit_all(edge.node, reach, true);
+    }
   }
 }
 

@@ -1,39 +1,18 @@
 #include "engine/match/facts.h"
 
 #include <algorithm>
-#include <bit>
-#include <limits>
-#include <optional>
-
-#include "engine/match/merge.h"
-#include "engine/match/operands.h"
+#include <utility>
 
 namespace remir {
 namespace {
 
-bool is_field_at(std::span<const OperandInfo> infos, size_t index) {
-  return index < infos.size() && is_field(infos[index]);
-}
-
-template <class Visit>
-void for_each_operand(const Instr& instr, OperandMask among, Visit visit) {
-  constexpr int kLastBit = std::numeric_limits<OperandMask>::digits - 1;
-  for (; among != 0 && std::countr_zero(among) < instr.explicit_count; among &= among - 1) {
-    const int bit = std::countr_zero(among);
-    for (int index = bit, end = bit == kLastBit ? instr.explicit_count : bit + 1; index < end; ++index)
-      visit(index);
-  }
-}
-
-template <class Test>
-OperandMask operands_where(const Instr& instr, OperandMask among, Test holds) {
-  OperandMask found = 0;
-  for_each_operand(instr, among, [&](int index) { found |= holds(index) ? operand_bit(index) : 0; });
-  return found;
-}
-
 // A longer list is not worth a look for each of its users.
 constexpr int kMostOperandsSeen = 16;
+
+bool is_field_at(const Instr& instr, size_t index) {
+  const OperandInfo* info = operand_info(instr, index);
+  return info != nullptr && is_field(*info);
+}
 
 bool reads_virtual(const Instr& instr) {
   return instr.info == nullptr || instr.explicit_count > kMostOperandsSeen ||
@@ -47,49 +26,39 @@ bool has_frame_index(const Instr& instr) {
 
 }  // namespace
 
-inline void Facts::add(Fact fact, OperandMask operands) {
-  std::vector<OperandFact>& found = findings_[kind_of(fact)];
-  for (OperandFact& known : std::span(found).first(std::min(found.size(), kFewEntries))) {
-    if (known.fact != fact) continue;
-    known.operands |= operands;
-    return;
-  }
-  found.emplace_back(fact, operands);
-}
-
-void Facts::survey_operands() {
-  known_kinds_ |= 1U << kind_of(kProducerFact);
-  std::vector<OperandFact>& producers = findings_[kind_of(kProducerFact)];
-  producers.clear();
-  constant_registers_ = literals_ = constant_count_ = 0;
-  has_non_register_ = false;
-  const std::span<const OperandInfo> infos = operand_infos(*instr_);
-  const Operand* const operands = instr_->operands.data();
-  for (int index = instr_->results, end = instr_->explicit_count; index < end; ++index) {
+void Facts::survey_registers() {
+  const Function& function = rewriter_.function;
+  const Operand* const operands = root_->operands.data();
+  const int end = root_->explicit_count;
+  if (std::cmp_less(producers_.size(), end)) producers_.resize(2 * end);
+  OperandMask registers = 0, virtuals = 0, parts = 0, constants = 0, produced = 0;
+  for (int index = 0; index < end; ++index) {
     const Operand& operand = operands[index];
-    if (!operand.is_reg()) {
-      has_non_register_ = true;
-      if (is_field_at(infos, index) || !is_literal(operand)) continue;
-      literals_ |= operand_bit(index);
-      ++constant_count_;
-      continue;
-    }
+    producers_[index] = nullptr;
+    if (operand.subreg != 0) parts |= operand_bit(index);
+    if (!operand.is_reg() || index < root_->info->results) continue;
+    const OperandMask bit = operand_bit(index);
+    registers |= bit;
+    if (operand.reg.is_virtual()) virtuals |= bit;
+    if (index < root_->results) continue;
     // Whether the definition comes first is left to the rule.
-    const Instr* def = operand.reg.is_virtual() ? rewriter_->function.only_def(operand.reg) : nullptr;
-    if (def == nullptr) def = definition_of(*rewriter_, *instr_, operand.reg);
-    if (def != nullptr && def->info != nullptr) add(kProducerFact | def->info->id, operand_bit(index));
-    if (!may_hold_constant(index, def)) continue;
-    constant_registers_ |= operand_bit(index);
-    ++constant_count_;
+    const Instr* def = operand.reg.is_virtual() ? function.only_def(operand.reg) : nullptr;
+    if (def == nullptr) def = definition_of(rewriter_, *root_, operand.reg);
+    if (def != nullptr && def->info != nullptr) producers_[index] = def, produced |= bit;
+    const bool may_be_constant = operand.reg.is_physical() || (def != nullptr && passes_constants(*def));
+    if (may_be_constant && may_hold_constant(index, def)) constants |= bit;
   }
-  if (producers.size() > kFewEntries) merge_by(producers, &OperandFact::fact);
+  is_surveyed_ = true;
+  produced_ = produced;
+  surveyed_ = {registers, virtuals, parts, constants};
+  surveyed_traits_ = (registers != 0 ? kRegisterUse : 0) | (virtuals != 0 ? kVirtualUse : 0) |
+                     (parts != 0 ? kPart : 0) | (constants != 0 ? kConstantRegister : 0);
 }
 
 // The usual answers come without a search.
-inline bool Facts::may_hold_constant(int index, const Instr* def) const {
+bool Facts::may_hold_constant(int index, const Instr* def) {
   // The target may read a physical register as a constant.
-  if (instr_->operands[index].is_physical() && is_literal(read_operand(*rewriter_, *instr_, index)))
-    return true;
+  if (root_->operands[index].is_physical() && is_literal(read_operand(rewriter_, *root_, index))) return true;
   if (def == nullptr) return false;
   constexpr int kMostCopies = 2;
   for (int copies = 0; copies <= kMostCopies && def != nullptr; ++copies) {
@@ -97,104 +66,118 @@ inline bool Facts::may_hold_constant(int index, const Instr* def) const {
     if (def->explicit_count != 2) break;
     const Operand& source = def->operands[1];
     if (is_literal(source)) return true;
-    def = source.is_virtual() ? rewriter_->function.only_def(source.reg) : nullptr;
+    def = source.is_virtual() ? rewriter_.function.only_def(source.reg) : nullptr;
   }
   // One bit is constant wherever more are.
-  return constant_of(*rewriter_, *instr_, read_operand(*rewriter_, *instr_, index), 1).has_value();
+  return constant_of(rewriter_, *root_, read_operand(rewriter_, *root_, index), 1).has_value();
 }
 
-void Facts::add_constant(Fact kind, int index) {
-  const Operand value = read_operand(*rewriter_, *instr_, index);
-  const OperandInfo* info = operand_info(*instr_, index);
-  const unsigned bits = read_width(rewriter_->function, value, info == nullptr ? ValueType{} : info->type);
-  const std::optional<uint64_t> pattern = constant_of(*rewriter_, *instr_, value, bits);
-  if (!pattern) return;
-  add(kind | constant_fact(*pattern), operand_bit(index));
+std::optional<uint64_t> Facts::constant(const Operand& operand, unsigned bits, std::vector<Instr*>* passed) {
+  if (!operand.is_virtual() || operand.has(Operand::kUndef))
+    return constant_of(rewriter_, *root_, operand, bits, passed);
+  for (const Constant& known : std::span(constants_).first(constant_count_)) {
+    if (known.reg == operand.reg && known.subreg == operand.subreg && known.bits == bits)
+      return known.pattern;
+  }
+  std::vector<Instr*> makers;
+  const std::optional<uint64_t> pattern = constant_of(rewriter_, *root_, operand, bits, &makers);
+  if (makers.empty() && constant_count_ < constants_.size())
+    constants_[constant_count_++] = {operand.reg, operand.subreg, static_cast<uint16_t>(bits), pattern};
+  if (passed != nullptr && !makers.empty()) passed->insert(passed->end(), makers.begin(), makers.end());
+  return pattern;
+}
+
+std::array<std::optional<uint32_t>, 2> Facts::facts_of(FactKind kind, int index) {
+  const Operand& operand = root_->operands[index];
+  if (kind == FactKind::kName) {
+    if (operand.kind < Operand::kIntrinsic || operand.kind > Operand::kFloatPredicate) return {};
+    return {name_fact(rewriter_.function.text(operand.name))};
+  }
+  const OperandInfo* info = operand_info(*root_, index);
+  if (kind == FactKind::kField && (info == nullptr || (!is_field(*info) && info->owner < 0))) return {};
+  // Most fields hold 0.
+  if (operand.is_imm() && operand.value == 0) return {constant_fact(0)};
+  const Operand value = read_operand(rewriter_, *root_, index);
+  const unsigned bits = read_width(rewriter_.function, value, info == nullptr ? ValueType{} : info->type);
+  const std::optional<uint64_t> pattern = constant(value, bits, nullptr);
+  if (!pattern) return {};
   const uint64_t extended = Value::bits(bits, *pattern).as_signed();
-  if (extended != *pattern) add(kind | constant_fact(extended), operand_bit(index));
+  return {constant_fact(*pattern),
+          extended == *pattern ? std::nullopt : std::optional(constant_fact(extended))};
 }
 
-// Most fields hold 0.
-void Facts::find_fields() {
-  const std::span<const OperandInfo> infos = operand_infos(*instr_);
-  OperandMask zeros = 0;
-  for (int index = instr_->results, end = std::min<int>(infos.size(), instr_->explicit_count); index < end;
-       ++index) {
-    if (!is_field(infos[index]) && infos[index].owner < 0) continue;
-    const Operand& operand = instr_->operands[index];
-    if (operand.is_imm() && operand.value == 0) {
-      zeros |= operand_bit(index);
-    } else {
-      add_constant(kFieldFact, index);
-    }
+bool Facts::may_fit(int index) {
+  const OperandInfo* info = operand_info(*root_, index);
+  // A narrower source may be read at another width.
+  if (rewriter_.step->options.repairs || info == nullptr || info->kind != OperandKind::kSource ||
+      info->type.bits() < 32)
+    return true;
+  const unsigned bits = info->type.bits();
+  const std::optional<uint64_t> pattern = constant(read_operand(rewriter_, *root_, index), bits, nullptr);
+  return pattern &&
+         rewriter_.hooks.may_take_constant(rewriter_.function.subtarget(), *root_->info, index,
+                                           static_cast<int64_t>(Value::bits(bits, *pattern).as_signed()));
+}
+
+bool Facts::operand_has(Trait trait, int index) {
+  const Operand& operand = root_->operands[index];
+  const bool holds_constant =
+      (surveyed_[std::countr_zero<Traits>(kConstantRegister)] & operand_bit(index)) != 0;
+  switch (trait) {
+    case kFloatUse:
+      return operand_info(*root_, index) != nullptr &&
+             operand_info(*root_, index)->type.kind == ValueType::kFloat;
+    case kAnyConstant: return holds_constant || (is_literal(operand) && !is_field_at(*root_, index));
+    case kConstantOrField: return holds_constant || !operand.is_reg();
+    case kFittingConstant: return may_fit(index);
+    default: break;
   }
-  if (zeros != 0) add(kFieldFact | constant_fact(0), zeros);
+  if (index < root_->info->results || !operand.is_reg()) return false;
+  // The search for any other producer is left to the rule.
+  const Instr* def = operand.is_virtual() ? rewriter_.function.only_def(operand.reg) : nullptr;
+  return def == nullptr || (trait == kFromVirtual ? reads_virtual(*def) : has_frame_index(*def));
 }
 
-void Facts::find(unsigned kind) {
-  known_kinds_ |= 1U << kind;
-  findings_[kind].clear();
-  if (kind == kind_of(kFieldFact)) {
-    find_fields();
-  } else if (kind == kind_of(kConstantFact)) {
-    for_each_operand(*instr_, ask(kAnyConstantFact), [&](int index) { add_constant(kConstantFact, index); });
-  } else {
-    for (int index = instr_->results; index < instr_->explicit_count; ++index) {
-      const Operand& operand = instr_->operands[index];
-      if (operand.kind >= Operand::kIntrinsic && operand.kind <= Operand::kFloatPredicate)
-        add(kNameFact | name_fact(rewriter_->function.text(operand.name)), operand_bit(index));
+OperandMask Facts::operands_with(Traits traits, OperandMask among) {
+  if (traits != 0) survey();
+  for (; traits != 0 && among != 0; traits &= traits - 1) {
+    const auto trait = static_cast<Trait>(traits & -traits);
+    if ((trait & kSurveyed) != 0) {
+      among &= surveyed_[std::countr_zero(traits)];
+      continue;
     }
+    for_each_operand(std::exchange(among, 0),
+                     [&](int index) { among |= operand_has(trait, index) ? operand_bit(index) : 0; });
   }
-  if (findings_[kind].size() > kFewEntries) merge_by(findings_[kind], &OperandFact::fact);
+  return among;
 }
 
-OperandMask Facts::operands_with(Fact fact, OperandMask among) const {
-  const auto holds = [&](int index) {
-    const Operand& operand = instr_->operands[index];
-    if (fact == kPartFact) return operand.subreg != 0;
-    if (fact == kVirtualResultFact) return index < instr_->results && operand.is_virtual();
-    if (index < instr_->info->results || !operand.is_reg()) return false;
-    if (fact == kVirtualFact) return operand.is_virtual();
-    // The search for any other producer is left to the rule.
-    const Instr* def = operand.is_virtual() ? rewriter_->function.only_def(operand.reg) : nullptr;
-    return def == nullptr || (fact == kFromVirtualFact ? reads_virtual(*def) : has_frame_index(*def));
-  };
-  return operands_where(*instr_, among, holds);
-}
-
-OperandMask Facts::with_fitting_constant(OperandMask among) const {
-  if (rewriter_->step->options.repairs) return among;
-  const auto may_fit = [&](int index) {
-    const OperandInfo* info = operand_info(*instr_, index);
-    // A narrower source may be read at another width.
-    if (info == nullptr || info->kind != OperandKind::kSource || info->type.bits() < 32) return true;
-    const unsigned bits = info->type.bits();
-    const std::optional<uint64_t> pattern =
-        constant_of(*rewriter_, *instr_, read_operand(*rewriter_, *instr_, index), bits);
-    return pattern &&
-           rewriter_->hooks.may_take_constant(rewriter_->function.subtarget(), *instr_->info, index,
-                                              static_cast<int64_t>(Value::bits(bits, *pattern).as_signed()));
-  };
-  return operands_where(*instr_, among, may_fit);
-}
-
-bool Facts::has_attribute(uint32_t attribute) const {
-  return std::ranges::any_of(instr_->info->attributes, [&](const Attribute& each) {
-    return attribute_fact(each.name.view()) == attribute;
-  });
+bool Facts::has_others(Traits traits) {
+  for (; traits != 0; traits &= traits - 1) {
+    const Traits trait = traits & -traits;
+    const bool holds =
+        trait == kUnread     ? is_unread()
+        : trait == kRepeated ? may_repeat_a_value()
+        : trait == kVirtualResult
+            ? root_->results > 1 || (root_->results == 1 && root_->operands[0].is_virtual())
+        : trait == kTwoConstants
+            ? root_->explicit_count > 63 || std::popcount(operands_with(kAnyConstant, kAllOperands)) > 1
+            : operands_with(trait, kAllOperands) != 0;
+    if (!holds) return false;
+  }
+  return true;
 }
 
 bool Facts::may_repeat_a_value() const {
-  if (instr_->explicit_count > 2 * kFewEntries) return true;
-  const std::span<const OperandInfo> infos = operand_infos(*instr_);
-  const std::span<const Operand> operands = instr_->explicit_operands();
-  for (size_t index = instr_->results; index < operands.size(); ++index) {
-    if (is_field_at(infos, index)) continue;
+  if (root_->explicit_count > kMostOperandsSeen) return true;
+  const std::span<const Operand> operands = root_->explicit_operands();
+  for (size_t index = root_->results; index < operands.size(); ++index) {
+    if (!operands[index].is_reg() && is_field_at(*root_, index)) continue;
     // The target may read a physical register as a constant.
     if (operands[index].is_physical()) return true;
-    for (size_t earlier = instr_->results; earlier < index; ++earlier) {
+    for (size_t earlier = root_->results; earlier < index; ++earlier) {
       if (operands[earlier].reg == operands[index].reg && operands[earlier].value == operands[index].value &&
-          !is_field_at(infos, earlier))
+          !is_field_at(*root_, earlier))
         return true;
     }
   }
@@ -203,9 +186,9 @@ bool Facts::may_repeat_a_value() const {
 
 bool Facts::is_unread() const {
   bool has_result = false;
-  for (const Operand& operand : instr_->operands) {
+  for (const Operand& operand : root_->operands) {
     if (!operand.is_def()) continue;
-    if (operand.is_virtual() && rewriter_->function.user_count(operand.reg) != 0) return false;
+    if (operand.is_virtual() && rewriter_.function.user_count(operand.reg) != 0) return false;
     has_result = true;
   }
   return has_result;

@@ -1,86 +1,99 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <bit>
+#include <optional>
 #include <vector>
 
-#include "engine/match/match.h"
+#include "engine/match/decision_tree.h"
+#include "engine/match/operands.h"
 
 namespace remir {
 
-// A fact of step.h, and the operands of which it is true.
-struct OperandFact {
-  Fact fact;
-  OperandMask operands;
-};
+// Bit i is about operand i, and the last bit also about all later ones.
+using OperandMask = uint64_t;
+inline constexpr OperandMask kAllOperands = ~OperandMask{0};
+constexpr OperandMask operand_bit(int index) { return OperandMask{1} << std::min(index, 63); }
 
-// What is true of one instruction, or may be. Each kind is found when it is first asked for.
+// What is true of one root, or may be: found when it is first asked for, and shared by the tree and all
+// rules.
 class Facts {
  public:
-  void begin(Rewriter& rewriter, const Instr& instr) {
-    rewriter_ = &rewriter;
-    instr_ = &instr;
-    known_kinds_ = 0;
+  explicit Facts(Rewriter& rewriter) : rewriter_(rewriter) {}
+
+  void begin(const Instr& root) {
+    root_ = &root;
+    is_surveyed_ = false;
+    constant_count_ = 0;
   }
 
-  // Whether there are so few facts of its kind that each is best asked for by itself.
-  static bool is_asked(Fact fact) {
-    return kind_of(fact) == kind_of(kAnyConstantFact) || fact == kUnreadFact || fact == kRepeatedFact ||
-           fact >= kPropertyFact;
-  }
-  // For those: 0 if it is false. `previous` is the answer for the edge before.
-  OperandMask ask(Fact fact, OperandMask previous = kAllOperands) {
-    if (fact == kFittingConstantFact) return with_fitting_constant(previous);
-    if (fact >= kAttributeFact) return has_attribute(fact - kAttributeFact) ? previous : 0;
-    if (fact >= kVirtualFact)
-      return operands_with(fact & ~kOfTheSameOperand,
-                           (fact & kOfTheSameOperand) != 0 ? previous : kAllOperands);
-    if (fact >= kPropertyFact) return instr_->is(fact - kPropertyFact) ? kAllOperands : 0;
-    if (fact == kUnreadFact) return is_unread() ? kAllOperands : 0;
-    if (fact == kRepeatedFact) return may_repeat_a_value() ? kAllOperands : 0;
+  // Whether, for each of `traits`, some operand has it.
+  bool has(Traits traits) {
+    if (traits == 0) return true;
     survey();
-    if (fact == kConstantRegisterFact) return constant_registers_;
-    if (fact == kAnyConstantFact) return constant_registers_ | literals_;
-    const bool holds =
-        fact == kTwoConstantsFact ? constant_count_ > 1 : constant_count_ != 0 || has_non_register_;
-    return holds ? kAllOperands : 0;
+    return (traits & kSurveyed & ~surveyed_traits_) == 0 &&
+           ((traits & ~kSurveyed) == 0 || has_others(traits & ~kSurveyed));
   }
-  // For the other kinds but the opcodes. It lasts until the next `begin`.
-  std::span<const OperandFact> list(unsigned kind) {
-    if (kind == kind_of(kProducerFact)) {
+  // Those of `among` that have them all.
+  OperandMask operands_with(Traits traits, OperandMask among);
+
+  // Calls `visit` with each fact of a kind other than the opcode's, and its operand.
+  template <class Visit>
+  void for_each(FactKind kind, OperandMask among, Visit visit) {
+    if (kind == FactKind::kProducer) {
       survey();
-    } else if (!is_known(kind)) {
-      find(kind);
+      return for_each_operand(among & produced_, [&](int index) {
+        if (producers_[index] != nullptr) visit(producers_[index]->info->id, index);
+      });
     }
-    return findings_[kind];
+    for_each_operand(kind == FactKind::kConstant ? operands_with(kAnyConstant, among) : among,
+                     [&](int index) {
+                       for (const std::optional<uint32_t> fact : facts_of(kind, index)) {
+                         if (fact) visit(*fact, index);
+                       }
+                     });
   }
+
+  // As `constant_of`, for an operand that the root reads.
+  std::optional<uint64_t> constant(const Operand& operand, unsigned bits, std::vector<Instr*>* passed);
 
  private:
-  bool is_known(unsigned kind) const { return (known_kinds_ >> kind & 1) != 0; }
-  // One pass over the operands finds their producers, and which of them are constants.
-  void survey() {
-    if (!is_known(kind_of(kProducerFact))) survey_operands();
-  }
-  void survey_operands();
-  void find(unsigned kind);
-  void find_fields();
-  void add(Fact fact, OperandMask operands);
-  void add_constant(Fact kind, int index);
-  OperandMask operands_with(Fact fact, OperandMask among) const;
-  OperandMask with_fitting_constant(OperandMask among) const;
-  bool has_attribute(uint32_t attribute) const;
-  bool is_unread() const;
-  bool may_repeat_a_value() const;
-  bool may_hold_constant(int index, const Instr* def) const;
+  struct Constant {
+    Reg reg;
+    SubRegId subreg;
+    uint16_t bits;
+    std::optional<uint64_t> pattern;
+  };
 
-  Rewriter* rewriter_ = nullptr;
-  const Instr* instr_ = nullptr;
-  unsigned known_kinds_ = 0;
-  std::array<std::vector<OperandFact>, kFactKinds> findings_;
-  OperandMask constant_registers_ = 0;
-  OperandMask literals_ = 0;
-  unsigned constant_count_ = 0;
-  bool has_non_register_ = false;
+  template <class Visit>
+  void for_each_operand(OperandMask among, Visit visit) const {
+    for (const int end = root_->explicit_count; among != 0 && std::countr_zero(among) < end;
+         among &= among - 1) {
+      const int bit = std::countr_zero(among);
+      for (int index = bit; index < (bit == 63 ? end : bit + 1); ++index) visit(index);
+    }
+  }
+  void survey() {
+    if (!is_surveyed_) survey_registers();
+  }
+  void survey_registers();
+  bool may_hold_constant(int index, const Instr* def);
+  bool has_others(Traits traits);
+  bool operand_has(Trait trait, int index);
+  bool may_fit(int index);
+  bool may_repeat_a_value() const;
+  bool is_unread() const;
+  std::array<std::optional<uint32_t>, 2> facts_of(FactKind kind, int index);
+
+  Rewriter& rewriter_;
+  const Instr* root_ = nullptr;
+  bool is_surveyed_ = false;
+  Traits surveyed_traits_ = 0;
+  std::array<OperandMask, std::popcount(kSurveyed)> surveyed_{};  // by the trait's bit
+  OperandMask produced_ = 0;
+  std::vector<const Instr*> producers_;  // of the operands in `produced_`
+  std::array<Constant, 4> constants_;
+  size_t constant_count_ = 0;
 };
 
 }  // namespace remir

@@ -14,7 +14,7 @@ constexpr size_t kUsualOperands = 16;
 
 }  // namespace
 
-Match::Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.function) {
+Match::Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.function), facts(rewriter) {
   instrs.reserve(8);
   bounds_.reserve(16);
   choices_.reserve(8);
@@ -57,11 +57,12 @@ bool Match::take_next_choice() {
   return !choices_.empty();
 }
 
-void Match::record_stop(int clause, std::string_view label) {
-  if (clause <= furthest.rank) return;
+bool Match::stop(int clause, std::string_view label) {
+  if (!is_explaining || clause <= furthest.rank) return false;
   // Those before the last are about the clauses that a compiled rule has passed.
   const bool keeps_all = is_interpreted() || notes.empty();
   furthest = {clause, std::string(label), keeps_all ? notes : std::vector{notes.back()}};
+  return false;
 }
 
 bool Match::begin_emit() {
@@ -75,6 +76,7 @@ bool Match::begin_emit() {
   is_emitting_ = true;
   before_emit_ = function.checkpoint();
   draft_count_ = 0;
+  missing_row_.clear();
   repetitions_left_ = kMaxRepetitions;
   placed.clear();
   doomed.clear();
@@ -84,8 +86,9 @@ bool Match::begin_emit() {
 }
 
 bool Match::is_known(const Value& value, std::string_view what) {
-  return value.is_defined() ||
-         refuse("unknown_value", [&] { return fmt::format("{} has no known value", what); });
+  if (value.is_defined()) return true;
+  if (!missing_row_.empty()) return refuse("no_row", [&] { return missing_row_; });
+  return refuse("unknown_value", [&] { return fmt::format("{} has no known value", what); });
 }
 
 size_t Match::repetitions(const Value& count) {

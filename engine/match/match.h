@@ -8,16 +8,12 @@
 
 #include "engine/expr/value.h"
 #include "engine/match/draft.h"
+#include "engine/match/facts.h"
 #include "engine/match/observer.h"
 #include "engine/match/operands.h"
 #include "engine/match/rewriter.h"
 
 namespace remir {
-
-// Bit i is about operand i, and the last bit also about all later ones.
-using OperandMask = uint64_t;
-inline constexpr OperandMask kAllOperands = ~OperandMask{0};
-constexpr OperandMask operand_bit(int index) { return OperandMask{1} << std::min(index, 63); }
 
 // How often the loops of one emit may go round, in all.
 inline constexpr size_t kMaxRepetitions = 4096;
@@ -63,7 +59,7 @@ class Match {
  public:
   explicit Match(Rewriter& rewriter);
 
-  // Whether the rule fired. With `explains`, `furthest` gets notes.
+  // `facts` have begun at `at`. Whether the rule fired. With `explains`, `furthest` gets notes.
   bool try_rule(const RuleEntry& entry, Instr& at, bool explains, OperandMask worth_picking = kAllOperands);
 
   // A number below `count`.
@@ -72,10 +68,7 @@ class Match {
     return choices_[next_choice_++].taken;
   }
   // Ends an attempt.
-  bool stop(int clause, std::string_view label) {
-    if (is_explaining) record_stop(clause, label);
-    return false;
-  }
+  bool stop(int clause, std::string_view label);
   // Between `where` and `emit`: whether to go on.
   bool begin_emit();
   // If not, it refuses the rewrite.
@@ -95,6 +88,19 @@ class Match {
   template <class Note>
   void note(Note text) {
     if (is_explaining) record_note(text, false);
+  }
+
+  // The same for a table's missing row, which is also the reason if the emit then lacks a value.
+  template <class Note>
+  void note_missing_row(Note text) {
+    note(text);
+    if (is_explaining && is_emitting_ && missing_row_.empty()) missing_row_ = notes.back();
+  }
+
+  // As `constant_of`. What it finds for the root is shared with the other rules.
+  std::optional<uint64_t> constant(const Instr& reader, const Operand& operand, unsigned bits) {
+    return &reader == root && !is_emitting_ ? facts.constant(operand, bits, &constant_makers)
+                                            : constant_of(rewriter, reader, operand, bits, &constant_makers);
   }
 
   Value keep(const Bound& value) {
@@ -136,12 +142,14 @@ class Match {
 
   Rewriter& rewriter;
   Function& function;
+  Facts facts;  // of the root
   const RuleEntry* rule = nullptr;
   Instr* root = nullptr;
   OperandMask root_operands = kAllOperands;  // that the first `for S` tries
   bool is_explaining = false;
   bool is_dry = false;  // an attempt that could commit is taken back
   Stop furthest;
+  std::vector<Value> interpreter_slots;
 
   // Of the attempt at hand.
   std::vector<Matched> instrs;          // the root first
@@ -174,7 +182,6 @@ class Match {
     notes.push_back(text());
   }
   void begin_attempt();
-  void record_stop(int clause, std::string_view label);
   bool take_next_choice();
 
   std::vector<Bound> bounds_;
@@ -185,6 +192,7 @@ class Match {
   std::vector<Choice> choices_;
   size_t next_choice_ = 0;
   size_t repetitions_left_ = 0;
+  std::string missing_row_;
   bool is_emitting_ = false;
   bool is_over_ = false;
   Function::Checkpoint before_emit_ = 0;

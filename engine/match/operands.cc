@@ -95,24 +95,6 @@ class ConstantFinder {
 
 }  // namespace
 
-int commuted_index(const OpcodeInfo& opcode, int index) {
-  const auto [first, second] = opcode.commutes;
-  if (index == first || index == second) return first + second - index;
-  if (index >= static_cast<int>(opcode.operands.size())) return index;
-  const int8_t owner = opcode.operands[index].owner;
-  if (owner != first && owner != second) return index;
-  const auto owned_by = [&](int source, int end) {
-    return std::count_if(opcode.operands.begin(), opcode.operands.begin() + end,
-                         [&](const OperandInfo& info) { return info.owner == source; });
-  };
-  for (int other = 0; other < static_cast<int>(opcode.operands.size()); ++other) {
-    const int partner = first + second - owner;
-    if (opcode.operands[other].owner == partner && owned_by(partner, other) == owned_by(owner, index))
-      return other;
-  }
-  return -1;
-}
-
 const Instr* write_between(Rewriter& rewriter, const Instr& from, const Instr& to, Reg reg) {
   if (is_stable(rewriter, reg) || (reg.is_physical() && is_unwritten_since(rewriter, to, &from, reg)))
     return nullptr;

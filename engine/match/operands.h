@@ -1,12 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "engine/analysis/effects.h"
+#include "engine/match/layouts.h"
 #include "engine/match/rewriter.h"
 
 // Questions about operands that patterns, the decision tree and the safety checks share.
@@ -35,12 +34,6 @@ inline std::span<const OperandInfo> operand_infos(const Instr& instr) {
   return {instr.info->operands.begin(), instr.info->operands.size()};
 }
 
-// A number that is part of the instruction, such as an offset or a flag, and no value that it reads.
-inline bool is_field(const OperandInfo& info) {
-  return info.kind == OperandKind::kImmediate || info.kind == OperandKind::kFlag ||
-         info.kind == OperandKind::kEnum;
-}
-
 inline bool is_neutral(const OperandInfo& info, const Operand& operand) {
   if (!info.has_neutral) return false;
   if (operand.is_reg()) return info.kind == OperandKind::kRegister && operand.reg.id == info.neutral_register;
@@ -48,9 +41,6 @@ inline bool is_neutral(const OperandInfo& info, const Operand& operand) {
   return info.kind == OperandKind::kFlag ? (operand.value != 0) == (info.neutral != 0)
                                          : operand.value == info.neutral;
 }
-
-// The operand that takes the place of `index` when the instruction is commuted.
-int commuted_index(const OpcodeInfo& opcode, int index);
 
 // A source as one value; see TargetHooks::read_source.
 inline Operand read_operand(const Rewriter& rewriter, const Instr& instr, int index) {

@@ -40,9 +40,7 @@ int implicit_twin(const Match& m, const Draft& draft, const Operand& operand) {
 void carry_explicit(Match& m, Draft& draft, const Instr& old, int from) {
   const Operand& operand = old.operands[from];
   const OperandInfo* info = operand_info(old, from);
-  int to = info == nullptr || info->name.empty() ? -1 : draft.instr.info->operand_index(info->name);
-  const bool is_sole_result = from == 0 && old.results == 1 && draft.instr.results == 1;
-  if (to < 0 && is_sole_result) to = 0;
+  const int to = carried_index(info, from == 0 && old.results == 1, *draft.instr.info);
   // The rule answers for a source that it names, but no field may be lost unseen.
   const bool is_accounted_for = m.instrs[draft.matched].named[from] && info != nullptr &&
                                 (info->kind == OperandKind::kSource || info->kind == OperandKind::kRegister);

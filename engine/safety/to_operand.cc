@@ -18,7 +18,7 @@ class Converter {
       const bool is_piece = bound->operand.kind == Operand::kSubRegIndex && bound->operand.subreg == 0;
       return is_piece ? piece_index(bound->operand.value) : *bound;
     }
-    if (!value.is_defined()) return fail("unknown_value", "has no known value");
+    if (!value.is_defined()) return m_.is_known(value, operand_title(draft_.instr, index_)), std::nullopt;
     if (value.kind() == Value::kWord) return from_word(value.as_word());
     if (value.kind() == Value::kHandle) return fail("legal.operand", "cannot be " + m_.describe(value));
     const std::optional<int64_t> number = from_number(value);

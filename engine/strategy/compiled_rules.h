@@ -2,6 +2,7 @@
 
 // All that a generated file needs.
 #include "engine/builtins/builtins.h"
+#include "engine/expr/lookup_table.h"
 #include "engine/expr/ops.h"
 #include "engine/match/match.h"
 #include "engine/safety/safety.h"

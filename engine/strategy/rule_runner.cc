@@ -32,7 +32,9 @@ const RuleEntry* RuleRunner::try_rules(Instr& root) {
   RewriteObserver* observer = run.observer;
   const Function::Checkpoint before = function.checkpoint();
   for (const auto [index, operands] :
-       finder_.find(rewriter, step.tree, root, observer != nullptr && observer->wants_near_misses())) {
+       finder_.find(step.tree, root,
+                    observer != nullptr && observer->wants_near_misses() ? CandidateFinder::kNearMisses
+                                                                         : CandidateFinder::kMayMatch)) {
     const RuleEntry& rule = step.rules[index];
     if (!run.disabled_rules.empty() && is_disabled(rule)) continue;
     if (match_.try_rule(rule, root, observer != nullptr, operands)) {
@@ -57,7 +59,7 @@ const RuleEntry* RuleRunner::try_rules(Instr& root) {
 std::string RuleRunner::why_not(Instr& root) {
   Match trial(rewriter);
   trial.is_dry = true;
-  CandidateFinder finder;
+  CandidateFinder finder(trial.facts);
   const Step* const at_hand = rewriter.step;
   Stop best;
   std::string_view closest;
@@ -65,8 +67,8 @@ std::string RuleRunner::why_not(Instr& root) {
   for (const Step& step : pass_steps_) {
     if (step.rules.empty() || &step > at_hand || root.info == nullptr) continue;
     rewriter.step = &step;
-    const std::vector<Candidate> naming = finder.find_naming(rewriter, step.tree, root);
-    for (const Candidate& candidate : finder.find(rewriter, step.tree, root, true)) {
+    const std::vector<Candidate> naming = finder.find(step.tree, root, CandidateFinder::kNaming);
+    for (const Candidate& candidate : finder.find(step.tree, root, CandidateFinder::kNearMisses)) {
       const RuleEntry& rule = step.rules[candidate.rule];
       if (rule.refuses || is_disabled(rule)) continue;
       trial.try_rule(rule, root, true);

@@ -35,7 +35,7 @@ class RuleRunner {
 
   std::span<const Step> pass_steps_;
   Match match_;
-  CandidateFinder finder_;
+  CandidateFinder finder_{match_.facts};
 };
 
 }  // namespace remir

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

@@ -37,7 +37,7 @@ def remir_library(name, deps = [], exclude = [], copts = [], extra_srcs = [], te
         name = name,
         srcs = [name + "_unit"],
         hdrs = native.glob(["*.h"], exclude = exclude),
-        textual_hdrs = sources,
+        textual_hdrs = sources + native.glob(["*.inc"]),
         copts = WARNINGS + copts,
         deps = deps,
         **kwargs

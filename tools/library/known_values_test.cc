@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

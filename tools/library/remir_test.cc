@@ -4,7 +4,7 @@
 
 #include "engine/match/extern_analysis.h"
 #include "engine/mir/snippet.h"
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "engine/mir/snippet.h"
 #include "tools/library/testing/comparing.h"
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "tools/remir/cli/testing/sandbox.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 

@@ -1,4 +1,4 @@
-#include "tools/remir/cli/command_line.h"
+#include "tools/remir/command_line.h"
 
 #include <fmt/core.h>
 
@@ -10,9 +10,9 @@
 #include <new>
 
 #include "engine/base/diagnostic.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/json.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "tools/remir/cli/command_line.h"
-#include "tools/remir/cli/console.h"
+#include "tools/remir/command_line.h"
+#include "tools/remir/io/console.h"
 
 namespace {
 

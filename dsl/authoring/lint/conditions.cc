@@ -26,7 +26,8 @@ void add_conjuncts(const Term* term, const Clause* clause, Path& path) {
 }  // namespace
 
 bool Term::reads_operand() const {
-  return calls("source") || calls("modified_source") || calls("bare_source") || calls("field");
+  return calls(BuiltinId::source) || calls(BuiltinId::modified_source) || calls(BuiltinId::bare_source) ||
+         calls(BuiltinId::field);
 }
 
 const std::vector<Path>& Conditions::paths_of(const Rule& rule) {
@@ -63,6 +64,8 @@ const Term* Conditions::term_of(const Expr& expr) {
   static const Expr kUnknown;
   if (expr.kind == Expr::kVariable)
     return slots_[expr.slot] != nullptr ? slots_[expr.slot] : intern(kUnknown, {});
+  if (expr.kind == Expr::kHostCall && builtin_of(expr).view == Builtin::kDerived)
+    return term_of(expr.arguments[0]);
   if (expr.kind == Expr::kLet) {
     slots_[expr.slot] = term_of(expr.arguments[0]);
     return term_of(expr.arguments[1]);

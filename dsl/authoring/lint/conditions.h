@@ -18,9 +18,7 @@ struct Term {
   const Term* shape = nullptr;
 
   bool is_constant() const { return expr->kind == Expr::kConstant; }
-  bool calls(std::string_view builtin) const {
-    return expr->kind == Expr::kHostCall && expr->name == builtin;
-  }
+  bool calls(BuiltinId builtin) const { return remir::calls(*expr, builtin); }
   bool reads_operand() const;
 };
 

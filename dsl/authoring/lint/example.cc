@@ -38,9 +38,10 @@ std::string_view word_of(const Term* term) {
 // The opcodes of `is_opcode(i, A) || is_opcode(i, B)`; returns i, or null for another condition.
 const Term* listed_opcodes(const Term* term, std::vector<std::string_view>& names) {
   for (; term->expr->kind == Expr::kOr; term = term->arguments[0]) {
-    if (term->arguments[1]->calls("is_opcode")) names.push_back(word_of(term->arguments[1]->arguments[1]));
+    if (term->arguments[1]->calls(BuiltinId::is_opcode))
+      names.push_back(word_of(term->arguments[1]->arguments[1]));
   }
-  if (!term->calls("is_opcode")) return nullptr;
+  if (!term->calls(BuiltinId::is_opcode)) return nullptr;
   names.push_back(word_of(term->arguments[1]));
   return term->arguments[0];
 }
@@ -51,7 +52,7 @@ const Term* subject_of(const Term* term) {
   if (const Term* instr = listed_opcodes(term, names)) return instr;
   if (term->arguments.empty()) return nullptr;
   const Term* first = term->arguments[0];
-  return first->calls("type") ? first->arguments[0] : first;
+  return first->calls(BuiltinId::type) ? first->arguments[0] : first;
 }
 
 // The allocatable classes inside `outer`, and in `bank` if one is named; the largest first.
@@ -92,7 +93,7 @@ class ExampleBuilder {
     // The first condition is about the root.
     const Term* first = path_.empty() ? nullptr : path_[0].term;
     while (first != nullptr && !first->arguments.empty()) first = first->arguments[0];
-    Instr* root = first != nullptr && first->calls("root") ? add_matched({first}, {}, 0) : nullptr;
+    Instr* root = first != nullptr && first->calls(BuiltinId::root) ? add_matched({first}, {}, 0) : nullptr;
     if (root == nullptr || !is_legal_) return nullptr;
     for (const Operand& result : root->operands.first(root->results))
       add_plain("FAKE_USE", {Operand::use(result.reg)});
@@ -161,42 +162,44 @@ class ExampleBuilder {
     if (key->is_constant())
       return static_cast<int>(std::min<uint64_t>(key->expr->constant.low(), kMostOperands));
     if (key->expr->kind == Expr::kPrimitive && key->arguments.size() == 2 &&
-        key->arguments[0]->calls("result_count"))
+        key->arguments[0]->calls(BuiltinId::result_count))
       return opcode.results + index_of(opcode, key->arguments[1]);
     const auto source = std::ranges::find(opcode.operands, OperandKind::kSource, &OperandInfo::kind);
-    return key->calls("pick_operand") && source != opcode.operands.end()
+    return key->calls(BuiltinId::pick_operand) && source != opcode.operands.end()
                ? static_cast<int>(source - opcode.operands.begin())
                : -1;
   }
 
   static void learn(const Term& term, Wish& wish) {
     const Term* other = term.arguments.back();
-    if (term.arguments[0]->calls("type")) {
+    if (term.arguments[0]->calls(BuiltinId::type)) {
       if (!word_of(other).empty()) wish.type = word_of(other);
       return;
     }
-    if (term.calls("producer")) wish.producers.push_back(&term);
-    if (term.calls("constant") || term.calls("immediate") || term.calls("is_constant"))
+    if (term.calls(BuiltinId::producer)) wish.producers.push_back(&term);
+    if (term.calls(BuiltinId::constant) || term.calls(BuiltinId::immediate) ||
+        term.calls(BuiltinId::is_constant))
       wish.is_constant = true;
-    if (term.calls("immediate")) wish.is_in_place = true;
-    if (term.calls("has_type")) wish.type = word_of(other);
-    if (term.calls("is_in")) wish.class_or_bank = word_of(other);
-    if (term.calls("is_register") && other->calls("physical")) wish.physical = word_of(other->arguments[0]);
-    if ((term.calls("is_constant") || term.calls("same")) && other->is_constant())
+    if (term.calls(BuiltinId::immediate)) wish.is_in_place = true;
+    if (term.calls(BuiltinId::has_type)) wish.type = word_of(other);
+    if (term.calls(BuiltinId::is_in)) wish.class_or_bank = word_of(other);
+    if (term.calls(BuiltinId::is_register) && other->calls(BuiltinId::physical))
+      wish.physical = word_of(other->arguments[0]);
+    if ((term.calls(BuiltinId::is_constant) || term.calls(BuiltinId::same)) && other->is_constant())
       wish.exact = other->expr->constant;
-    if (term.calls("same") && !other->is_constant()) wish.equal = other;
+    if (term.calls(BuiltinId::same) && !other->is_constant()) wish.equal = other;
   }
 
   std::vector<Wish> wishes_of(const Terms& instr, const OpcodeInfo& opcode) {
     std::vector<Wish> wishes(opcode.operands.size());
     for (const Term* condition : conditions_on(instr)) {
       const Term& term = *condition;
-      if (!term.reads_operand() && !term.calls("result")) continue;
+      if (!term.reads_operand() && !term.calls(BuiltinId::result)) continue;
       const int index = index_of(opcode, term.arguments[1]);
       if (index >= static_cast<int>(wishes.size()) && opcode.is(kVariadic)) wishes.resize(index + 1);
       if (index < 0 || index >= static_cast<int>(wishes.size())) continue;
       wishes[index].reads.push_back(&term);
-      if (term.calls("source"))
+      if (term.calls(BuiltinId::source))
         wishes[index].modifiers = static_cast<int>(term.arguments[2]->expr->constant.low());
     }
     for (Wish& wish : wishes) {
@@ -313,7 +316,7 @@ class ExampleBuilder {
       const OperandInfo& info = index < opcode.operands.size() ? opcode.operands[index] : kUnnamed;
       const bool holds_value =
           info.kind == OperandKind::kRegister || info.kind == OperandKind::kSource ||
-          (info.kind == OperandKind::kAny && (wish.reads.empty() || !wish.reads[0]->calls("field")));
+          (info.kind == OperandKind::kAny && (wish.reads.empty() || !wish.reads[0]->calls(BuiltinId::field)));
       if (index < opcode.results) {
         operands.push_back(Operand::def(result.is_virtual() && static_cast<int>(index) == result_index
                                             ? result
@@ -338,8 +341,8 @@ class ExampleBuilder {
     if (opcode == nullptr || opcode->is(kBranch | kPhi | kCall)) return nullptr;
     uint32_t flags = 0;
     for (const Term* condition : conditions_on(instr)) {
-      if (condition->calls("has_flags")) flags |= condition->arguments[1]->expr->constant.low();
-      if (condition->calls("has_flag")) flags |= instr_flag_named(word_of(condition->arguments[1]));
+      if (condition->calls(BuiltinId::has_flags)) flags |= condition->arguments[1]->expr->constant.low();
+      if (condition->calls(BuiltinId::has_flag)) flags |= instr_flag_named(word_of(condition->arguments[1]));
     }
     return &add_wished(*opcode, wishes_of(instr, *opcode), result, result_index, flags);
   }
@@ -366,7 +369,7 @@ std::vector<Value> numbers_to_try(const Path& path) {
                                 64, 255, 4096, 0x12345, -1, -2, INT32_MAX, INT32_MIN};
   std::vector<Value> numbers;
   for (const Term* term : all_terms(path)) {
-    if (term->expr->kind == Expr::kHostCall && !term->calls("is_constant")) continue;
+    if (term->expr->kind == Expr::kHostCall && !term->calls(BuiltinId::is_constant)) continue;
     for (const Term* argument : term->arguments) {
       const Value& constant = argument->expr->constant;
       if (constant.kind() == Value::kFloat) numbers.insert(numbers.end(), 2, constant);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
+#include "dsl/authoring/lint/computed_opcodes.h"
 #include "dsl/authoring/lint/example.h"
 #include "dsl/authoring/lint/repetitions.h"
 #include "dsl/authoring/lint/trials.h"
@@ -39,10 +41,12 @@ Path joined(Path first, const Path& second) {
 
 // Whether examples show both sides of the term, so that "true of all examples" means something.
 bool is_varied(const Term& term) {
-  static const std::set<std::string_view> kVaried{
-      "root",        "result",    "result_count", "is_opcode",    "rest_is_neutral", "producer",  "constant",
-      "is_constant", "immediate", "same",         "pick_operand", "cpu_attribute",   "has_opcode"};
-  return term.expr->kind != Expr::kHostCall || term.reads_operand() || kVaried.contains(term.expr->name);
+  using enum BuiltinId;
+  constexpr std::array kVaried{root,         result,        result_count, is_opcode, rest_is_neutral,
+                               producer,     constant,      is_constant,  immediate, same,
+                               pick_operand, cpu_attribute, has_opcode};
+  return term.expr->kind != Expr::kHostCall || term.reads_operand() ||
+         std::ranges::any_of(kVaried, [&](BuiltinId each) { return term.calls(each); });
 }
 
 bool asks_only_what_varies(const Path& path, const Path& beyond) {
@@ -57,18 +61,17 @@ bool asks_only_what_varies(const Path& path, const Path& beyond) {
 // Any two rules for `x * k` overlap on the product of their constants, which no compiler leaves.
 bool is_commuted_constants(const Function& function, const Instr& root) {
   for (const Instr* instr = function.blocks()[0]->first; instr != &root; instr = instr->next) {
-    if (instr->opcode == "IMPLICIT_DEF") return false;
+    if (instr->is(Common::kImplicitDef)) return false;
   }
   return root.info->commutes[0] >= 0;
 }
 
 // Whether each asks for a constant or a name at its root, and for none that the other asks for.
-bool keys_differ(const Rule& first, const Rule& second, Fact kind) {
+bool facts_differ(const Rule& first, const Rule& second, FactKind kind) {
   const auto facts_of = [&](const Rule& rule) {
     std::vector<Fact> facts;
-    for (const OperandKey& key : rule.keys) {
-      if (kind_of(key.facts[0]) == kind_of(kind))
-        facts.insert(facts.end(), key.facts.begin(), key.facts.end());
+    for (const Constraints::OneOf& choice : rule.constraints.choices) {
+      if (choice.facts[0].kind == kind) facts.insert(facts.end(), choice.facts.begin(), choice.facts.end());
     }
     return facts;
   };
@@ -156,6 +159,14 @@ class Linter {
                     kMaxRepetitions));
   }
 
+  void check_opcodes(const Rules& members, const Description& description) {
+    for (const UnrealOpcode& unreal : unreal_opcodes(members, description)) {
+      add(Severity::kError, *members[0], "no-opcode",
+          fmt::format("no value makes `{}` an opcode in {}: it is always like {}", unreal.source,
+                      members[0]->name, unreal.like));
+    }
+  }
+
   void check_each_rule(const Program& program) {
     std::map<const char*, Rules> families;
     for (const auto& rule : program.rules) {
@@ -164,6 +175,7 @@ class Linter {
     for (const auto& [source, members] : families) {
       check_unused(*members[0]);
       check_repetitions(members);
+      check_opcodes(members, program.target->description);
       const Clause* obstacle = nullptr;
       const auto can_match = [&](const Rule* rule) {
         return std::ranges::any_of(conditions_.paths_of(*rule), [&](const Path& path) {
@@ -299,7 +311,8 @@ class Linter {
 
   void check_overlap(const Rule& first, const Rule& second, const StepDefinition& step, const RuleSet& all) {
     if (reported_.contains({first.source, second.source}) || allows(first, "overlap")) return;
-    if (keys_differ(first, second, kConstantFact) || keys_differ(first, second, kNameFact)) return;
+    if (facts_differ(first, second, FactKind::kConstant) || facts_differ(first, second, FactKind::kName))
+      return;
     const RuleSet rivals[] = {{Rules{&first}, step, registry_}, {Rules{&second}, step, registry_}};
     const Path& one = conditions_.paths_of(first)[0];
     const Path& other = conditions_.paths_of(second)[0];

@@ -22,7 +22,8 @@ class CpuEvaluator {
  private:
   std::optional<Value> value_of(const Term* term) {
     if (term->is_constant()) return term->expr->constant;
-    if (term->expr->kind == Expr::kHostCall && !term->calls("cpu_attribute") && !term->calls("has_opcode"))
+    if (term->expr->kind == Expr::kHostCall && builtin_of(*term->expr).view != Builtin::kOfCpu &&
+        !term->calls(BuiltinId::look_up))
       return std::nullopt;
     if (const auto found = values_.find(term); found != values_.end()) return found->second;
     return values_[term] = compute(*term);
@@ -39,7 +40,7 @@ class CpuEvaluator {
     if (arguments.size() != term.arguments.size()) return std::nullopt;
     switch (expr.kind) {
       case Expr::kPrimitive: return expr.primitive->apply(arguments.data());
-      case Expr::kHostCall: return all_builtins()[expr.slot].apply(match_, arguments.data());
+      case Expr::kHostCall: return builtin_of(expr).apply(match_, arguments.data());
       case Expr::kIf: return arguments[arguments[0].is_true() ? 1 : 2];
       default: return Value::boolean(std::ranges::any_of(arguments, &Value::is_true));
     }

@@ -14,7 +14,7 @@ bool is_in_name(char letter) {
 
 bool edits(const std::vector<Statement>& statements, uint32_t instr_slot) {
   return std::ranges::any_of(statements, [&](const Statement& each) {
-    return (each.expr.name == "edit" && each.expr.arguments[0].slot == instr_slot) ||
+    return (calls(each.expr, BuiltinId::edit) && each.expr.arguments[0].slot == instr_slot) ||
            std::ranges::any_of(each.branches, [&](const auto& branch) { return edits(branch, instr_slot); });
   });
 }
@@ -34,7 +34,7 @@ std::vector<std::string_view> unused_values(const Rule& rule) {
   }
   std::vector<std::string_view> unused;
   for (const Statement& statement : rule.match) {
-    if (statement.kind != Statement::kLet || statement.expr.name != "source") continue;
+    if (statement.kind != Statement::kLet || !calls(statement.expr, BuiltinId::source)) continue;
     // An edit carries its operands over.
     if (edits(rule.emit, statement.expr.arguments[0].slot)) continue;
     const auto found = mentions.find(rule.slot_names[statement.slot]);

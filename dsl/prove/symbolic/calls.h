@@ -1,14 +1,16 @@
 #pragma once
 
 #include <array>
-#include <functional>
-#include <map>
 #include <span>
+#include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "dsl/prove/symbolic/scene.h"
+#include "engine/builtins/builtins.h"
+#include "engine/match/layouts.h"
 
-// The functions of engine/builtins/builtins.h, on a scene. Each allows at least what the engine's does.
+// The built-ins on a scene. Each allows at least what the engine's does.
 namespace remir::prove {
 
 // The flags that widen what an instruction may give.
@@ -22,15 +24,29 @@ inline constexpr std::string_view kNextPiece = "piece";
 inline constexpr std::string_view kOtherWord = "(another word)";
 
 using Arguments = std::span<const Term>;
-using Call = std::function<Term(Scene&, Arguments)>;
-using Calls = std::map<std::string_view, Call>;
 
-void add_pattern_calls(Calls& calls);
-void add_value_calls(Calls& calls);
-void add_query_calls(Calls& calls);
-void add_emit_calls(Calls& calls);
+namespace twin {
 
-bool is_followed(std::string_view builtin);
+// By its signature, a twin also gets the value, the instruction or the operand that its first arguments stand
+// for. If there is none it is not called, and the result is undefined.
+template <char kFirst, char kSecond>
+using FunctionOf =
+    std::conditional_t<kSecond == 'k', Term(Scene&, Line&, int, Arguments),
+                       std::conditional_t<kFirst == 'i' && kSecond != 0, Term(Scene&, Line&, Arguments),
+                                          std::conditional_t<kFirst == 'v', Term(Scene&, Held, Arguments),
+                                                             Term(Scene&, Arguments)>>>;
+
+#define TWINNED(name, signature, ...) FunctionOf<(signature)[0], (signature)[1]> name;
+#define BUILTIN(...)
+#define OF_OPCODE(...)
+#define OF_CPU(...)
+#define DERIVED(...)
+#include "engine/builtins/builtins.inc"
+
+}  // namespace twin
+
+// As its View says. Throws Undecided for one that the prover does not follow.
+Term call_builtin(Scene& scene, BuiltinId id, std::span<Term> arguments);
 
 // Runs the rule's match and emit on the scene's path. False, or PathEnds, if it does not fire there. Throws
 // Undecided.
@@ -40,18 +56,12 @@ bool run_rule(Scene& scene);
 std::string_view word_of(Term term);
 int count_of(Term term);
 
-// `answer` for the value behind the first argument; undefined if there is none.
-Call on_value(std::function<Term(Scene&, Held, Arguments)> answer);
-Call on_line(std::function<Term(Scene&, Line&, Arguments)> answer);
-
-// The bits of `const k`; undefined on a path where it is no constant.
-Term constant_of(Scene& scene, Term value);
-// `f32`, `v2i16`.
-std::string type_name(ValueType type);
-const SubRegInfo* subreg_named(const Scene& scene, std::string_view name);
-// The bits of an operand's number under a modifier's mask; a flag that is set has them all.
-Term modifier_bits(Scene& scene, Line& line, ModifierBits bits);
-// That nothing besides neg and abs changes how the source is read.
-Term has_only_signs(Scene& scene, Line& line, int source);
+// A name for the unknown answer to a call.
+std::string question(Scene& scene, std::string_view call, Arguments arguments);
+// The engine may have no answer.
+Term perhaps(Scene& scene, const std::string& name, Term answer);
+Term some_word(Scene& scene, const std::string& name);
+// What values depend on, though the prover does not know how.
+Term doubtful_number(Scene& scene, std::string_view call, Arguments arguments);
 
 }  // namespace remir::prove

@@ -8,7 +8,7 @@
 #include "engine/mir/instr.h"
 
 // A refusal of the engine ends the path, or is assumed away.
-namespace remir::prove {
+namespace remir::prove::twin {
 namespace {
 
 Line& draft_of(Scene& s, Term term) {
@@ -61,39 +61,6 @@ void carry_dropped(Scene& s, Line& draft, int from) {
   if (datum.number != nullptr) s.assumptions.add(s.graph.equal(datum.number, s.graph.integer(info->neutral)));
 }
 
-Term edit(Scene& s, Arguments a) {
-  Line& old = draft_of(s, a[0]);
-  s.layout(old);
-  const bool keeps_opcode = a[1]->is_undefined() || s.opcode(old).name == word_of(a[1]);
-  const bool keeps_flags = a[2]->constant.as_signed() < 0;
-  Line& draft = new_draft(s, keeps_opcode ? s.catalog.only(s.layout(old)) : opcode_named(s, word_of(a[1])),
-                          keeps_flags ? 0 : a[2]->constant.low());
-  draft.edited = &old;
-  draft.keeps_opcode = keeps_opcode;
-  for (const std::string_view name : kValueFlags) {
-    if (keeps_flags && (instr_flag_named(name) & kFastMathFlags) == 0 && s.layout(old).is(kGeneric)) {
-      draft.flags[std::string(name)] = s.flag(old, name);
-    }
-  }
-  if (draft.keeps_opcode) {
-    draft.results = s.results(old);
-    draft.count = s.operand_count(old);
-    draft.is_any = old.is_any;
-    return s.handle(Scene::kLine, draft);
-  }
-  for (int from = 0; from < s.operand_count(old); ++from) {
-    const OperandInfo* info = s.operand_info(old, from);
-    int to = info == nullptr || info->name.empty() ? -1 : s.layout(draft).operand_index(info->name.view());
-    if (to < 0 && from == 0 && s.results(old) == 1 && draft.results == 1) to = 0;
-    if (to >= 0) {
-      draft.slots[to].datum = &s.operand(old, from);
-    } else {
-      carry_dropped(s, draft, from);
-    }
-  }
-  return s.handle(Scene::kLine, draft);
-}
-
 int index_in(Scene& s, Line& draft, const Value& key) {
   if (draft.edited == nullptr) return s.index_of(draft, key);
   Line& old = *draft.edited;
@@ -116,7 +83,7 @@ int index_in(Scene& s, Line& draft, const Value& key) {
 // The integer that the engine writes for a number, where the instruction reads `width` bits.
 Term written_number(Scene& s, const OperandInfo* info, unsigned width, Term value) {
   TermGraph& g = s.graph;
-  const bool is_field = info != nullptr && info->kind == OperandKind::kImmediate;
+  const bool has_range = info != nullptr && info->kind == OperandKind::kImmediate;
   Term number = value;
   if (value->shape.kind == Value::kBool) number = g.choose(value, g.integer(1), g.integer(0));
   if (value->shape.kind == Value::kFloat) {
@@ -126,15 +93,15 @@ Term written_number(Scene& s, const OperandInfo* info, unsigned width, Term valu
     number =
         g.apply(width == 64 ? "signed" : "unsigned", {s.slice(std::vector(elements, element), 0, width)});
   } else if (value->shape.kind == Value::kBits) {
-    const Term is_signed = is_field
+    const Term is_signed = has_range
                                ? g.both(g.truth(info->min < 0), g.apply("gt", {value, g.integer(info->max)}))
                                : g.truth(value->shape.width >= width);
     number = g.choose(is_signed, g.apply("signed", {value}), g.apply("unsigned", {value}));
   }
-  const Int128 end = Int128{1} << (is_field ? 64 : width);
-  if (is_field || value->shape.kind != Value::kBits || value->shape.width > width) {
-    s.assumptions.add(g.apply("ge", {number, g.integer(is_field ? info->min : -end / 2)}));
-    s.assumptions.add(g.apply("le", {number, g.integer(is_field ? info->max : end - 1)}));
+  const Int128 end = Int128{1} << (has_range ? 64 : width);
+  if (has_range || value->shape.kind != Value::kBits || value->shape.width > width) {
+    s.assumptions.add(g.apply("ge", {number, g.integer(has_range ? info->min : -end / 2)}));
+    s.assumptions.add(g.apply("le", {number, g.integer(has_range ? info->max : end - 1)}));
   }
   s.assumptions.add(g.known(number));
   return number;
@@ -142,7 +109,7 @@ Term written_number(Scene& s, const OperandInfo* info, unsigned width, Term valu
 
 Datum& from_word(Scene& s, const OperandInfo* info, std::string_view word) {
   if (info == nullptr || info->kind != OperandKind::kEnum) {
-    if (subreg_named(s, word) == nullptr) throw PathEnds();
+    if (subreg_named(s.description(), word) == nullptr) throw PathEnds();
     return s.new_word(word);
   }
   const auto* named =
@@ -173,12 +140,11 @@ Held to_operand(Scene& s, Line& draft, int index, Term value) {
 void put(Scene& s, Line& draft, int index, Term value) {
   Held held = to_operand(s, draft, index, value->is_mixed ? s.settled(value) : value);
   const OperandInfo* info = s.operand_info(draft, index);
-  const OperandKind kind = info == nullptr ? OperandKind::kAny : info->kind;
   const bool wants_register =
       info != nullptr && (info->name.view().starts_with("src") || info->name == "addr");
   if (held.datum->number != nullptr && wants_register && s.layout(draft).is(kGeneric)) throw PathEnds();
   if (held.datum->kinds == Datum::kPhysical && s.layout(draft).is(kGeneric)) throw PathEnds();
-  if (kind == OperandKind::kFlag || kind == OperandKind::kEnum || kind == OperandKind::kImmediate) {
+  if (info != nullptr && is_field(*info)) {
     if (s.is_kind(*held.datum, Datum::kRegister)) throw PathEnds();
     const Term number = held.datum->number != nullptr
                             ? held.datum->number
@@ -201,53 +167,8 @@ void put(Scene& s, Line& draft, int index, Term value) {
           .keeps_modifiers = slot.keeps_modifiers || (info != nullptr && info->owner >= 0)};
 }
 
-Term set(Scene& s, Arguments a) {
-  Line& draft = draft_of(s, a[0]);
-  const int index = index_in(s, draft, a[1]->constant);
-  if (index < 0) throw PathEnds();
-  return put(s, draft, index, a[2]), a[0];
-}
-
-Term set_if_present(Scene& s, Arguments a) {
-  const Term value = s.settled(s.graph.choose(s.graph.known(a[2]), a[2], s.graph.undefined()));
-  if (value->is_undefined()) return a[0];
-  if (index_in(s, draft_of(s, a[0]), a[1]->constant) >= 0) return set(s, std::array{a[0], a[1], value});
-  s.assumptions.add(
-      s.graph.equal(value, value->shape.kind == Value::kWord ? s.graph.word("none") : s.graph.integer(0)));
-  return a[0];
-}
-
-Call for_each_item(void (*action)(Scene&, Line&, Term, Arguments)) {
-  return [action](Scene& s, Arguments a) {
-    for (const Term item : s.list(a[1]) != nullptr ? *s.list(a[1]) : std::vector{a[1]})
-      action(s, draft_of(s, a[0]), item, a);
-    return a[0];
-  };
-}
-
-void define(Scene& s, Line& draft, Term value, Arguments /*arguments*/) {
-  const int index = draft.next_result++;
-  if (index == draft.results) {
-    if (!s.layout(draft).is(kVariadicResults)) throw PathEnds();
-    ++draft.results, ++draft.count, ++draft.next_use;
-  }
-  put(s, draft, index, value);
-}
-
-void append(Scene& s, Line& draft, Term value, Arguments /*arguments*/) {
-  const int index = draft.next_use++;
-  if (index >= draft.count && !s.layout(draft).is(kVariadic)) throw PathEnds();
-  draft.count = std::max(draft.count, index + 1);
-  put(s, draft, index, value);
-}
-
-void add_implicit(Scene& s, Line& draft, Term value, Arguments a) {
-  const Held* held = s.held(value);
-  if (held == nullptr) throw PathEnds();
-  if (held->datum->reg == 0)
-    throw Undecided("the rule emits an implicit operand that is not a named register");
-  if (a[2]->is(true) || held->reader != nullptr)
-    (a[2]->is(true) ? draft.implicit_defs : draft.implicit_uses)[held->datum->reg] = held->datum;
+std::vector<Term> items_of(Scene& s, Term one_or_list) {
+  return s.list(one_or_list) != nullptr ? *s.list(one_or_list) : std::vector{one_or_list};
 }
 
 void write_modifier(Scene& s, Line& draft, ModifierBits bits, Term now) {
@@ -269,7 +190,7 @@ void apply_modifiers(Scene& s, Line& draft, int index) {
   const ModifierBits abs = info == nullptr ? ModifierBits{} : info->abs;
   const auto kept = [&](ModifierBits bits) {
     const bool is_kept = bits.exists() && (slot.keeps_modifiers || draft.slots[bits.operand].keeps_modifiers);
-    return is_kept ? modifier_bits(s, draft, bits) : g.integer(0);
+    return is_kept ? s.modifier_bits(draft, bits) : g.integer(0);
   };
   const auto own = [&](Term is_set, ModifierBits bits) {
     return g.choose(is_set, g.integer(std::max<int>(bits.mask, 1)), g.integer(0));
@@ -278,23 +199,6 @@ void apply_modifiers(Scene& s, Line& draft, int index) {
   const Term toggles = g.both(slot.neg, g.equal(kept(abs), g.integer(0)));
   write_modifier(s, draft, neg, g.apply("bit_xor", {kept(neg), own(toggles, neg)}));
   write_modifier(s, draft, abs, g.apply("bit_or", {kept(abs), own(slot.abs, abs)}));
-}
-
-Term place(Scene& s, Arguments a) {
-  Line& draft = draft_of(s, a[0]);
-  for (int index = draft.results; index < draft.count && !draft.keeps_opcode; ++index) {
-    const OperandInfo* info = s.operand_info(draft, index);
-    if (draft.slots[index].datum != nullptr) continue;
-    if (info == nullptr || (!info->has_neutral && !info->is_part_of_value)) throw PathEnds();
-    draft.slots[index].datum = &s.new_number(s.graph.integer(info->neutral));
-  }
-  for (int index = draft.results; index < draft.count; ++index) {
-    const OperandInfo* info = s.operand_info(draft, index);
-    if (draft.slots[index].neg != nullptr && (info == nullptr || info->owner < 0))
-      apply_modifiers(s, draft, index);
-  }
-  s.placed.push_back(&draft);
-  return a[0];
 }
 
 // A class may be a choice among several of one size, or none.
@@ -338,6 +242,109 @@ void give_kind(Scene& s, Datum& datum, Term class_or_bank, Term type) {
   }
 }
 
+}  // namespace
+
+Term edit(Scene& s, Line& old, Arguments a) {
+  s.layout(old);
+  const bool keeps_opcode = a[1]->is_undefined() || s.opcode(old).name == word_of(a[1]);
+  const bool keeps_flags = a[2]->constant.as_signed() < 0;
+  Line& draft = new_draft(s, keeps_opcode ? s.catalog.only(s.layout(old)) : opcode_named(s, word_of(a[1])),
+                          keeps_flags ? 0 : a[2]->constant.low());
+  draft.edited = &old;
+  draft.keeps_opcode = keeps_opcode;
+  for (const std::string_view name : kValueFlags) {
+    if (keeps_flags && (instr_flag_named(name) & kFastMathFlags) == 0 && s.layout(old).is(kGeneric)) {
+      draft.flags[std::string(name)] = s.flag(old, name);
+    }
+  }
+  if (draft.keeps_opcode) {
+    draft.results = s.results(old);
+    draft.count = s.operand_count(old);
+    draft.is_any = old.is_any;
+    return s.handle(Scene::kLine, draft);
+  }
+  for (int from = 0; from < s.operand_count(old); ++from) {
+    const int to =
+        carried_index(s.operand_info(old, from), from == 0 && s.results(old) == 1, s.layout(draft));
+    if (to >= 0) {
+      draft.slots[to].datum = &s.operand(old, from);
+    } else {
+      carry_dropped(s, draft, from);
+    }
+  }
+  return s.handle(Scene::kLine, draft);
+}
+
+Term set(Scene& s, Arguments a) {
+  Line& draft = draft_of(s, a[0]);
+  const int index = index_in(s, draft, a[1]->constant);
+  if (index < 0) throw PathEnds();
+  return put(s, draft, index, a[2]), a[0];
+}
+
+Term set_if_present(Scene& s, Arguments a) {
+  const Term value = s.settled(s.graph.choose(s.graph.known(a[2]), a[2], s.graph.undefined()));
+  if (value->is_undefined()) return a[0];
+  if (index_in(s, draft_of(s, a[0]), a[1]->constant) >= 0) return set(s, std::array{a[0], a[1], value});
+  s.assumptions.add(
+      s.graph.equal(value, value->shape.kind == Value::kWord ? s.graph.word("none") : s.graph.integer(0)));
+  return a[0];
+}
+
+Term define(Scene& s, Arguments a) {
+  Line& draft = draft_of(s, a[0]);
+  for (const Term value : items_of(s, a[1])) {
+    const int index = draft.next_result++;
+    if (index == draft.results) {
+      if (!s.layout(draft).is(kVariadicResults)) throw PathEnds();
+      ++draft.results, ++draft.count, ++draft.next_use;
+    }
+    put(s, draft, index, value);
+  }
+  return a[0];
+}
+
+Term append(Scene& s, Arguments a) {
+  Line& draft = draft_of(s, a[0]);
+  for (const Term value : items_of(s, a[1])) {
+    const int index = draft.next_use++;
+    if (index >= draft.count && !s.layout(draft).is(kVariadic)) throw PathEnds();
+    draft.count = std::max(draft.count, index + 1);
+    put(s, draft, index, value);
+  }
+  return a[0];
+}
+
+Term add_implicit(Scene& s, Arguments a) {
+  Line& draft = draft_of(s, a[0]);
+  for (const Term value : items_of(s, a[1])) {
+    const Held* held = s.held(value);
+    if (held == nullptr) throw PathEnds();
+    if (held->datum->reg == 0)
+      throw Undecided("the rule emits an implicit operand that is not a named register");
+    if (a[2]->is(true) || held->reader != nullptr)
+      (a[2]->is(true) ? draft.implicit_defs : draft.implicit_uses)[held->datum->reg] = held->datum;
+  }
+  return a[0];
+}
+
+Term place(Scene& s, Arguments a) {
+  Line& draft = draft_of(s, a[0]);
+  for (int index = draft.results; index < draft.count && !draft.keeps_opcode; ++index) {
+    const OperandInfo* info = s.operand_info(draft, index);
+    if (draft.slots[index].datum != nullptr) continue;
+    if (info == nullptr || (!info->has_neutral && !info->is_part_of_value)) throw PathEnds();
+    draft.slots[index].datum = &s.new_number(s.graph.integer(info->neutral));
+  }
+  for (int index = draft.results; index < draft.count; ++index) {
+    const OperandInfo* info = s.operand_info(draft, index);
+    if (draft.slots[index].neg != nullptr && (info == nullptr || info->owner < 0))
+      apply_modifiers(s, draft, index);
+  }
+  s.placed.push_back(&draft);
+  return a[0];
+}
+
 Term fresh(Scene& s, Arguments a) {
   Datum& datum = s.new_datum(fmt::format("new{}", s.data.size()));
   datum.kinds = Datum::kRegister;
@@ -376,31 +383,16 @@ Term forward(Scene& s, Arguments a) {
   return place(s, std::array{s.handle(Scene::kLine, copy)}), a[0];
 }
 
-}  // namespace
-
-void add_emit_calls(Calls& calls) {
-  calls["build"] = [](Scene& s, Arguments a) {
-    return s.handle(Scene::kLine, new_draft(s, opcode_named(s, word_of(a[0])), a[1]->constant.low()));
-  };
-  calls["edit"] = edit;
-  calls["fresh"] = fresh;
-  calls["reclassed"] = on_value(reclassed);
-  calls["required"] = [](Scene& s, Arguments a) {
-    if (a[0]->is_undefined()) throw PathEnds();
-    if (!a[0]->is_mixed) s.assumptions.add(s.graph.known(a[0]));
-    return a[0];
-  };
-  calls["define"] = for_each_item(define);
-  calls["append"] = for_each_item(append);
-  calls["add_implicit"] = for_each_item(add_implicit);
-  calls["set"] = set;
-  calls["set_if_present"] = set_if_present;
-  calls["place"] = place;
-  calls["forward"] = forward;
-  calls["overwritten"] =
-      on_value([](Scene& s, Held value, Arguments a) { return s.overwritten.push_back(value.datum), a[0]; });
-  for (const std::string_view name : {"keep_implicit", "access"})
-    calls[name] = [](Scene&, Arguments a) { return a[0]; };
+Term build(Scene& s, Arguments a) {
+  return s.handle(Scene::kLine, new_draft(s, opcode_named(s, word_of(a[0])), a[1]->constant.low()));
 }
 
-}  // namespace remir::prove
+Term required(Scene& s, Arguments a) {
+  if (a[0]->is_undefined()) throw PathEnds();
+  if (!a[0]->is_mixed) s.assumptions.add(s.graph.known(a[0]));
+  return a[0];
+}
+
+Term overwritten(Scene& s, Held value, Arguments a) { return s.overwritten.push_back(value.datum), a[0]; }
+
+}  // namespace remir::prove::twin

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "dsl/prove/symbolic/calls.h"
-#include "engine/match/opcode_glob.h"
 
-namespace remir::prove {
+namespace remir::prove::twin {
 namespace {
 
 Held operand_at(Scene& s, Line& line, int index) {
@@ -17,19 +16,72 @@ Held operand_at(Scene& s, Line& line, int index) {
   return {.datum = &datum, .type = info == nullptr ? ValueType{} : info->type, .reader = &line};
 }
 
-// `answer` for the operand that the second argument names.
-Call on_operand(Term (*answer)(Scene&, Line&, int, Arguments)) {
-  return on_line([answer](Scene& s, Line& line, Arguments a) {
-    const int index = s.index_of(line, a[1]->constant);
-    return index < 0 ? s.graph.undefined() : answer(s, line, index, a);
-  });
-}
-
 Term operands_between(Scene& s, Line& line, int first, int end) {
   std::vector<Term> items;
   for (int index = first; index < end; ++index) items.push_back(s.hold(operand_at(s, line, index)));
   return s.new_list(std::move(items));
 }
+
+// Without a number yet, the operand takes that one, so that its meaning folds.
+void require_number(Scene& s, Line& line, int index, Term number) {
+  if (!line.slots.contains(index) || line.slots[index].datum == nullptr) {
+    line.slots[index].datum = &s.new_number(number);
+  } else {
+    s.assumptions.add(s.graph.equal(s.operand(line, index).number, number));
+  }
+}
+
+Term modified(Scene& s, Line& line, int index, Term neg, Term abs) {
+  Slot& slot = line.slots[index];
+  if (slot.neg != nullptr) s.doubt("the rule looks twice at one source's modifiers");
+  if (slot.neg == nullptr) slot.neg = neg, slot.abs = abs;
+  return s.hold(operand_at(s, line, index));
+}
+
+// What the pattern says of the modifiers that lie in operand `index`.
+void require_modifiers(Scene& s, Line& line, int index) {
+  const OperandInfo& info = *s.operand_info(line, index);
+  const OperandInfo& owner = *s.operand_info(line, info.owner);
+  const Slot source = line.slots[info.owner];
+  const bool is_free = source.keeps_modifiers || (line.slots.contains(index) && line.slots[index].is_named);
+  Term number = s.graph.integer(info.neutral);
+  for (const auto& [bits, is_set] : {std::pair(owner.neg, source.neg), std::pair(owner.abs, source.abs)}) {
+    if (bits.operand != index || is_set == nullptr) continue;
+    const Term wanted = s.graph.choose(is_set, s.graph.integer(bits.mask), s.graph.integer(0));
+    if (is_free && std::popcount(bits.mask) == 1)
+      s.assumptions.add(s.graph.equal(s.modifier_bits(line, bits), wanted));
+    if (is_free && std::popcount(bits.mask) > 1) s.doubt("the rule names a packed source's modifiers twice");
+    number = s.graph.apply("bit_or", {number, wanted});
+  }
+  if (!is_free) require_number(s, line, index, number);
+}
+
+Term same_values(Scene& s, const Held& a, const Held& b) {
+  if (a.datum->number != nullptr && b.datum->number != nullptr)
+    return s.graph.equal(a.datum->number, b.datum->number);
+  if (!a.datum->word.empty() || !b.datum->word.empty()) return s.graph.truth(a.datum->word == b.datum->word);
+  if (a.datum != b.datum) {
+    if (!s.answer(*a.datum, "is " + b.datum->name)) return s.graph.truth(false);
+    s.unify(*a.datum, *b.datum);
+  }
+  return s.graph.both(s.graph.equal(a.neg, b.neg), s.graph.equal(a.abs, b.abs));
+}
+
+// The register that a field of the function's header names, if a meaning says what it holds.
+Term header_register(Scene& s, Term name) {
+  const auto field = s.header_fields.find(
+      name->kind == TermNode::kIf && name->arguments[1]->is_undefined() ? name->arguments[2] : name);
+  if (field == s.header_fields.end() || !s.catalog.has_convention("field." + field->second)) return nullptr;
+  Datum& datum = s.new_datum(field->second);
+  datum.kinds = Datum::kPhysical;
+  datum.types =
+      s.new_types([](const RegisterType& type) { return !type.is_generic() && !type.is_lane_mask; });
+  datum.convention = "field." + field->second;
+  const Term exists = s.graph.both(s.graph.known(name), s.graph.variable(datum.name + " is a register", 0));
+  return s.graph.choose(exists, s.hold(datum), s.graph.undefined());
+}
+
+}  // namespace
 
 Term producer(Scene& s, Held used, Arguments a) {
   Datum& datum = *used.datum;
@@ -49,49 +101,18 @@ Term is_opcode(Scene& s, Line& line, Arguments a) {
   return s.graph.truth(true);
 }
 
-Term is_opcode_like(Scene& s, Line& line, Arguments a) {
-  const std::string_view glob = word_of(a[1]);
-  const auto is_it = [&](const OpcodeInfo& opcode) { return is_like(opcode.name.view(), glob) ? "yes" : ""; };
-  return s.graph.truth(is_like(s.ask(line, fmt::format("is like {}", glob), is_it).name.view(), glob));
-}
-
 Term pick_operand(Scene& s, Line& line, Arguments a) {
   std::vector<int> indices;
   for (int index = s.results(line); index < s.operand_count(line); ++index) {
     const OperandInfo* info = s.operand_info(line, index);
     const OperandKind kind = info == nullptr ? OperandKind::kAny : info->kind;
-    const bool is_source = kind == OperandKind::kSource || (info != nullptr && info->neg.exists()) ||
-                           index == s.layout(line).commutes[1];
-    if (is_source || (a[1]->is(true) && (kind == OperandKind::kRegister || kind == OperandKind::kAny)))
+    if ((info != nullptr && is_source(s.layout(line), index)) ||
+        (a[1]->is(true) && (kind == OperandKind::kRegister || kind == OperandKind::kAny)))
       indices.push_back(index);
   }
   const int index = indices[s.paths.choose(indices.size())];
   if (a[1]->is(true)) s.keep_kinds(s.operand(line, index), Datum::kRegister | Datum::kFrameIndex);
   return s.graph.integer(index);
-}
-
-Term owned_operand(Scene& s, Line& line, Arguments a) {
-  const Table<OperandInfo>& operands = s.layout(line).operands;
-  const auto* found = std::ranges::find_if(operands, [&](const OperandInfo& info) {
-    return info.owner == count_of(a[1]) && info.name.view().find(word_of(a[2])) != std::string_view::npos;
-  });
-  return found == operands.end() ? s.graph.undefined() : s.graph.integer(found - operands.begin());
-}
-
-// Without a number yet, the operand takes that one, so that its meaning folds.
-void require_number(Scene& s, Line& line, int index, Term number) {
-  if (!line.slots.contains(index) || line.slots[index].datum == nullptr) {
-    line.slots[index].datum = &s.new_number(number);
-  } else {
-    s.assumptions.add(s.graph.equal(s.operand(line, index).number, number));
-  }
-}
-
-Term modified(Scene& s, Line& line, int index, Term neg, Term abs) {
-  Slot& slot = line.slots[index];
-  if (slot.neg != nullptr) s.doubt("the rule looks twice at one source's modifiers");
-  if (slot.neg == nullptr) slot.neg = neg, slot.abs = abs;
-  return s.hold(operand_at(s, line, index));
 }
 
 Term source(Scene& s, Line& line, int index, Arguments a) {
@@ -105,7 +126,7 @@ Term source(Scene& s, Line& line, int index, Arguments a) {
   return modified(s, line, index, s.graph.truth(neg), s.graph.truth(abs));
 }
 
-Term modified_source(Scene& s, Line& line, int index, Arguments /*arguments*/) {
+Term modified_source(Scene& s, Line& line, int index, Arguments /*a*/) {
   const OperandInfo* info = s.operand_info(line, index);
   const auto unknown = [&](ModifierBits OperandInfo::* modifier, std::string_view name) {
     if (info == nullptr || !(info->*modifier).exists()) return s.graph.truth(false);
@@ -118,19 +139,19 @@ Term modified_source(Scene& s, Line& line, int index, Arguments /*arguments*/) {
   return s.hold(value);
 }
 
-Term bare_source(Scene& s, Line& line, int index, Arguments /*arguments*/) {
+Term bare_source(Scene& s, Line& line, int index, Arguments /*a*/) {
   line.slots[index].keeps_modifiers = true;
   Held value = operand_at(s, line, index);
   if (value.type.bits() == 0 || value.type.bits() >= 32) return s.hold(value);
   // Other modifiers may pick any part of the register, so all of it is the value.
-  const Term is_plain = has_only_signs(s, line, index);
+  const Term is_plain = s.has_only_signs(line, index);
   const bool is_narrow = is_plain->is(true) || s.either();
   s.assumptions.add(is_plain, is_narrow);
   if (!is_narrow) value.type = {};
   return s.hold(value);
 }
 
-Term immediate(Scene& s, Held value, Arguments /*arguments*/) {
+Term immediate(Scene& s, Held value, Arguments /*a*/) {
   Datum& datum = *value.datum;
   if (datum.number != nullptr) return datum.number;
   if (!s.is_kind(datum, Datum::kImmediate)) return s.graph.undefined();
@@ -164,24 +185,6 @@ Term field(Scene& s, Line& line, int index, Arguments a) {
   return is_number ? immediate(s, value, a) : s.hold(value);
 }
 
-// What the pattern says of the modifiers that lie in operand `index`.
-void require_modifiers(Scene& s, Line& line, int index) {
-  const OperandInfo& info = *s.operand_info(line, index);
-  const OperandInfo& owner = *s.operand_info(line, info.owner);
-  const Slot source = line.slots[info.owner];
-  const bool is_free = source.keeps_modifiers || (line.slots.contains(index) && line.slots[index].is_named);
-  Term number = s.graph.integer(info.neutral);
-  for (const auto& [bits, is_set] : {std::pair(owner.neg, source.neg), std::pair(owner.abs, source.abs)}) {
-    if (bits.operand != index || is_set == nullptr) continue;
-    const Term wanted = s.graph.choose(is_set, s.graph.integer(bits.mask), s.graph.integer(0));
-    if (is_free && std::popcount(bits.mask) == 1)
-      s.assumptions.add(s.graph.equal(modifier_bits(s, line, bits), wanted));
-    if (is_free && std::popcount(bits.mask) > 1) s.doubt("the rule names a packed source's modifiers twice");
-    number = s.graph.apply("bit_or", {number, wanted});
-  }
-  if (!is_free) require_number(s, line, index, number);
-}
-
 // It only ever stands alone in a check, so it may simply assume what it asks.
 Term rest_is_neutral(Scene& s, Line& line, Arguments a) {
   const auto is_named = [&](int index) { return line.slots.contains(index) && line.slots[index].is_named; };
@@ -203,34 +206,21 @@ Term rest_is_neutral(Scene& s, Line& line, Arguments a) {
   return s.graph.truth(true);
 }
 
-Term same(Scene& s, Arguments a);
-
-Term is_constant(Scene& s, Term value, Term expected) {
-  const Held* held = s.held(value);
-  if (held == nullptr) return same(s, std::array{value, expected});
-  const Term found = constant_of(s, value);
+Term is_constant(Scene& s, Arguments a) {
+  const Held* held = s.held(a[0]);
+  if (held == nullptr) return same(s, a);
+  const Term found = constant(s, a);
   if (found->is_undefined()) return s.graph.truth(false);
-  Term wanted = expected;
-  if (expected->shape.kind == Value::kFloat) {
+  Term wanted = a[1];
+  if (wanted->shape.kind == Value::kFloat) {
     const unsigned count =
         std::max<unsigned>(held->type.elements, s.ask_type(*held->datum, &RegisterType::elements).elements);
     const Term element = s.graph.apply(
-        "bits", {s.graph.apply("to_float", {expected, s.graph.integer(found->shape.width / count)})});
+        "bits", {s.graph.apply("to_float", {wanted, s.graph.integer(found->shape.width / count)})});
     if (element->is_undefined()) return s.graph.truth(false);
     wanted = s.slice(std::vector(count, element), 0, found->shape.width);
   }
   return s.graph.both(s.graph.known(found), s.graph.equal(found, wanted));
-}
-
-Term same_values(Scene& s, const Held& a, const Held& b) {
-  if (a.datum->number != nullptr && b.datum->number != nullptr)
-    return s.graph.equal(a.datum->number, b.datum->number);
-  if (!a.datum->word.empty() || !b.datum->word.empty()) return s.graph.truth(a.datum->word == b.datum->word);
-  if (a.datum != b.datum) {
-    if (!s.answer(*a.datum, "is " + b.datum->name)) return s.graph.truth(false);
-    s.unify(*a.datum, *b.datum);
-  }
-  return s.graph.both(s.graph.equal(a.neg, b.neg), s.graph.equal(a.abs, b.abs));
 }
 
 Term same(Scene& s, Arguments a) {
@@ -239,8 +229,8 @@ Term same(Scene& s, Arguments a) {
     return s.graph.equal(a[0], is_flag ? s.graph.apply("ne", {a[1], s.graph.integer(0)}) : a[1]);
   }
   if (s.held(a[0]) != nullptr && s.held(a[1]) != nullptr) return same_values(s, *s.held(a[0]), *s.held(a[1]));
-  if (s.held(a[0]) != nullptr) return is_constant(s, a[0], a[1]);
-  if (s.held(a[1]) != nullptr) return is_constant(s, a[1], a[0]);
+  if (s.held(a[0]) != nullptr) return is_constant(s, a);
+  if (s.held(a[1]) != nullptr) return is_constant(s, std::array{a[1], a[0]});
   if (s.list(a[0]) != nullptr && s.list(a[1]) != nullptr) {
     Term all = s.graph.truth(s.list(a[0])->size() == s.list(a[1])->size());
     for (size_t i = 0; !all->is(false) && i < s.list(a[0])->size(); ++i) {
@@ -252,10 +242,9 @@ Term same(Scene& s, Arguments a) {
   throw Undecided("the rule asks whether two instructions are one");
 }
 
-Term is_register(Scene& s, Arguments a) {
-  const Held* value = s.held(a[0]);
-  if (value == nullptr || s.held(a[1]) == nullptr) return s.graph.truth(false);
-  Datum& datum = *value->datum;
+Term is_register(Scene& s, Held value, Arguments a) {
+  if (s.held(a[1]) == nullptr) return s.graph.truth(false);
+  Datum& datum = *value.datum;
   const PhysRegId reg = s.held(a[1])->datum->reg;
   if (datum.reg != 0) return s.graph.truth(datum.reg == reg);
   if ((datum.kinds & Datum::kPhysical) == 0 || !s.answer(datum, fmt::format("is register {}", reg)))
@@ -265,32 +254,19 @@ Term is_register(Scene& s, Arguments a) {
   if (datum.types != nullptr) datum.types = nullptr, datum.bits = s.description().registers[reg].bits;
   datum.reg = reg;
   datum.convention = s.catalog.convention_of(reg);
-  if (datum.producer == nullptr && value->reader != nullptr && datum.convention.empty())
-    s.unify(s.implicit_use(*value->reader, reg), datum);
+  if (datum.producer == nullptr && value.reader != nullptr && datum.convention.empty())
+    s.unify(s.implicit_use(*value.reader, reg), datum);
   return s.graph.truth(true);
-}
-
-// The register that a field of the function's header names, if a meaning says what it holds.
-Term header_register(Scene& s, Term name) {
-  const auto field = s.header_fields.find(
-      name->kind == TermNode::kIf && name->arguments[1]->is_undefined() ? name->arguments[2] : name);
-  if (field == s.header_fields.end() || !s.catalog.has_convention("field." + field->second)) return nullptr;
-  Datum& datum = s.new_datum(field->second);
-  datum.kinds = Datum::kPhysical;
-  datum.types =
-      s.new_types([](const RegisterType& type) { return !type.is_generic() && !type.is_lane_mask; });
-  datum.convention = "field." + field->second;
-  const Term exists = s.graph.both(s.graph.known(name), s.graph.variable(datum.name + " is a register", 0));
-  return s.graph.choose(exists, s.hold(datum), s.graph.undefined());
 }
 
 Term physical(Scene& s, Arguments a) {
   if (const Term named = header_register(s, a[0])) return named;
   const Term word = s.settled(a[0]);
   if (word->is_undefined()) return word;
-  const std::string_view name = word_of(word).substr(word_of(word).starts_with('$') ? 1 : 0);
-  const std::optional<PhysRegId> reg = name == "noreg" ? 0 : s.description().find_register(name);
-  return reg ? s.hold(s.new_register(fmt::format("${}", name), *reg)) : s.graph.undefined();
+  const std::optional<PhysRegId> reg = register_named(s.description(), Value::word(word_of(word)));
+  return reg ? s.hold(s.new_register(
+                   fmt::format("${}", word_of(word).substr(word_of(word).starts_with('$') ? 1 : 0)), *reg))
+             : s.graph.undefined();
 }
 
 Term implicit_use(Scene& s, Line& line, Arguments a) {
@@ -298,72 +274,30 @@ Term implicit_use(Scene& s, Line& line, Arguments a) {
   return s.hold({.datum = &s.implicit_use(line, s.held(a[1])->datum->reg), .reader = &line});
 }
 
-}  // namespace
+Term root(Scene& s, Arguments /*a*/) { return s.handle(Scene::kLine, s.root()); }
 
-Term modifier_bits(Scene& s, Line& line, ModifierBits bits) {
-  if (!bits.exists()) return s.graph.integer(0);
-  const Term number = s.operand(line, bits.operand).number;
-  if (s.operand_info(line, bits.operand)->kind != OperandKind::kFlag)
-    return s.graph.apply("bit_and", {number, s.graph.integer(bits.mask)});
-  return s.graph.choose(s.graph.equal(number, s.graph.integer(0)), s.graph.integer(0),
-                        s.graph.integer(bits.mask));
+Term either_way(Scene& s, Line& line, Arguments a) {
+  const OpcodeInfo& info = s.layout(line);
+  line.is_commuted = info.commutes[0] >= 0 && info.commuted == info.id && !s.either();
+  return a[0];
 }
 
-Term has_only_signs(Scene& s, Line& line, int source) {
-  const Table<OperandInfo>& operands = s.layout(line).operands;
-  const OperandInfo& owner = operands[source];
-  Term all = s.graph.truth(true);
-  for (int index = 0; std::cmp_less(index, operands.size()); ++index) {
-    if (operands[index].owner != source || operands[index].is_part_of_value) continue;
-    const int signs =
-        (owner.neg.operand == index ? owner.neg.mask : 0) | (owner.abs.operand == index ? owner.abs.mask : 0);
-    if (signs != 0 && operands[index].kind == OperandKind::kFlag) continue;
-    const Term rest = s.graph.apply("bit_and", {s.operand(line, index).number, s.graph.integer(~signs)});
-    all = s.graph.both(all, s.graph.equal(rest, s.graph.integer(operands[index].neutral & ~signs)));
-  }
-  return all;
+Term operand_count(Scene& s, Line& line, Arguments /*a*/) { return s.graph.integer(s.operand_count(line)); }
+Term result_count(Scene& s, Line& line, Arguments /*a*/) { return s.graph.integer(s.results(line)); }
+
+Term result(Scene& s, Line& line, Arguments a) {
+  return count_of(a[1]) < s.results(line) ? s.hold(operand_at(s, line, count_of(a[1]))) : s.graph.undefined();
 }
 
-void add_pattern_calls(Calls& calls) {
-  calls["root"] = [](Scene& s, Arguments) { return s.handle(Scene::kLine, s.root()); };
-  calls["producer"] = on_value(producer);
-  calls["is_opcode"] = on_line(is_opcode);
-  calls["is_opcode_like"] = on_line(is_opcode_like);
-  calls["either_way"] = on_line([](Scene& s, Line& line, Arguments a) {
-    const OpcodeInfo& info = s.layout(line);
-    line.is_commuted = info.commutes[0] >= 0 && info.commuted == info.id && !s.either();
-    return a[0];
-  });
-  calls["pick_operand"] = on_line(pick_operand);
-  calls["owned_operand"] = on_line(owned_operand);
-  calls["operand_count"] =
-      on_line([](Scene& s, Line& line, Arguments) { return s.graph.integer(s.operand_count(line)); });
-  calls["result_count"] =
-      on_line([](Scene& s, Line& line, Arguments) { return s.graph.integer(s.results(line)); });
-  calls["result"] = on_line([](Scene& s, Line& line, Arguments a) {
-    return count_of(a[1]) < s.results(line) ? s.hold(operand_at(s, line, count_of(a[1])))
-                                            : s.graph.undefined();
-  });
-  calls["results_from"] = on_line([](Scene& s, Line& line, Arguments a) {
-    return operands_between(s, line, count_of(a[1]), s.results(line));
-  });
-  calls["operands_from"] = on_line([](Scene& s, Line& line, Arguments a) {
-    const bool has_fixed_total =
-        !s.layout(line).is(kVariadic) || !type_letters(s.layout(line).name.view()).empty();
-    if (!has_fixed_total) throw Undecided("a list may have any length");
-    return operands_between(s, line, count_of(a[1]), s.operand_count(line));
-  });
-  calls["source"] = on_operand(source);
-  calls["modified_source"] = on_operand(modified_source);
-  calls["bare_source"] = on_operand(bare_source);
-  calls["field"] = on_operand(field);
-  calls["implicit_use"] = on_line(implicit_use);
-  calls["rest_is_neutral"] = on_line(rest_is_neutral);
-  calls["same"] = same;
-  calls["is_constant"] = [](Scene& s, Arguments a) { return is_constant(s, a[0], a[1]); };
-  calls["immediate"] = on_value(immediate);
-  calls["is_register"] = is_register;
-  calls["physical"] = physical;
+Term results_from(Scene& s, Line& line, Arguments a) {
+  return operands_between(s, line, count_of(a[1]), s.results(line));
 }
 
-}  // namespace remir::prove
+Term operands_from(Scene& s, Line& line, Arguments a) {
+  const bool has_fixed_total =
+      !s.layout(line).is(kVariadic) || !type_letters(s.layout(line).name.view()).empty();
+  if (!has_fixed_total) throw Undecided("a list may have any length");
+  return operands_between(s, line, count_of(a[1]), s.operand_count(line));
+}
+
+}  // namespace remir::prove::twin

@@ -1,62 +1,13 @@
-#include <fmt/core.h>
-
-#include <utility>
-
 #include "dsl/prove/symbolic/calls.h"
-#include "engine/builtins/builtins.h"
 
 namespace remir::prove {
 namespace {
 
 constexpr int kLongestLoop = 256;
 
-const Calls& all_calls() {
-  static const Calls calls = [] {
-    Calls all;
-    add_pattern_calls(all);
-    add_value_calls(all);
-    add_query_calls(all);
-    add_emit_calls(all);
-    return all;
-  }();
-  return calls;
-}
-
-struct Counterpart {
-  const Call* call;  // null if there is none
-  bool takes_open_words;
-};
-
-// By the index in all_builtins().
-const std::vector<Counterpart>& counterparts() {
-  static const std::vector<Counterpart> all = [] {
-    std::vector<Counterpart> found;
-    for (const Builtin& builtin : all_builtins()) {
-      found.push_back({is_followed(builtin.name) ? &all_calls().at(builtin.name) : nullptr,
-                       is_one_of(builtin.name, {"fresh", "reclassed", "required", "physical", "known"})});
-    }
-    return found;
-  }();
-  return all;
-}
-
-Term call_builtin(Scene& scene, const Expr& call, std::vector<Term> arguments) {
-  const Counterpart& counterpart = counterparts()[call.slot];
-  if (counterpart.call == nullptr) {
-    const Builtin& builtin = all_builtins()[call.slot];
-    throw Undecided(fmt::format("the prover does not follow {}()",
-                                builtin.spelling.empty() ? builtin.name : builtin.spelling));
-  }
-  for (Term& argument : arguments) {
-    argument = scene.assumptions.resolved(argument);
-    if (argument->is_mixed && !counterpart.takes_open_words) argument = scene.settled(argument);
-  }
-  return (*counterpart.call)(scene, arguments);
-}
-
 Term evaluate(Scene& scene, const Expr& expr) {
   return scene.graph.evaluate(expr, scene.slots, [&](const Expr& call, std::vector<Term> arguments) {
-    return call_builtin(scene, call, std::move(arguments));
+    return call_builtin(scene, static_cast<BuiltinId>(call.slot), arguments);
   });
 }
 
@@ -95,8 +46,6 @@ bool run(Scene& scene, const std::vector<Statement>& statements) {
 
 }  // namespace
 
-bool is_followed(std::string_view builtin) { return all_calls().contains(builtin); }
-
 bool run_rule(Scene& scene) {
   const std::vector<OpcodeId>& roots = scene.rule.roots;
   if (scene.lines.empty()) {
@@ -105,32 +54,6 @@ bool run_rule(Scene& scene) {
                                        scene.description().opcodes[roots[scene.paths.choose(roots.size())]]));
   }
   return run(scene, scene.rule.match) && run(scene, scene.rule.emit);
-}
-
-std::string_view word_of(Term term) {
-  const std::string_view word = term->constant.kind() == Value::kWord ? term->constant.as_word() : "";
-  if (!term->is_constant() || word == kOtherWord)
-    throw Undecided("a name depends on a value or on the function");
-  return word;
-}
-
-int count_of(Term term) {
-  if (!term->is_constant()) throw Undecided("a count or an index depends on a value");
-  return to_count(term->constant);
-}
-
-Call on_value(std::function<Term(Scene&, Held, Arguments)> answer) {
-  return [answer = std::move(answer)](Scene& scene, Arguments arguments) {
-    const Held* value = scene.held(arguments[0]);
-    return value == nullptr ? scene.graph.undefined() : answer(scene, *value, arguments);
-  };
-}
-
-Call on_line(std::function<Term(Scene&, Line&, Arguments)> answer) {
-  return [answer = std::move(answer)](Scene& scene, Arguments arguments) {
-    Line* line = scene.line(arguments[0]);
-    return line == nullptr ? scene.graph.undefined() : answer(scene, *line, arguments);
-  };
 }
 
 }  // namespace remir::prove

@@ -165,6 +165,10 @@ class Scene {
   int index_of(Line& line, const Value& key);
   Datum& implicit_use(Line& line, PhysRegId reg);
   Term flag(Line& line, std::string_view name);
+  // The bits of an operand's number under a modifier's mask; a flag that is set has them all.
+  Term modifier_bits(Line& line, ModifierBits bits);
+  // That nothing besides neg and abs changes how the source is read.
+  Term has_only_signs(Line& line, int source);
   unsigned memory_bits(Line& line);
   // The size of the registers that the operand takes; 0 if any.
   unsigned class_bits(const OperandInfo* info);

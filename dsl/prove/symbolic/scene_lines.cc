@@ -5,7 +5,7 @@
 #include <iterator>
 
 #include "dsl/prove/symbolic/scene.h"
-#include "engine/match/operands.h"
+#include "engine/match/layouts.h"
 #include "engine/mir/target_hooks.h"
 
 // The instructions of a scene, and their operands as they are first needed.
@@ -264,6 +264,27 @@ unsigned Scene::memory_bits(Line& line) {
     if (is_extended || (bits == whole && !name.ends_with("EXTLOAD"))) sizes.push_back(bits);
   }
   return line.memory_bits = sizes[paths.choose(sizes.size())];
+}
+
+Term Scene::modifier_bits(Line& line, ModifierBits bits) {
+  if (!bits.exists()) return graph.integer(0);
+  const Term number = operand(line, bits.operand).number;
+  if (operand_info(line, bits.operand)->kind != OperandKind::kFlag)
+    return graph.apply("bit_and", {number, graph.integer(bits.mask)});
+  return graph.choose(graph.equal(number, graph.integer(0)), graph.integer(0), graph.integer(bits.mask));
+}
+
+Term Scene::has_only_signs(Line& line, int source) {
+  const Table<OperandInfo>& operands = layout(line).operands;
+  Term all = graph.truth(true);
+  for (int index = 0; std::cmp_less(index, operands.size()); ++index) {
+    if (operands[index].owner != source || operands[index].is_part_of_value) continue;
+    const int64_t signs = sign_bits(layout(line), index);
+    if (signs != 0 && operands[index].kind == OperandKind::kFlag) continue;
+    const Term rest = graph.apply("bit_and", {operand(line, index).number, graph.integer(~signs)});
+    all = graph.both(all, graph.equal(rest, graph.integer(operands[index].neutral & ~signs)));
+  }
+  return all;
 }
 
 }  // namespace remir::prove

@@ -114,7 +114,7 @@ void Side::sequence(Line& line) {
   Datum& result = s_.operand(line, 0);
   std::vector<std::pair<unsigned, Datum*>> inputs = line.pieces;
   const auto sized = [&](int index, int where) {
-    const SubRegInfo* part = subreg_named(s_, s_.operand(line, where).word);
+    const SubRegInfo* part = subreg_named(s_.description(), Name(s_.operand(line, where).word));
     if (part == nullptr) throw PathEnds();
     Datum* input = &s_.operand(line, index);
     if (input->number != nullptr) {

@@ -46,7 +46,7 @@ std::vector<Term> Side::operation_arguments(Line& line, Line& matched, Line& edi
     for (const Term piece : read_all(datum, 0, bits)) arguments.push_back(piece);
     // Unless a modifier picks another part, only the low bits of a narrow source count.
     if (index >= 0 && !is_setting && info.type.bits() != 0 && info.type.bits() < bits && bits <= 128) {
-      arguments.back() = g_.choose(has_only_signs(s_, line, index),
+      arguments.back() = g_.choose(s_.has_only_signs(line, index),
                                    g_.extract(read(datum, 0, info.type.bits()), 0, bits), arguments.back());
     }
   };

@@ -45,7 +45,7 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   if (const Meaning* meaning =
           info->type.elements == 1
               ? nullptr
-              : meaning_of(line, fmt::format("any.{}.{}", info->name.view(), type_name(info->type)))) {
+              : meaning_of(line, fmt::format("any.{}.{}", info->name.view(), type_name(info->type).text))) {
     Term seen = nullptr;
     apply({.line = line, .meaning = meaning, .answer = &seen});
     if (seen != nullptr) return {seen};
@@ -56,10 +56,10 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   const bool has_sign =
       type.kind == ValueType::kFloat ||
       (info->neg.exists() && s_.operand_info(line, info->neg.operand)->kind == OperandKind::kFlag);
-  Term is_plain = has_only_signs(s_, line, index);
+  Term is_plain = s_.has_only_signs(line, index);
   if (!has_sign) {
     const Term signs =
-        g_.apply("bit_or", {modifier_bits(s_, line, info->neg), modifier_bits(s_, line, info->abs)});
+        g_.apply("bit_or", {s_.modifier_bits(line, info->neg), s_.modifier_bits(line, info->abs)});
     is_plain = g_.both(is_plain, g_.equal(signs, g_.integer(0)));
   }
   for (int other = 0; std::cmp_less(other, s_.layout(line).operands.size()); ++other) {
@@ -69,10 +69,10 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   }
   std::vector<Term> elements;
   for (unsigned element = 0; element < type.elements; ++element) {
-    const Term negs = modifier_bits(s_, line, info->neg);
+    const Term negs = s_.modifier_bits(line, info->neg);
     const Term neg = type.elements > 1 ? g_.apply("bit", {negs, g_.integer(element)})
                                        : g_.apply("ne", {negs, g_.integer(0)});
-    const Term has_abs = g_.apply("ne", {modifier_bits(s_, line, info->abs), g_.integer(0)});
+    const Term has_abs = g_.apply("ne", {s_.modifier_bits(line, info->abs), g_.integer(0)});
     const unsigned top = ((element + 1) * type.element_bits) - 1;
     const Term sign = g_.both(g_.negation(has_abs), g_.apply("bit", {arguments[0], g_.integer(top)}));
     elements.push_back(g_.extract(arguments[0], element * type.element_bits, type.element_bits - 1));
@@ -119,7 +119,7 @@ void Side::run_uninterpreted(Line& line) {
   const bool has_output =
       changes_setting && s_.results(line) > 0 && opcode.operands[0].type.kind == ValueType::kFloat;
   const Meaning* output =
-      has_output ? meaning_of(line, "any." + type_name(opcode.operands[0].type)) : nullptr;
+      has_output ? meaning_of(line, fmt::format("any.{}", type_name(opcode.operands[0].type).text)) : nullptr;
   std::vector<Term> all;
   std::vector<Term> inner;
   for (const int index : changed) {

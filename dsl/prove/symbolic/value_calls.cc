@@ -8,15 +8,12 @@
 
 #include "dsl/prove/symbolic/calls.h"
 
-namespace remir::prove {
+namespace remir::prove::twin {
 namespace {
 
-Call is_of_kind(uint8_t kinds) {
-  return [kinds](Scene& s, Arguments a) {
-    if (const Held* value = s.held(a[0])) return s.graph.truth(s.is_kind(*value->datum, kinds));
-    return s.graph.choose(s.graph.known(a[0]), s.graph.truth(kinds == Datum::kImmediate),
-                          s.graph.undefined());
-  };
+Term is_of_kind(Scene& s, Term term, uint8_t kinds) {
+  if (const Held* value = s.held(term)) return s.graph.truth(s.is_kind(*value->datum, kinds));
+  return s.graph.choose(s.graph.known(term), s.graph.truth(kinds == Datum::kImmediate), s.graph.undefined());
 }
 
 unsigned read_width(Scene& s, Datum& datum, ValueType type) {
@@ -24,15 +21,12 @@ unsigned read_width(Scene& s, Datum& datum, ValueType type) {
 }
 
 template <class Answer>
-Call on_generic_type(Answer answer) {
-  return on_value([answer](Scene& s, Held value, Arguments) {
-    if (!s.is_kind(*value.datum, Datum::kVirtual)) return s.graph.undefined();
-    value.datum->is_type_stated = true;
-    const RegisterType type = s.ask_type(*value.datum, [&](const RegisterType& each) {
-      return each.is_generic() ? answer(s, each)->id + 1 : 0;
-    });
-    return type.is_generic() ? answer(s, type) : s.graph.undefined();
-  });
+Term of_generic_type(Scene& s, Datum& datum, Answer answer) {
+  if (!s.is_kind(datum, Datum::kVirtual)) return s.graph.undefined();
+  datum.is_type_stated = true;
+  const RegisterType found = s.ask_type(
+      datum, [&](const RegisterType& each) { return each.is_generic() ? answer(each)->id + 1 : 0; });
+  return found.is_generic() ? answer(found) : s.graph.undefined();
 }
 
 bool is_in_bank(Scene& s, Datum& datum, std::string_view bank) {
@@ -43,7 +37,49 @@ bool is_in_bank(Scene& s, Datum& datum, std::string_view bank) {
   return is_in;
 }
 
-Term bank(Scene& s, Held value, Arguments /*arguments*/) {
+// Any class of that size, or none.
+Term some_class(Scene& s, const std::string& name, unsigned bits) {
+  const Term which = s.graph.variable(name + " class", 12);
+  Term word = s.graph.undefined();
+  for (size_t id = 0; id < s.description().classes.size(); ++id) {
+    if (s.class_bits(id) != bits) continue;
+    word = s.graph.choose(s.graph.equal(which, s.graph.integer(id)),
+                          s.graph.word(s.description().classes[id].name.view()), word);
+  }
+  return word;
+}
+
+Term slice_of(Scene& s, Held value, unsigned offset, unsigned bits) {
+  Datum& datum = *value.datum;
+  if (datum.number != nullptr) return s.graph.extract(datum.number, offset, bits);
+  if (s.is_kind(datum, Datum::kImmediate))
+    return offset + bits <= 64 ? s.input(datum, offset, bits) : s.graph.undefined();
+  const unsigned width = s.is_kind(datum, Datum::kRegister) ? s.size(datum) : 0;
+  if (offset == 0 && bits == width) return s.hold(value);
+  if (bits == 0 || offset > width || bits > width - offset) return s.graph.undefined();
+  Datum& part = s.new_datum(fmt::format("{}[{}, {}]", datum.name, offset, bits));
+  part.kinds = datum.kinds;
+  part.banks = datum.banks;
+  part.bits = bits;
+  part.whole = datum.whole != nullptr ? datum.whole : &datum;
+  part.offset = datum.offset + offset;
+  return s.graph.choose(s.graph.either(value.neg, value.abs), s.graph.undefined(),
+                        s.hold({.datum = &part, .reader = value.reader}));
+}
+
+Term with_selector(Scene& s, Held value, Arguments a) {
+  if (a[1]->is_undefined()) return a[1];
+  if (value.datum->convention.empty()) throw Undecided("the register with the selector has no meaning");
+  const Term number = a[1]->shape.kind == Value::kInt ? a[1] : s.graph.apply("unsigned", {a[1]});
+  value.datum = &s.new_register(fmt::format("{}[{}]", value.datum->name, number->id), value.datum->reg);
+  value.datum->selector = number;
+  return s.graph.choose(s.graph.apply("fits_signed", {number, s.graph.integer(32)}), s.hold(value),
+                        s.graph.undefined());
+}
+
+}  // namespace
+
+Term bank(Scene& s, Held value, Arguments /*a*/) {
   if (!s.is_kind(*value.datum, Datum::kRegister)) return s.graph.word("none");
   for (const Text& name : s.description().banks) {
     if (is_in_bank(s, *value.datum, name.view())) return s.graph.word(name.view());
@@ -74,19 +110,7 @@ Term is_in(Scene& s, Held value, Arguments a) {
   return s.graph.truth(true);
 }
 
-// Any class of that size, or none.
-Term some_class(Scene& s, const std::string& name, unsigned bits) {
-  const Term which = s.graph.variable(name + " class", 12);
-  Term word = s.graph.undefined();
-  for (size_t id = 0; id < s.description().classes.size(); ++id) {
-    if (s.class_bits(id) != bits) continue;
-    word = s.graph.choose(s.graph.equal(which, s.graph.integer(id)),
-                          s.graph.word(s.description().classes[id].name.view()), word);
-  }
-  return word;
-}
-
-Term subreg(Scene& s, Held value, Arguments /*arguments*/) {
+Term subreg(Scene& s, Held value, Arguments /*a*/) {
   Datum& datum = *value.datum;
   const bool is_generic = datum.types != nullptr && s.ask_type(datum, &RegisterType::is_generic).is_generic();
   if (datum.whole == nullptr && datum.producer == nullptr && !is_generic &&
@@ -117,24 +141,6 @@ Term whole(Scene& s, Held value, Arguments a) {
   return s.hold(value);
 }
 
-Term slice_of(Scene& s, Held value, unsigned offset, unsigned bits) {
-  Datum& datum = *value.datum;
-  if (datum.number != nullptr) return s.graph.extract(datum.number, offset, bits);
-  if (s.is_kind(datum, Datum::kImmediate))
-    return offset + bits <= 64 ? s.input(datum, offset, bits) : s.graph.undefined();
-  const unsigned width = s.is_kind(datum, Datum::kRegister) ? s.size(datum) : 0;
-  if (offset == 0 && bits == width) return s.hold(value);
-  if (bits == 0 || offset > width || bits > width - offset) return s.graph.undefined();
-  Datum& part = s.new_datum(fmt::format("{}[{}, {}]", datum.name, offset, bits));
-  part.kinds = datum.kinds;
-  part.banks = datum.banks;
-  part.bits = bits;
-  part.whole = datum.whole != nullptr ? datum.whole : &datum;
-  part.offset = datum.offset + offset;
-  return s.graph.choose(s.graph.either(value.neg, value.abs), s.graph.undefined(),
-                        s.hold({.datum = &part, .reader = value.reader}));
-}
-
 Term slice(Scene& s, Arguments a) {
   if (const Held* value = s.held(a[0])) {
     if (a[1]->is_constant() || !s.is_kind(*value->datum, Datum::kRegister))
@@ -146,36 +152,18 @@ Term slice(Scene& s, Arguments a) {
                        {a[0]->shape.kind == Value::kInt ? s.graph.extract(a[0], 0, 64) : a[0], a[1], a[2]});
 }
 
-Term with_selector(Scene& s, Held value, Arguments a) {
-  if (a[1]->is_undefined()) return a[1];
-  if (value.datum->convention.empty()) throw Undecided("the register with the selector has no meaning");
-  const Term number = a[1]->shape.kind == Value::kInt ? a[1] : s.graph.apply("unsigned", {a[1]});
-  value.datum = &s.new_register(fmt::format("{}[{}]", value.datum->name, number->id), value.datum->reg);
-  value.datum->selector = number;
-  return s.graph.choose(s.graph.apply("fits_signed", {number, s.graph.integer(32)}), s.hold(value),
-                        s.graph.undefined());
-}
-
-Term register_in_class(Scene& s, Arguments a) {
-  const Description& description = s.description();
-  const ClassId found = description.find_class(word_of(a[0]), s.subtarget().mode);
-  const auto index = static_cast<size_t>(count_of(a[1]));
-  if (found == kNoClass || index >= description.classes[found].members.size()) return s.graph.undefined();
-  const PhysRegId reg = description.classes[found].members[index];
-  return s.hold(s.new_register(fmt::format("${}", description.registers[reg].name.view()), reg));
-}
-
 Term part(Scene& s, Arguments a) {
-  if (a[1]->shape.kind != Value::kWord) return on_value(with_selector)(s, a);
+  if (a[1]->shape.kind != Value::kWord)
+    return s.held(a[0]) == nullptr ? s.graph.undefined() : with_selector(s, *s.held(a[0]), a);
   if (word_of(a[1]) == "none") return a[0];
-  const SubRegInfo* named = subreg_named(s, word_of(a[1]));
+  const SubRegInfo* named = subreg_named(s.description(), word_of(a[1]));
   if (named == nullptr) return s.graph.undefined();
   return slice(s, std::array{a[0], s.graph.integer(named->offset), s.graph.integer(named->bits)});
 }
 
 // An input of a REG_SEQUENCE has the bits of that part of its result, but may be any register.
 Term piece(Scene& s, Line& line, Arguments a) {
-  const SubRegInfo* named = subreg_named(s, word_of(a[1]));
+  const SubRegInfo* named = subreg_named(s.description(), word_of(a[1]));
   if (named == nullptr || s.opcode(line).name != "REG_SEQUENCE") return s.graph.undefined();
   for (const auto& [offset, taken] : line.pieces) {
     if (offset == named->offset && taken->bits == named->bits)
@@ -188,37 +176,11 @@ Term piece(Scene& s, Line& line, Arguments a) {
   return s.hold({.datum = &input, .reader = &line});
 }
 
-Term operand_type(Scene& s, Held value, Arguments /*arguments*/) {
-  const ValueType type = value.type;
-  if (type.kind == ValueType::kLaneMask) return s.graph.word("lane_mask");
-  return s.graph.word(type.bits() == 0 ? "none" : type_name(type));
-}
+Term operand_type(Scene& s, Held value, Arguments /*a*/) { return s.graph.word(type_name(value.type).text); }
 
-// A pattern that looks at modifiers changes them as `change` does; a number goes through `primitive`.
-Call modifier(std::string_view primitive, void (*change)(TermGraph&, Held&)) {
-  return [primitive, change](Scene& s, Arguments a) {
-    if (s.held(a[0]) == nullptr) return s.graph.apply(primitive, {a[0]});
-    Held value = *s.held(a[0]);
-    change(s.graph, value);
-    return s.hold(value);
-  };
-}
-
-}  // namespace
-
-std::string type_name(ValueType type) {
-  return fmt::format("{}{}{}", type.elements > 1 ? fmt::format("v{}", type.elements) : "", "bif?"[type.kind],
-                     type.element_bits);
-}
-
-const SubRegInfo* subreg_named(const Scene& s, std::string_view name) {
-  const std::optional<SubRegId> index = s.description().find_subreg(name);
-  return index ? &s.description().subregs[*index] : nullptr;
-}
-
-Term constant_of(Scene& s, Term value) {
-  const Held* held = s.held(value);
-  if (held == nullptr) return value->shape.kind == Value::kHandle ? s.graph.undefined() : value;
+Term constant(Scene& s, Arguments a) {
+  const Held* held = s.held(a[0]);
+  if (held == nullptr) return a[0]->shape.kind == Value::kHandle ? s.graph.undefined() : a[0];
   Datum& datum = *held->datum;
   if ((datum.kinds & (Datum::kRegister | Datum::kImmediate)) == 0) return s.graph.undefined();
   if (datum.kinds != Datum::kImmediate && !s.answer(datum, "is constant")) {
@@ -240,100 +202,101 @@ Term constant_of(Scene& s, Term value) {
   return s.graph.choose(s.graph.either(held->neg, held->abs), s.graph.undefined(), bits);
 }
 
-void add_value_calls(Calls& calls) {
-  calls["constant"] = [](Scene& s, Arguments a) { return constant_of(s, a[0]); };
-  calls["is_const"] = [](Scene& s, Arguments a) { return s.graph.known(constant_of(s, a[0])); };
-  calls["negated"] =
-      modifier("neg", [](TermGraph& graph, Held& value) { value.neg = graph.negation(value.neg); });
-  calls["magnitude"] = modifier("abs", [](TermGraph& graph, Held& value) {
-    value.neg = graph.truth(false);
-    value.abs = graph.truth(true);
-  });
-  calls["is_negated"] = on_value([](Scene&, Held value, Arguments) { return value.neg; });
-  calls["is_magnitude"] = on_value([](Scene&, Held value, Arguments) { return value.abs; });
-  calls["unmodified"] =
-      on_value([](Scene& s, Held value, Arguments) { return value.neg = nullptr, s.hold(value); });
-  calls["displaced"] = [](Scene& s, Arguments a) {
-    const Held* value = s.held(a[0]);
-    if (value == nullptr) return s.graph.apply("add", {a[0], a[1]});
-    if (!s.is_kind(*value->datum, Datum::kImmediate | Datum::kSymbol)) return s.graph.undefined();
-    const Term base = value->datum->number != nullptr
-                          ? value->datum->number
-                          : s.graph.apply("signed", {s.input(*value->datum, 0, 64)});
-    const Term by = a[1]->shape.kind == Value::kInt ? a[1] : s.graph.apply("unsigned", {a[1]});
-    Datum& sum = s.new_number(s.graph.apply("add", {base, by}));
-    sum.kinds = value->datum->kinds;
-    s.doubt("a symbol's offset may be relative to its place in the code");
-    return s.graph.choose(s.graph.apply("fits_signed", {by, s.graph.integer(32)}), s.hold(sum),
-                          s.graph.undefined());
-  };
-  calls["part"] = part;
-  calls["slice"] = slice;
-  calls["whole"] = on_value(whole);
-  calls["subreg"] = on_value(subreg);
-  calls["selector"] = on_value([](Scene& s, Held value, Arguments) {
-    if (value.datum->convention.empty()) s.doubt("the register with the selector has no meaning");
-    return s.selector(*value.datum);
-  });
-  calls["reg"] = register_in_class;
-  calls["per_lane"] = [](Scene& s, Arguments a) {
-    if (const Held* value = s.held(a[0])) return s.per_lane(*value->datum);
-    return s.graph.choose(s.graph.known(a[0]), s.graph.truth(false), s.graph.undefined());
-  };
-  calls["piece"] = on_line(piece);
-  calls["sub"] = [](Scene& s, Arguments a) {
-    Datum& index = s.new_word(kNextPiece);
-    index.offset = count_of(a[0]);
-    return s.hold(index);
-  };
-  calls["sub_at"] = [](Scene& s, Arguments a) {
-    const std::optional<unsigned> offset = s.one_of(a[0], s.catalog.subreg_offsets);
-    const std::optional<SubRegId> index =
-        offset ? s.description().subreg_at(*offset, count_of(a[1])) : std::nullopt;
-    return index ? s.graph.word(s.description().subregs[*index].name.view()) : s.graph.undefined();
-  };
-  for (const std::string_view name : {"int_predicate", "float_predicate", "intrinsic"}) {
-    calls[name] = [](Scene& s, Arguments a) {
-      return word_of(a[0]).empty() ? s.graph.undefined() : s.hold(s.new_word(word_of(a[0])));
-    };
-  }
-  calls["is_reg"] = is_of_kind(Datum::kRegister);
-  calls["is_virtual"] = is_of_kind(Datum::kVirtual);
-  calls["is_physical"] = is_of_kind(Datum::kPhysical);
-  calls["is_imm"] = is_of_kind(Datum::kImmediate);
-  calls["is_symbol"] = is_of_kind(Datum::kSymbol);
-  calls["is_frame_index"] = is_of_kind(Datum::kFrameIndex);
-  calls["value_width"] = on_value([](Scene& s, Held value, Arguments) {
-    value.datum->is_type_stated = true;
-    const bool is_register = value.type.bits() == 0 || s.is_kind(*value.datum, Datum::kRegister);
-    return s.graph.integer(read_width(s, *value.datum, is_register ? ValueType{} : value.type));
-  });
-  calls["register_class"] = on_value([](Scene& s, Held value, Arguments) {
-    return s.is_kind(*value.datum, Datum::kRegister)
-               ? some_class(s, value.datum->name, s.storage(*value.datum))
-               : s.graph.undefined();
-  });
-  calls["class_for"] = [](Scene& s, Arguments a) {
-    const unsigned bits = word_of(a[0]) == s.catalog.mask_bank ? s.lanes() : (count_of(a[1]) + 31) / 32 * 32;
-    return some_class(s, fmt::format("{} {}", word_of(a[0]), bits), bits);
-  };
-  // An s1 that has no bank is a lane mask.
-  calls["is_banked"] = on_value([](Scene& s, Held value, Arguments) {
-    const RegisterType type = s.ask_type(
-        *value.datum, [](const RegisterType& each) { return each.bits == 1 && !each.is_lane_mask; });
-    return s.graph.truth((type.bits == 1 && !type.is_lane_mask) || s.answer(*value.datum, "is banked"));
-  });
-  calls["bank"] = on_value(bank);
-  calls["is_in"] = on_value(is_in);
-  calls["type"] = on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.word(type.text); });
-  calls["has_type"] = [type = calls["type"]](Scene& s, Arguments a) {
-    return s.graph.equal(type(s, a), a[1]);
-  };
-  calls["elements"] =
-      on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.integer(type.elements); });
-  calls["address_space"] =
-      on_generic_type([](Scene& s, const RegisterType& type) { return s.graph.integer(type.address_space); });
-  calls["operand_type"] = on_value(operand_type);
+Term negated(Scene& s, Arguments a) {
+  if (s.held(a[0]) == nullptr) return s.graph.apply("neg", {a[0]});
+  Held value = *s.held(a[0]);
+  return value.neg = s.graph.negation(value.neg), s.hold(value);
 }
 
-}  // namespace remir::prove
+Term magnitude(Scene& s, Arguments a) {
+  if (s.held(a[0]) == nullptr) return s.graph.apply("abs", {a[0]});
+  Held value = *s.held(a[0]);
+  return value.neg = s.graph.truth(false), value.abs = s.graph.truth(true), s.hold(value);
+}
+
+Term is_negated(Scene& /*s*/, Held value, Arguments /*a*/) { return value.neg; }
+Term is_magnitude(Scene& /*s*/, Held value, Arguments /*a*/) { return value.abs; }
+Term unmodified(Scene& s, Held value, Arguments /*a*/) { return value.neg = nullptr, s.hold(value); }
+
+Term displaced(Scene& s, Arguments a) {
+  const Held* value = s.held(a[0]);
+  if (value == nullptr) return s.graph.apply("add", {a[0], a[1]});
+  if (!s.is_kind(*value->datum, Datum::kImmediate | Datum::kSymbol)) return s.graph.undefined();
+  const Term base = value->datum->number != nullptr
+                        ? value->datum->number
+                        : s.graph.apply("signed", {s.input(*value->datum, 0, 64)});
+  const Term by = a[1]->shape.kind == Value::kInt ? a[1] : s.graph.apply("unsigned", {a[1]});
+  Datum& sum = s.new_number(s.graph.apply("add", {base, by}));
+  sum.kinds = value->datum->kinds;
+  s.doubt("a symbol's offset may be relative to its place in the code");
+  return s.graph.choose(s.graph.apply("fits_signed", {by, s.graph.integer(32)}), s.hold(sum),
+                        s.graph.undefined());
+}
+
+Term selector(Scene& s, Held value, Arguments /*a*/) {
+  if (value.datum->convention.empty()) s.doubt("the register with the selector has no meaning");
+  return s.selector(*value.datum);
+}
+
+Term per_lane(Scene& s, Arguments a) {
+  return s.held(a[0]) != nullptr ? s.per_lane(*s.held(a[0])->datum) : is_of_kind(s, a[0], Datum::kRegister);
+}
+
+Term sub(Scene& s, Arguments a) {
+  Datum& index = s.new_word(kNextPiece);
+  return index.offset = count_of(a[0]), s.hold(index);
+}
+
+Term sub_at(Scene& s, Arguments a) {
+  const std::optional<unsigned> offset = s.one_of(a[0], s.catalog.subreg_offsets);
+  const std::optional<SubRegId> index =
+      offset ? s.description().subreg_at(*offset, count_of(a[1])) : std::nullopt;
+  return index ? s.graph.word(s.description().subregs[*index].name.view()) : s.graph.undefined();
+}
+
+Term is_reg(Scene& s, Arguments a) { return is_of_kind(s, a[0], Datum::kRegister); }
+Term is_virtual(Scene& s, Arguments a) { return is_of_kind(s, a[0], Datum::kVirtual); }
+Term is_physical(Scene& s, Arguments a) { return is_of_kind(s, a[0], Datum::kPhysical); }
+Term is_imm(Scene& s, Arguments a) { return is_of_kind(s, a[0], Datum::kImmediate); }
+Term is_symbol(Scene& s, Arguments a) { return is_of_kind(s, a[0], Datum::kSymbol); }
+Term is_frame_index(Scene& s, Arguments a) { return is_of_kind(s, a[0], Datum::kFrameIndex); }
+
+Term value_width(Scene& s, Held value, Arguments /*a*/) {
+  value.datum->is_type_stated = true;
+  const bool is_whole = value.type.bits() == 0 || s.is_kind(*value.datum, Datum::kRegister);
+  return s.graph.integer(read_width(s, *value.datum, is_whole ? ValueType{} : value.type));
+}
+
+Term register_class(Scene& s, Held value, Arguments /*a*/) {
+  return s.is_kind(*value.datum, Datum::kRegister) ? some_class(s, value.datum->name, s.storage(*value.datum))
+                                                   : s.graph.undefined();
+}
+
+Term class_for(Scene& s, Arguments a) {
+  const unsigned bits = word_of(a[0]) == s.catalog.mask_bank ? s.lanes() : (count_of(a[1]) + 31) / 32 * 32;
+  return some_class(s, fmt::format("{} {}", word_of(a[0]), bits), bits);
+}
+
+// An s1 that has no bank is a lane mask.
+Term is_banked(Scene& s, Held value, Arguments /*a*/) {
+  const auto is_truth = [](const RegisterType& each) { return each.bits == 1 && !each.is_lane_mask; };
+  return s.graph.truth(is_truth(s.ask_type(*value.datum, is_truth)) || s.answer(*value.datum, "is banked"));
+}
+
+Term type(Scene& s, Held value, Arguments /*a*/) {
+  return of_generic_type(s, *value.datum, [&](const RegisterType& each) { return s.graph.word(each.text); });
+}
+
+Term has_type(Scene& s, Held value, Arguments a) { return s.graph.equal(type(s, value, a), a[1]); }
+
+Term elements(Scene& s, Held value, Arguments /*a*/) {
+  return of_generic_type(s, *value.datum,
+                         [&](const RegisterType& each) { return s.graph.integer(each.elements); });
+}
+
+Term address_space(Scene& s, Held value, Arguments /*a*/) {
+  return of_generic_type(s, *value.datum,
+                         [&](const RegisterType& each) { return s.graph.integer(each.address_space); });
+}
+
+}  // namespace remir::prove::twin

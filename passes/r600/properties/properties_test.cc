@@ -4,7 +4,7 @@
 #include <string>
 
 #include "passes/r600/properties/kernels.h"
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir::r600 {
 namespace {

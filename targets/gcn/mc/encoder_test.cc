@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "targets/targets.h"
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

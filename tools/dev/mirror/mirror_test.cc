@@ -8,8 +8,6 @@
 #include <vector>
 
 #include "dsl/interpret/interpreter.h"
-#include "dsl/prove/symbolic/calls.h"
-#include "engine/builtins/builtins.h"
 #include "engine/mir/printer.h"
 #include "tools/dev/mirror/forecast.h"
 #include "tools/dev/proofs/shipped_tests.h"
@@ -17,13 +15,6 @@
 
 namespace remir::prove {
 namespace {
-
-TEST_CASE("each built-in has its counterpart in the prover, or is known to have none") {
-  const std::set<std::string_view> not_followed = {"as_undef", "frame_index", "read_cell",
-                                                   "refuse",   "symbol",      "write_cell"};
-  for (const Builtin& builtin : all_builtins())
-    CHECK_MESSAGE(is_followed(builtin.name) != not_followed.contains(builtin.name), builtin.name);
-}
 
 // Compares each rewrite by a proved rule with what the prover takes the rule to do there.
 class Comparison : public RewriteObserver {

@@ -7,8 +7,8 @@
 
 #include "tools/remir/batch/file_output.h"
 #include "tools/remir/batch/tally.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/ordered_tasks.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/ordered_tasks.h"
 
 namespace remir {
 namespace {

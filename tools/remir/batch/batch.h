@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/session/session.h"
-#include "tools/remir/cli/input_files.h"
-#include "tools/remir/cli/output_guard.h"
+#include "tools/remir/io/input_files.h"
+#include "tools/remir/io/output_guard.h"
 
 namespace remir {
 

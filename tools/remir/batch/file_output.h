@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tools/remir/batch/batch.h"
-#include "tools/remir/cli/diff.h"
-#include "tools/remir/cli/output_file.h"
+#include "tools/remir/io/diff.h"
+#include "tools/remir/io/output_file.h"
 
 namespace remir {
 

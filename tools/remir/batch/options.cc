@@ -7,7 +7,7 @@
 #include <set>
 
 #include "tools/remir/batch/batch.h"
-#include "tools/remir/cli/console.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

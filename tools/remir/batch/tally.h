@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "tools/remir/batch/batch.h"
-#include "tools/remir/cli/json.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 

@@ -6,7 +6,7 @@
 
 #include "engine/base/text.h"
 #include "engine/mir/instr.h"
-#include "tools/remir/cli/console.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 

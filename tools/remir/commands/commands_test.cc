@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {
@@ -146,6 +146,10 @@ TEST_CASE("lint finds each kind of mistake, and nothing in rules that are right"
     return "rule " + name + " {\n match %d = V_MUL_LO_U32_e64 { src0: " + factor + ", src1: %x }\n" + where +
            "\n emit %d = V_ADD_U32_e64 { src0: %x, src1: %x } }\n";
   };
+  const auto joined = [](const std::string& stem) {
+    return "rule joined { match %d = V_XOR_B32_e64 %x, -1\n emit %d = (word(\"" + stem +
+           "\", width(%d), \"_e64\")) { src0: %x } }\n";
+  };
   const std::string small = "where small: k < 4";
   const std::string there = "rule there { match %d = V_XOR_B32_e64 %x, -1\n emit %d = V_NOT_B32_e64 %x }\n";
   const std::string back = "rule back { match %d = V_NOT_B32_e64 %x\n emit %d = V_XOR_B32_e64 %x, -1 }\n";
@@ -160,6 +164,8 @@ TEST_CASE("lint finds each kind of mistake, and nothing in rules that are right"
        {slips, 1, "3 errors"},
        {"rule kept { match i: V_OR_B32_e64 %x, 1\n emit i with { src1: 2 } }\n", 0, "0 warnings"},
        {"rule lost { match %d = V_OR_B32_e64 %xy, %x\n emit %d = %xy }\n", 1, "%x is bound but never used"},
+       {joined("V_NOTT_B"), 1, "it is always like V_NOTT_B*_e64 [no-opcode]"},
+       {joined("V_NOT_B"), 0, "0 errors"},
        {multiply("twice", "2", ""), 1, "twice is shadowed by shift (line 3)"},
        {multiply("twice priority 1", "2", ""), 0, "0 errors"},
        {multiply("twice", "2", "// lint: allow shadowed"), 0, "0 errors"},

@@ -3,8 +3,8 @@
 #include "dsl/codegen/cpp_text.h"
 #include "dsl/codegen/generate.h"
 #include "dsl/interpret/rule_files.h"
-#include "tools/remir/cli/output_file.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/output_file.h"
 
 namespace remir {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "tools/remir/cli/console.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

@@ -7,9 +7,9 @@
 #include <map>
 #include <utility>
 
-#include "tools/remir/cli/console.h"
 #include "tools/remir/commands/built_in_help.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

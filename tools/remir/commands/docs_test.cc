@@ -5,8 +5,7 @@
 
 #include "engine/base/source_file.h"
 #include "engine/base/text.h"
-#include "engine/builtins/builtins.h"
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {
@@ -78,16 +77,6 @@ TEST_CASE("the examples of the language reference make a file whose tests pass")
   sandbox.write("language.rules", rules);
   const Outcome outcome = sandbox.run("remir lint language.rules && remir test language.rules");
   CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
-}
-
-TEST_CASE("every built-in that rules can write is documented") {
-  const auto page = SourceFile::open("docs/built-ins.md");
-  for (const Builtin& builtin : all_builtins()) {
-    const std::string name = (builtin.spelling.starts_with('.') ? "`m" : "`") + std::string(builtin.spelling);
-    const bool is_there = contains(page->text(), name + "(") || contains(page->text(), name + "`");
-    CHECK_MESSAGE((builtin.spelling.empty() || is_there), "docs/built-ins.md lacks ",
-                  std::string(builtin.spelling));
-  }
 }
 
 TEST_CASE("the TextMate grammar and the Vim syntax know the same keywords") {

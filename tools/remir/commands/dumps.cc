@@ -6,9 +6,9 @@
 #include <memory>
 #include <set>
 
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/input_files.h"
-#include "tools/remir/cli/ordered_tasks.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/input_files.h"
+#include "tools/remir/io/ordered_tasks.h"
 
 namespace remir {
 namespace {

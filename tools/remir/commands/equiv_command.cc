@@ -4,11 +4,11 @@
 #include <memory>
 
 #include "engine/session/verify.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/json.h"
-#include "tools/remir/cli/ordered_tasks.h"
 #include "tools/remir/commands/flags.h"
 #include "tools/remir/commands/named_functions.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/json.h"
+#include "tools/remir/io/ordered_tasks.h"
 
 namespace remir {
 namespace {

@@ -12,10 +12,10 @@
 #include "engine/mir/printer.h"
 #include "engine/session/verify.h"
 #include "engine/validate/validate.h"
-#include "tools/remir/cli/console.h"
 #include "tools/remir/commands/dumps.h"
 #include "tools/remir/commands/explain_report.h"
 #include "tools/remir/commands/flags.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

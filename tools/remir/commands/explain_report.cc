@@ -6,7 +6,7 @@
 #include <array>
 #include <tuple>
 
-#include "tools/remir/cli/console.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "dsl/authoring/explain/explanation.h"
-#include "tools/remir/cli/json.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 

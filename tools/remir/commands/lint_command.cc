@@ -6,10 +6,10 @@
 
 #include "dsl/authoring/lint/lint.h"
 #include "dsl/interpret/rule_files.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/input_files.h"
-#include "tools/remir/cli/json.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/input_files.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 namespace {

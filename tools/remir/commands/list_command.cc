@@ -10,10 +10,10 @@
 #include "dsl/authoring/suite/miss.h"
 #include "dsl/interpret/rule_files.h"
 #include "engine/base/text.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/json.h"
 #include "tools/remir/commands/command.h"
 #include "tools/remir/evidence/evidence.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 namespace {

@@ -7,10 +7,10 @@
 #include "dsl/interpret/rule_files.h"
 #include "engine/base/text.h"
 #include "engine/mir/printer.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/json.h"
 #include "tools/remir/commands/dumps.h"
 #include "tools/remir/commands/flags.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 namespace {

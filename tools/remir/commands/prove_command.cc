@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "engine/session/verify.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/json.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/json.h"
 #include "tools/remir/prove/family_proofs.h"
 #include "tools/remir/prove/rule_selection.h"
 

@@ -6,11 +6,11 @@
 
 #include "engine/emulate/observation.h"
 #include "engine/mir/target_hooks.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/json.h"
 #include "tools/remir/commands/flags.h"
 #include "tools/remir/commands/given_values.h"
 #include "tools/remir/commands/named_functions.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
 namespace {

@@ -6,12 +6,12 @@
 #include "dsl/authoring/suite/expectation.h"
 #include "dsl/authoring/suite/test_runner.h"
 #include "dsl/interpret/rule_files.h"
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/diff.h"
-#include "tools/remir/cli/input_files.h"
-#include "tools/remir/cli/output_file.h"
 #include "tools/remir/commands/command.h"
 #include "tools/remir/commands/junit.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/diff.h"
+#include "tools/remir/io/input_files.h"
+#include "tools/remir/io/output_file.h"
 
 namespace remir {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

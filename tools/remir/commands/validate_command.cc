@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "engine/validate/validate.h"
-#include "tools/remir/cli/console.h"
 #include "tools/remir/commands/dumps.h"
 #include "tools/remir/commands/flags.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

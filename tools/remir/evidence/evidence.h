@@ -7,8 +7,8 @@
 
 #include "dsl/ir/program.h"
 
-// What is known of each shipped rule. shipped.txt records it, and //tools/remir/prove:shipped_evidence_test
-// keeps that true; see docs/proving.md.
+// What is known of each shipped rule. shipped.txt records it, and the tests of //tools/dev/proofs
+// keep that true; see docs/proving.md.
 namespace remir {
 
 enum class Evidence : uint8_t {

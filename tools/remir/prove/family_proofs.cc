@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "tools/remir/cli/ordered_tasks.h"
+#include "tools/remir/io/ordered_tasks.h"
 #include "tools/remir/prove/confirmation.h"
 
 namespace remir {

@@ -3,7 +3,7 @@ if exists('b:current_syntax')
   finish
 endif
 
-syntax keyword remirItem target import group rule pattern macro fn list extern cells pass test
+syntax keyword remirItem target import group rule pattern macro fn table list extern cells pass test
 syntax keyword remirSection match where emit refuse given expect unchanged stops at fails
 syntax keyword remirKeyword for in if then else let is as with on priority any nothing keep_flags
 syntax keyword remirKeyword once bottom_up fixpoint spread run finish_selection commute repair mode features

@@ -1,4 +1,4 @@
-#include "tools/remir/cli/output_file.h"
+#include "tools/remir/io/output_file.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "tools/remir/cli/ordered_tasks.h"
+#include "tools/remir/io/ordered_tasks.h"
 
 #include <algorithm>
 #include <condition_variable>

@@ -1,4 +1,4 @@
-#include "tools/remir/cli/input_files.h"
+#include "tools/remir/io/input_files.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "tools/remir/cli/console.h"
-#include "tools/remir/cli/output_guard.h"
+#include "tools/remir/io/console.h"
+#include "tools/remir/io/output_guard.h"
 
 namespace remir {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 #include <sys/wait.h>
 
@@ -7,7 +7,7 @@
 #include <iterator>
 #include <stdexcept>
 
-#include "tools/remir/cli/output_file.h"
+#include "tools/remir/io/output_file.h"
 
 namespace remir {
 

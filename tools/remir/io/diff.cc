@@ -1,4 +1,4 @@
-#include "tools/remir/cli/diff.h"
+#include "tools/remir/io/diff.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include <iterator>
 #include <unordered_set>
 
-#include "tools/remir/cli/console.h"
+#include "tools/remir/io/console.h"
 
 namespace remir {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/remir/cli/output_guard.h"
+#include "tools/remir/io/output_guard.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>

@@ -1,11 +1,11 @@
-#include "tools/remir/cli/diff.h"
+#include "tools/remir/io/diff.h"
 
 #include <doctest/doctest.h>
 
 #include <array>
 #include <random>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 

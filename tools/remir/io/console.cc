@@ -1,4 +1,4 @@
-#include "tools/remir/cli/console.h"
+#include "tools/remir/io/console.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "tools/remir/cli/output_file.h"
+#include "tools/remir/io/output_file.h"
 
 namespace remir {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/remir/cli/output_guard.h"
+#include "tools/remir/io/output_guard.h"
 
 namespace remir {
 

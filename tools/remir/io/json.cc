@@ -1,4 +1,4 @@
-#include "tools/remir/cli/json.h"
+#include "tools/remir/io/json.h"
 
 #include <array>
 #include <nlohmann/json.hpp>

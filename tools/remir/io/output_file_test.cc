@@ -1,4 +1,4 @@
-#include "tools/remir/cli/output_file.h"
+#include "tools/remir/io/output_file.h"
 
 #include <doctest/doctest.h>
 #include <sys/wait.h>
@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "tools/remir/cli/testing/sandbox.h"
+#include "tools/remir/testing/sandbox.h"
 
 namespace remir {
 
