@@ -147,10 +147,6 @@ const Meanings& meanings_of(const Function& function) {
   return set_of(*function.subtarget().target);
 }
 
-std::unique_ptr<Meanings> read_meanings(std::span<const MeaningFile> files) {
-  return std::make_unique<MeaningSet>(files);
-}
-
 std::vector<std::string> check_meanings(const Target& target) {
   const MeaningSet& set = set_of(target);
   const Description& description = target.description;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -10,12 +8,10 @@
 
 namespace remir {
 
-// Those of the target's Machine, read when first asked for. Throws Undecided if it has none.
+// Those of the target's Machine, read when first asked for. Throws Undecided if it has none, and
+// InputError for a syntax error. A meaning is checked when it is compiled.
 const Meanings& meanings_of(const Target& target);
 const Meanings& meanings_of(const Function& function);
-
-// Throws InputError for a syntax error. A meaning is checked when it is compiled.
-std::unique_ptr<Meanings> read_meanings(std::span<const MeaningFile> files);
 
 // For a target's test: compiles the meaning of every opcode that has one, on every CPU, and gives the faults.
 std::vector<std::string> check_meanings(const Target& target);

@@ -74,6 +74,47 @@ AttributeValue cpu_attribute(const Script& script, const TargetModel& model, uin
   return {.number = static_cast<int64_t>(model.features[feature].cpus >> cpu & 1), .feature = feature};
 }
 
+std::vector<std::string> spelled_out(const Script& script, const Statement& statement) {
+  std::vector<std::string> names;
+  for (const Node& term : statement.after_keyword())
+    std::ranges::copy(NamePattern(script, term).globs(), std::back_inserter(names));
+  return names;
+}
+
+void refine_field(const Script& script, const TargetModel& model, const Statement& line,
+                  ModeFieldModel& field) {
+  const std::string& keyword = line.keyword();
+  if (keyword == "key") {
+    field.key = script.words(1, line)[0].text;
+  } else if (keyword == "alias") {
+    field.aliases = spelled_out(script, line);
+  } else if (keyword == "input_of" || keyword == "output_of") {
+    field.attributes = spelled_out(script, line);
+    field.is_of_input = keyword == "input_of";
+  } else if (keyword == "stated_on" || keyword == "true_on" || keyword == "false_on") {
+    const CpuMask cpus = select_cpus(script, model, line.after_keyword());
+    for (CpuMask* mask : {&field.stated_on, &field.true_on, &field.false_on}) *mask &= ~cpus;
+    (keyword == "stated_on" ? field.stated_on
+     : keyword == "true_on" ? field.true_on
+                            : field.false_on) |= cpus;
+  } else {
+    script.fail(line.node(), "unknown statement '" + keyword + "'");
+  }
+}
+
+void describe_mode_fields(const Script& script, TargetModel& model) {
+  std::vector<ModeFieldModel>& fields = model.mode_fields;
+  for (const Statement& statement : script.all("float_mode")) {
+    for (const std::string& name : spelled_out(script, statement)) {
+      const auto found = std::ranges::find(fields, name, &ModeFieldModel::name);
+      ModeFieldModel& field = found != fields.end() ? *found : fields.emplace_back(name);
+      for (const Statement& line : statement.body()) refine_field(script, model, line, field);
+      if (field.key.empty()) script.fail(statement.node(), "the new field '" + name + "' needs a key");
+      if (fields.size() > kMaxModeFields) script.fail(statement.node(), "a mode has at most 8 fields");
+    }
+  }
+}
+
 }  // namespace
 
 FeatureId feature_of(const Script& script, const TargetModel& model, const Node& term) {
@@ -136,6 +177,7 @@ void describe_cpus(const Script& script, TargetModel& model) {
     if (!model.cpu_names.contains(name.text)) script.fail(name, "MC has no CPU '" + name.text + "'");
   }
   describe_features(script, model);
+  describe_mode_fields(script, model);
   for (const Statement& family : script.all("family"))
     model.families.push_back(select_cpus(script, model, family.after_keyword()));
   const NameList cpus(script, "CPU", model.cpus);

@@ -7,7 +7,7 @@ namespace remir::describe {
 
 // The `cpu` and `mode` statements, which say what to ask MC.
 void declare_cpus(const Script& script, TargetModel& model);
-// The `feature`, `family` and `cpus` statements, which may use its answers.
+// The `feature`, `family`, `float_mode` and `cpus` statements, which may use its answers.
 void describe_cpus(const Script& script, TargetModel& model);
 
 CpuMask select_cpus(const Script& script, const TargetModel& model, Terms patterns);

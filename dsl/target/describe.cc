@@ -1,7 +1,6 @@
 #include "dsl/target/describe.h"
 
 #include "dsl/target/cpus.h"
-#include "dsl/target/mode_fields.h"
 #include "dsl/target/opcodes.h"
 #include "dsl/target/registers.h"
 #include "dsl/target/script.h"
@@ -23,7 +22,6 @@ TargetModel describe_target(std::span<const SourceFile* const> files, MachineFac
   describe_cpus(script, model);
   describe_registers(script, model);
   describe_opcodes(script, facts, model);
-  describe_mode_fields(script, model);
   describe_traits(script, model);
   return model;
 }

@@ -27,8 +27,8 @@ class ToyMachine : public MachineFacts {
     model.unit_count = 3;
     model.subregs.resize(3);
     model.classes = {{"word", 32, true, {1, 2}}, {"low", 32, true, {1}}, {"pair", 64, true, {3}}};
-    const OperandModel word{.classes = {0, 0}};
-    const OperandModel tied{.classes = {0, 0}, .tied_to = 0};
+    const OperandModel word{{.classes = {0, 0}}};
+    const OperandModel tied{{.tied_to = 0, .classes = {0, 0}}};
     model.opcodes = {{.name = "SUB", .results = 1, .operands = {word, word, word, {}}},
                      {.name = "SUBREV", .results = 1, .operands = {word, word, word, {}}},
                      {.name = "MAC", .target_flags = 4, .results = 1, .operands = {word, word, tied}},

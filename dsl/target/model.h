@@ -2,8 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
-#include <limits>
 #include <map>
 #include <set>
 #include <string>
@@ -34,28 +32,10 @@ struct LimitModel {
   bool wanted = true;
 };
 
-struct OperandModel {
-  // From MC.
-  ModeClasses classes = {kNoClass, kNoClass};
-  int8_t tied_to = -1;
-  bool is_early_clobber = false;
+// MC gives its classes, its tie, its type index and whether it is an early clobber.
+struct OperandModel : OperandFacts {
   uint8_t mc_type = 0;
-  int8_t type_index = -1;
-
   std::string name;
-  OperandKind kind = OperandKind::kAny;
-  ValueType type;
-  int8_t owner = -1;
-  ModifierBits neg, abs;
-  bool is_part_of_value = false;
-  bool has_neutral = false;
-  bool is_unchecked = false;
-  int64_t neutral = 0;
-  PhysRegId neutral_register = 0;
-  int64_t min = std::numeric_limits<int64_t>::min();
-  int64_t max = std::numeric_limits<int64_t>::max();
-  int64_t hints = 0;
-  CpuMask settable = 0;
   std::vector<std::pair<std::string, int64_t>> values;
   std::vector<LimitModel> limits;
 };

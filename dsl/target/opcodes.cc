@@ -287,6 +287,7 @@ class OpcodeDescriber {
                                                         {"float_arithmetic", kFloatArithmetic},
                                                         {"intrinsic", kIntrinsic},
                                                         {"debug", kDebug},
+                                                        {"unchecked", kUnchecked},
                                                         {"phi", kPhi},
                                                         {"variadic", kVariadic},
                                                         {"variadic_results", kVariadicResults}};

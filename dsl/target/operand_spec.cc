@@ -162,7 +162,7 @@ void OperandSpec::apply(const Script& script, const NameList& registers, OpcodeM
   if (const Node* term = slots_[kAbs]) operand.abs = modifier_bits(script, opcode, *term);
   if (slots_[kPartOfValue] != nullptr) operand.is_part_of_value = true;
   if (slots_[kUnchecked] != nullptr) operand.is_unchecked = true;
-  if (const Node* term = slots_[kHints]) operand.hints = script.number(script.arguments_of(1, *term)[0]);
+  if (const Node* term = slots_[kHints]) operand.hints |= script.number(script.arguments_of(1, *term)[0]);
 }
 
 }  // namespace remir::describe

@@ -94,10 +94,8 @@ std::string key_of(const std::vector<OperandModel>& operands) {
   std::string key = "operands";
   for (const OperandModel& each : operands) {
     key.append(each.name).append(1, ';');
-    append(key, each.kind, each.type, each.classes, each.tied_to, each.owner, each.type_index, each.neg,
-           each.abs, each.is_early_clobber, each.is_part_of_value, each.has_neutral, each.neutral,
-           each.neutral_register, each.min, each.max, each.settable, each.is_unchecked, each.hints,
-           each.values.size(), each.limits.size());
+    static_assert(std::has_unique_object_representations_v<OperandFacts>);
+    append(key, static_cast<const OperandFacts&>(each), each.values.size(), each.limits.size());
     for (const auto& [name, value] : each.values) append(key.append(name).append(1, ';'), value);
     for (const LimitModel& limit : each.limits) {
       append(key.append(limit.condition).append(1, ';'), limit.cpus, limit.wanted, limit.ranges.size());
@@ -253,24 +251,7 @@ class TableWriter {
 
   void put(OperandInfo& out, const OperandModel& operand) {
     put(out.name, operand.name);
-    out.kind = operand.kind;
-    out.type = operand.type;
-    out.classes = operand.classes;
-    out.tied_to = operand.tied_to;
-    out.owner = operand.owner;
-    out.type_index = operand.type_index;
-    out.neg = operand.neg;
-    out.abs = operand.abs;
-    out.is_early_clobber = operand.is_early_clobber;
-    out.is_part_of_value = operand.is_part_of_value;
-    out.has_neutral = operand.has_neutral;
-    out.neutral = operand.neutral;
-    out.neutral_register = operand.neutral_register;
-    out.min = operand.min;
-    out.max = operand.max;
-    out.settable = operand.settable;
-    out.is_unchecked = operand.is_unchecked;
-    out.hints = operand.hints;
+    static_cast<OperandFacts&>(out) = operand;
     put(out.values, operand.values);
     put(out.limits, operand.limits);
   }

@@ -27,9 +27,9 @@ std::optional<bool> mode_on_entry(const Function& function, const ModeField& fie
   return std::nullopt;
 }
 
-std::optional<Illegal> TargetHooks::check_legal(const Function&, const Instr&) const { return std::nullopt; }
-
-bool TargetHooks::is_tolerated(const Instr&, const Illegal&) const { return false; }
+std::optional<Illegal> TargetHooks::check_legal(const Function&, const Instr&, Asker) const {
+  return std::nullopt;
+}
 
 Operand TargetHooks::read_source(const Instr& instr, int index) const { return instr.operands[index]; }
 

@@ -13,12 +13,21 @@ namespace remir {
 
 class TimingModel;
 
+// Who asks whether an instruction may stand.
+enum class Asker : uint8_t {
+  kRewriter,   // reads no reason, so none need be written
+  kExplainer,  // the same verdict, with its reason
+  kEncoder,    // also takes what no rule may make, if llc writes it and its bytes mean the same
+};
+
 // Why an instruction cannot stand.
 struct Illegal {
   std::string_view label;  // `literal`; a test names it as `RULE.legal.literal`
   std::string reason;
   int operand = -1;  // one that would end the trouble if it were in a register of `repair_class`
   ClassId repair_class = kNoClass;
+  bool holds_in_any_order = false;  // of the sources, so commuting is no cure
+  bool is_tolerated = false;        // llc writes it, so it is no fault of a dump
 };
 
 // A bit of the floating-point mode on entry to the function; empty if it is unknown.
@@ -29,12 +38,11 @@ class TargetHooks {
  public:
   virtual ~TargetHooks() = default;
 
-  // Limits that span operands or depend on the CPU. The engine has checked what the tables say: the
-  // opcode's CPUs, operand kinds, classes, ties, ranges and settable flags. `instr` may be in no block.
-  virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const;
-  // Whether llc writes and accepts what that check or the tables refuse here, so that it is no fault of a
-  // dump.
-  virtual bool is_tolerated(const Instr& instr, const Illegal& illegal) const;
+  // Limits that span operands. The engine checks what the tables say: the CPUs of opcodes and registers,
+  // operand kinds, classes, ties, ranges, limits and settable flags. `instr` may be in no block.
+  virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr,
+                                             Asker asker = Asker::kExplainer) const;
+  bool is_tolerated(const Instr& /*instr*/, const Illegal& illegal) const { return illegal.is_tolerated; }
   // False only if that check refuses this immediate in that source, whatever the other operands are. It
   // spares the attempt.
   virtual bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,

@@ -13,5 +13,7 @@ namespace remir {
 // The reason is only written if `explains`.
 std::optional<Illegal> find_illegal(Rewriter& rewriter, const Instr& instr,
                                     std::span<const Draft::Slot> slots, bool explains);
+// The same check, as the encoder asks it. `instr` is a machine instruction without virtual registers.
+std::optional<Illegal> find_unencodable(const Function& function, const Instr& instr);
 
 }  // namespace remir

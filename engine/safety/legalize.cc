@@ -18,9 +18,7 @@ std::optional<Illegal> check(Match& m, const Draft& draft) {
 
 bool try_commuted(Match& m, Draft& draft, const Illegal& illegal) {
   const OpcodeInfo& info = *draft.instr.info;
-  // The order of the sources does not bear on how many constants there is room for, or on a tie.
-  if (info.commutes[0] < 0 || draft.instr.results != info.results || illegal.label == "literal" ||
-      illegal.label == "constant_bus" ||
+  if (info.commutes[0] < 0 || draft.instr.results != info.results || illegal.holds_in_any_order ||
       (illegal.label == "tie" && commuted_index(info, illegal.operand) == illegal.operand))
     return false;
   const OpcodeInfo& other = m.rewriter.description.opcodes[info.commuted];

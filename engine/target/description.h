@@ -75,7 +75,9 @@ struct EnumValue {
 struct ValueRange {
   int64_t min, max, step;
 
-  bool holds(int64_t value) const { return value >= min && value <= max && (value - min) % step == 0; }
+  bool holds(int64_t value) const {
+    return value >= min && value <= max && (step == 1 || (value - min) % step == 0);
+  }
   bool operator==(const ValueRange&) const = default;
 };
 
@@ -87,24 +89,29 @@ struct OperandLimit {
   bool wanted;
 };
 
-struct OperandInfo {
-  Text name;  // LLVM's name; empty if the description does not name this opcode's operands
-  OperandKind kind;
+// What is no table, so that the generator can hold and copy it as it is.
+struct OperandFacts {
+  OperandKind kind = OperandKind::kAny;
+  int8_t tied_to = -1;     // for a use, the result that shares its register
+  int8_t owner = -1;       // for `src0_modifiers` or `src0_sel`, the index of `src0`
+  int8_t type_index = -1;  // operands of a generic opcode with the same one have the same type
   ValueType type;
-  std::array<ClassId, kMaxModes> classes;  // by mode; kNoClass takes any register
-  int8_t tied_to;                          // for a use, the result that shares its register, or -1
-  int8_t owner;                            // for `src0_modifiers` or `src0_sel`, the index of `src0`; or -1
-  int8_t type_index;  // operands of a generic opcode with the same one have the same type; -1 if it has none
+  std::array<ClassId, kMaxModes> classes = {kNoClass, kNoClass};  // by mode; kNoClass takes any register
   ModifierBits neg, abs;
-  bool is_early_clobber;
-  bool is_part_of_value;  // TargetHooks::read_source accounts for it, so a pattern need not name it
-  bool has_neutral;       // a rule may leave it out
-  bool is_unchecked;      // llc lets values through that are out of its range or class
-  int64_t neutral;
-  PhysRegId neutral_register;  // the neutral value of a register operand
-  int64_t min, max;            // over all CPUs; `limits` narrow them
-  int64_t hints;               // bits that only the compiler reads, and the encoder drops
-  CpuMask settable;            // where a value other than the neutral one reaches the encoding
+  bool is_early_clobber = false;
+  bool is_part_of_value = false;   // TargetHooks::read_source accounts for it, so a pattern need not name it
+  bool has_neutral = false;        // a rule may leave it out
+  bool is_unchecked = false;       // llc lets values through that are out of its range or class
+  PhysRegId neutral_register = 0;  // the neutral value of a register operand
+  uint16_t padding = 0;
+  int64_t neutral = 0;
+  int64_t min = INT64_MIN, max = INT64_MAX;  // over all CPUs; `limits` narrow them
+  int64_t hints = 0;                         // bits that only the compiler reads, and the encoder drops
+  CpuMask settable = 0;                      // where a value other than the neutral one reaches the encoding
+};
+
+struct OperandInfo : OperandFacts {
+  Text name;  // LLVM's name; empty if the description does not name this opcode's operands
   Table<EnumValue> values;
   Table<OperandLimit> limits;
 };
@@ -130,6 +137,7 @@ enum OpcodeFlag : uint32_t {
   kFloatArithmetic = 1U << 17,  // it computes with floats, so fast-math flags bear on it
   kIntrinsic = 1U << 18,        // an operand says what it does
   kHasLimits = 1U << 19,        // some operand has
+  kUnchecked = 1U << 20,        // llc writes it even for a CPU that lacks it
 };
 
 struct OpcodeInfo {

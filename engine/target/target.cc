@@ -89,4 +89,14 @@ std::pair<int64_t, int64_t> Subtarget::extremes(Name name) const {
   return exists ? found : decltype(found){};
 }
 
+const OperandLimit* Subtarget::broken_limit(const OperandInfo& operand, int64_t value) const {
+  const auto holds = [&](const ValueRange& range) { return range.holds(value); };
+  for (const OperandLimit& limit : operand.limits) {
+    if ((limit.cpus & cpus) == 0 || std::ranges::any_of(limit.ranges, holds)) continue;
+    if (limit.condition.empty() || (limit.wanted ? may_have(limit.condition) : !has(limit.condition)))
+      return &limit;
+  }
+  return nullptr;
+}
+
 }  // namespace remir

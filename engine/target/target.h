@@ -56,6 +56,8 @@ struct Subtarget {
   bool may_have(Name name) const;
   // Its least and its greatest number on them.
   std::pair<int64_t, int64_t> extremes(Name name) const;
+  // The first of the operand's limits that the value breaks on one of them, or null.
+  const OperandLimit* broken_limit(const OperandInfo& operand, int64_t value) const;
 };
 
 }  // namespace remir

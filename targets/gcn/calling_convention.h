@@ -4,6 +4,7 @@
 
 namespace remir::gcn {
 
+bool is_graphics_shader(const Function& function);
 // The hardware starts it, so it has no caller.
 bool is_entry(const Function& function);
 // Of the VGPRs from 40 on, a callee saves every other eight.

@@ -2,15 +2,16 @@
 
 #include <cstdint>
 
-#include "engine/target/description.h"
+#include "engine/target/target.h"
 
 namespace remir::gcn {
 
 // Whether a source of this type has a code of its own for the constant, so that it needs no literal.
-bool is_inline_constant(int64_t value, ValueType type, bool has_inv2pi);
+bool is_inline_constant(int64_t value, ValueType type, const Subtarget& subtarget);
 
-// Whether the 32 bits of a literal give a source of this type that value. Opcodes differ in how they widen
-// one to a 64-bit integer, so its top bit must be clear unless they are known to add zeros.
-bool fits_literal(int64_t value, ValueType type, bool extends_with_zeros);
+// How an opcode widens a literal to a 64-bit integer. If that is not counted on, its top bit must be clear.
+enum class Widening : uint8_t { kEither, kZeros, kSign };
+// Whether the 32 bits of a literal give a source of this type that value.
+bool fits_literal(int64_t value, ValueType type, Widening widening);
 
 }  // namespace remir::gcn

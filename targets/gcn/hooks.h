@@ -10,8 +10,8 @@ namespace remir::gcn {
 // Its parts are in legality.cc, sources.cc, registers.cc and timing.cc.
 class Hooks final : public TargetHooks {
  public:
-  std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override;
-  bool is_tolerated(const Instr& instr, const Illegal& illegal) const override;
+  std::optional<Illegal> check_legal(const Function& function, const Instr& instr,
+                                     Asker asker) const override;
   bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
                          int64_t value) const override;
   bool is_pinned(const Function& function, const Instr& instr) const override;
@@ -28,6 +28,11 @@ class Hooks final : public TargetHooks {
   unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const override;
   ClassId class_for(const Function& function, const RegisterKind& kind) const override;
   const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const override;
+
+ private:
+  // The limits between an instruction's fields and its other operands.
+  static void check_fields(const Subtarget& cpu, const Instr& instr, Asker asker,
+                           std::optional<Illegal>& found);
 };
 
 }  // namespace remir::gcn

@@ -6,6 +6,7 @@
 
 #include "engine/mir/snippet.h"
 #include "engine/mir/target_hooks.h"
+#include "engine/safety/legality.h"
 #include "targets/gcn/gcn.h"
 
 namespace remir::gcn {
@@ -82,6 +83,8 @@ TEST_CASE("legality") {
       {"gfx900", "modifier", "$vgpr0 = V_LDEXP_F32_e64 0, $vgpr0, 1, $vgpr1, 0, 0"},
       {"gfx900", "same_source", "$vgpr0, $vcc = V_DIV_SCALE_F32_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0"},
       {"gfx900", "literal", "$vgpr0 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 65, 0, 0, 0"},
+      {"gfx900", "modifier", "$vgpr0 = V_MOV_B32_sdwa 1, $vgpr1, 0, 6, 0, 5"},
+      {"gfx900", "modifier", "$vgpr0 = V_RCP_F32_sdwa 16, $vgpr1, 0, 0, 6, 0, 5"},
       {"tahiti", "", "$sgpr0 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 255, 0"},
       {"tahiti", "range", "$sgpr0 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 256, 0"},
       {"gfx900", "range", "$sgpr0 = S_BUFFER_LOAD_DWORD_IMM $sgpr0_sgpr1_sgpr2_sgpr3, -4, 0"},
@@ -94,7 +97,14 @@ TEST_CASE("legality") {
     const Snippet snippet = parse(each.cpu, each.instr + "\n");
     const Instr& instr = *snippet.function().blocks()[0]->first;
     REQUIRE(instr.info != nullptr);
-    CHECK(hooks().check_legal(snippet.function(), instr).value_or(Illegal{}).label == each.label);
+    PassRun run;
+    Rewriter rewriter(snippet.function(), run);
+    const Illegal illegal = find_illegal(rewriter, instr, {}, true).value_or(Illegal{});
+    CHECK_MESSAGE(illegal.label == each.label, illegal.reason);
+    CHECK(illegal.reason.empty() == each.label.empty());
+    const Illegal unexplained = find_illegal(rewriter, instr, {}, false).value_or(Illegal{});
+    CHECK(unexplained.label == each.label);
+    CHECK(unexplained.reason.empty());
   }
 }
 

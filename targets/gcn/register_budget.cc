@@ -1,13 +1,13 @@
 #include "targets/gcn/register_budget.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "engine/base/text.h"
 #include "targets/gcn/attributes.h"
+#include "targets/gcn/calling_convention.h"
 
 namespace remir::gcn {
 namespace {
@@ -16,9 +16,7 @@ constexpr unsigned kLargestGroup = 1024;
 constexpr unsigned kAddressableVgprs = 256;
 constexpr unsigned kTrapHandlerSgprs = 16;
 
-unsigned fact(const Function& function, std::string_view name) {
-  return least_of(function.subtarget(), name);
-}
+unsigned fact(const Function& function, Name name) { return least_of(function.subtarget(), name); }
 
 unsigned wave_size(const Function& function) { return function.subtarget().attribute("wave_size")->number; }
 
@@ -32,16 +30,13 @@ std::pair<unsigned, unsigned> numbers_of(const Function& function, std::string_v
 unsigned largest_group(const Function& function) {
   const auto [least, most] = numbers_of(function, "amdgpu-flat-work-group-size");
   if (least >= 1 && least <= most && most <= kLargestGroup) return most;
-  constexpr std::array<std::string_view, 6> kGraphics = {"amdgpu_vs", "amdgpu_ls", "amdgpu_hs",
-                                                         "amdgpu_es", "amdgpu_gs", "amdgpu_ps"};
-  return std::ranges::count(kGraphics, function.calling_convention()) != 0 ? wave_size(function)
-                                                                           : kLargestGroup;
+  return is_graphics_shader(function) ? wave_size(function) : kLargestGroup;
 }
 
-// On one SIMD. A work-group's waves are spread over four of them, or two in gfx10's CU mode.
+// On one SIMD. A work-group's waves are spread over four of them, or two in CU mode.
 unsigned waves_needed(const Function& function) {
-  const bool has_two = greatest_of(function.subtarget(), "generation") >= 10 &&
-                       function.subtarget().may_have_feature("cumode");
+  const bool has_two =
+      function.subtarget().may_have("pairs_compute_units") && function.subtarget().may_have_feature("cumode");
   const unsigned lanes = wave_size(function) * (has_two ? 2 : 4);
   const unsigned of_group = (largest_group(function) + lanes - 1) / lanes;
   const auto [least, most] = numbers_of(function, "amdgpu-waves-per-eu");
@@ -67,8 +62,7 @@ unsigned sgpr_budget(const Function& function) {
   const Subtarget& subtarget = function.subtarget();
   const unsigned special = greatest_of(subtarget, "special_sgprs");
   unsigned budget = fact(function, "sgpr_count");
-  // From gfx10 on, each wave has all of them.
-  if (fact(function, "generation") < 10) {
+  if (subtarget.may_have("shares_sgprs")) {
     const bool has_handler = subtarget.may_have_feature("trap-handler") ||
                              subtarget.triple.find("-amdhsa") != std::string_view::npos;
     const unsigned share =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -16,10 +17,9 @@
 namespace remir::gcn {
 namespace {
 
-constexpr unsigned kVgprCount = 256;
 constexpr unsigned kFirstArgumentSgpr = 4;
 
-Reg named(std::string_view name) { return {description().find_register(name).value_or(0)}; }
+Reg named(Name name) { return {description().find_register(name).value_or(0)}; }
 
 ClassId class_of(const Function& function, Reg reg) {
   if (reg.is_virtual()) return function.kind(reg).reg_class;
@@ -27,11 +27,9 @@ ClassId class_of(const Function& function, Reg reg) {
   return reg.id < registers.size() ? registers[reg.id].smallest_class : kNoClass;
 }
 
-// Empty for a class of several banks.
-inline std::string_view bank_of(const Function& function, Reg reg) {
-  const ClassId id = class_of(function, reg);
-  if (id != kNoClass) return function.description().classes[id].bank.view();
-  return reg.is_virtual() ? function.text(function.kind(reg).name) : "_";
+// Of a generic register that has no class yet.
+std::string_view generic_bank(const Function& function, Reg reg) {
+  return reg.is_virtual() ? function.text(function.kind(reg).name) : "";
 }
 
 // The numbers that a register such as `$vgpr4_vgpr5` covers in its file.
@@ -53,23 +51,27 @@ std::optional<Span> span_in(std::string_view file, PhysRegId reg) {
 }  // namespace
 
 bool is_scalar(const Function& function, Reg reg) {
-  const std::string_view bank = bank_of(function, reg);
+  const ClassId id = class_of(function, reg);
+  if (id == kNoClass) return generic_bank(function, reg) == "sgpr" || generic_bank(function, reg) == "vcc";
+  const Text& bank = function.description().classes[id].bank;
   return bank == "sgpr" || bank == "vcc";
 }
 
 ClassId class_in_bank(std::string_view bank, unsigned bits) {
-  if (bits == 0 || (bank != "sgpr" && bank != "vgpr" && bank != "agpr")) return kNoClass;
-  unsigned width = (bits + 31) / 32 * 32;
-  if (width > 384) width = width <= 512 ? 512 : std::max(width, 1024U);
-  const bool is_reg = bank == "sgpr" ? width <= 64 : width > 32;
-  const auto look_up = [&] {
-    return description().find_class(bank[0] + std::string(is_reg ? "reg_" : "gpr_") + std::to_string(width));
+  // By dwords. There are tuples of up to 12, and of 16 and 32.
+  using Classes = std::array<ClassId, 33>;
+  const auto classes_of = [](const std::string& letter) {
+    Classes classes;
+    for (unsigned dwords = 0; dwords < classes.size(); ++dwords) {
+      const bool is_reg = letter == "s" ? dwords <= 2 : dwords > 1;
+      const unsigned width = 32 * (dwords <= 12 ? dwords : std::bit_ceil(dwords));
+      classes[dwords] = description().find_class(letter + (is_reg ? "reg_" : "gpr_") + std::to_string(width));
+    }
+    return classes;
   };
-  if (width > 1024) return look_up();
-  thread_local std::array<std::array<std::optional<ClassId>, 1024 / 32 + 1>, 3> known;
-  std::optional<ClassId>& found = known[bank[0] == 's' ? 0 : bank[0] == 'v' ? 1 : 2][width / 32];
-  if (!found) found = look_up();
-  return *found;
+  static const std::array<Classes, 3> by_bank = {classes_of("s"), classes_of("v"), classes_of("a")};
+  const int file = bank == "sgpr" ? 0 : bank == "vgpr" ? 1 : bank == "agpr" ? 2 : -1;
+  return file < 0 || bits > 1024 ? kNoClass : by_bank[file][(bits + 31) / 32];
 }
 
 Reg Hooks::mode_register() const {
@@ -83,19 +85,19 @@ Reg Hooks::lane_mask_register(const Subtarget& /*subtarget*/) const {
 }
 
 bool Hooks::is_per_lane(const Function& function, Reg reg) const {
-  const std::string_view bank = bank_of(function, reg);
+  const ClassId id = class_of(function, reg);
+  if (id == kNoClass) return generic_bank(function, reg) == "vgpr" || generic_bank(function, reg) == "agpr";
   // `vreg_1` has a bit for each lane, and `av_32` is in either vector file.
-  return class_of(function, reg) != kNoClass ? bank != "sgpr" : bank == "vgpr" || bank == "agpr";
+  return function.description().classes[id].bank != "sgpr";
 }
 
 bool Hooks::is_reserved(const Function& function, PhysRegId reg) const {
   if (reg >= description().registers.size()) return false;
   const auto is_named_by = [&](std::string_view path) { return is_named_in_header(function, path, reg); };
-  if (const auto vgprs = span_in("vgpr", reg)) {
-    return vgprs->last >= kVgprCount || is_named_by("machineFunctionInfo.wwmReservedRegs");
-  }
+  const bool is_lacking = !function.subtarget().on_all(description().registers[reg].cpus);
+  if (span_in("vgpr", reg)) return is_lacking || is_named_by("machineFunctionInfo.wwmReservedRegs");
   const auto sgprs = span_in("sgpr", reg);
-  if (!sgprs) return span_in("agpr", reg).has_value();
+  if (!sgprs) return is_lacking && span_in("agpr", reg);
   constexpr std::array<std::string_view, 5> kFields = {
       "machineFunctionInfo.scratchRSrcReg", "machineFunctionInfo.stackPtrOffsetReg",
       "machineFunctionInfo.frameOffsetReg", "machineFunctionInfo.sgprForEXECCopy",
@@ -127,7 +129,9 @@ bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
 }
 
 bool Hooks::is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const {
-  const bool has_caller = !exit.opcode.starts_with("S_ENDPGM") && exit.opcode != "SI_RETURN_TO_EPILOG";
+  const Traits& traits = traits_by_name(exit);
+  const bool has_caller =
+      traits.timing_class != TimingClass::kEnd && traits.purpose != Purpose::kFallsIntoEpilog;
   // The first four SGPRs are reserved where they hold the stack's descriptor.
   const auto sgprs = span_in("sgpr", reg);
   return has_caller && (!sgprs || sgprs->last >= kFirstArgumentSgpr) && !is_scratch(function, reg);

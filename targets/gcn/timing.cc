@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "engine/analysis/effects.h"
-#include "targets/gcn/attributes.h"
 #include "targets/gcn/calling_convention.h"
 #include "targets/gcn/hooks.h"
 
@@ -62,34 +61,35 @@ constexpr std::array<std::string_view, kSplitPcAddress + 1> kNames{
     "a vector access and a branch",
     "something else than the start of its address, which must stand just before it"};
 
-std::string_view trait(const Instr& instr, std::string_view name) {
-  return instr.info == nullptr ? "" : word_of(*instr.info, name);
-}
-
 bool names_vector(std::string_view name) { return name.starts_with("vgpr") || name.starts_with("agpr"); }
+
+bool has_code(const Instr& instr) {
+  return traits_of(instr).timing_class != TimingClass::kNone || traits_of(instr).encoding != Encoding::kNone;
+}
 
 class Model final : public TimingModel {
  public:
-  explicit Model(const Function& function) : function_(function), cpu_(function) {}
+  explicit Model(const Function& function) : function_(function), cpu_{function.subtarget()} {}
 
   Role role_of(const Instr& instr) const override {
     if (is_unknown_instr(instr)) return Role::kUnknown;
-    const std::string_view timing_class = trait(instr, "timing_class");
-    if (timing_class == "meta") return Role::kPlain;
-    if (timing_class == "nop" || timing_class == "wait_dependence") return Role::kPadding;
-    if (timing_class.starts_with("wait")) return Role::kWait;
-    const bool has_code = !timing_class.empty() || trait(instr, "encoding") != "none";
-    return has_code && std::ranges::count(instr.operands, Operand::kFrameIndex, &Operand::kind) == 0
+    const TimingClass timing_class = traits_of(instr).timing_class;
+    if (timing_class == TimingClass::kMeta) return Role::kPlain;
+    if (timing_class == TimingClass::kNop || timing_class == TimingClass::kWaitDependence)
+      return Role::kPadding;
+    if (is_counter_wait(timing_class)) return Role::kWait;
+    return has_code(instr) && std::ranges::count(instr.operands, Operand::kFrameIndex, &Operand::kind) == 0
                ? Role::kPlain
                : Role::kUnlowered;
   }
 
   int states_of(const Instr& instr) const override {
     constexpr int64_t kLongestNop = 8;
-    const std::string_view timing_class = trait(instr, "timing_class");
-    if (is_unknown_instr(instr) || timing_class == "meta") return 0;
-    if (timing_class == "nop") return static_cast<int>(instr.operands[0].value & (kLongestNop - 1)) + 1;
-    return timing_class.empty() && trait(instr, "encoding") == "none" ? 0 : 1;
+    const TimingClass timing_class = traits_of(instr).timing_class;
+    if (is_unknown_instr(instr) || timing_class == TimingClass::kMeta) return 0;
+    if (timing_class == TimingClass::kNop)
+      return static_cast<int>(instr.operands[0].value & (kLongestNop - 1)) + 1;
+    return has_code(instr) ? 1 : 0;
   }
 
   int longest_distance() const override { return 5; }
@@ -104,25 +104,26 @@ class Model final : public TimingModel {
 
   void enter_block(PendingList& pending) const override {
     const auto place = std::ranges::lower_bound(pending, kUnsureVccz, {}, &Pending::kind);
-    if (cpu_.is_among(6, 9) && (place == pending.end() || place->kind != kUnsureVccz))
+    if (cpu_.has_stale_vccz && (place == pending.end() || place->kind != kUnsureVccz))
       pending.insert(place, {kUnsureVccz});
   }
 
   void step(const Instr& instr, PendingList& pending, std::vector<Lapse>& lapses) const override {
-    if (instr.is_debug || (instr.in_bundle && instr.opcode == "BUNDLE")) return;
+    if (instr.is_debug || (instr.in_bundle && instr.is(Common::kBundle))) return;
     if (is_relative_to_pc(function_, instr) && !follows_start_of_address(instr))
       lapses.push_back({.pending = {kSplitPcAddress}});
-    TimingStep step(cpu_, instr, pending, lapses);
+    TimingStep step{cpu_, instr, pending, lapses};
     step_hazards(step, states_of(instr));
-    if (!step.is("meta")) step_waits(step);
+    if (!step.is(TimingClass::kMeta)) step_waits(step);
   }
 
  private:
   bool follows_start_of_address(const Instr& instr) const {
     const Instr* before = instr.previous;
-    while (before != nullptr && trait(*before, "timing_class") == "meta") before = before->previous;
+    while (before != nullptr && traits_of(*before).timing_class == TimingClass::kMeta)
+      before = before->previous;
     return before != nullptr &&
-           (trait(*before, "timing_class") == "get_pc" || is_relative_to_pc(function_, *before));
+           (traits_of(*before).timing_class == TimingClass::kGetPc || is_relative_to_pc(function_, *before));
   }
 
   const Function& function_;
@@ -131,47 +132,11 @@ class Model final : public TimingModel {
 
 }  // namespace
 
-TimingCpu::TimingCpu(const Function& function) : description(function.description()) {
-  const Subtarget& cpus = function.subtarget();
-  oldest = static_cast<int>(least_of(cpus, "generation"));
-  newest = static_cast<int>(greatest_of(cpus, "generation"));
-  may_replay = cpus.may_have_feature("xnack");
-  has_store_counter = cpus.has_feature("vscnt");
-  waits_before_barrier =
-      !cpus.has_feature("back-off-barrier") && !cpus.has_feature("auto-waitcnt-before-barrier");
-  has_permlane_hazard = cpus.may_have_feature("vcmpx-permlane-hazard");
-  has_vector_memory_hazard = cpus.may_have_feature("vmem-to-scalar-write-hazard");
-  has_scalar_memory_hazard = cpus.may_have_feature("smem-to-vector-write-hazard");
-  has_exec_hazard = cpus.may_have_feature("vcmpx-exec-war-hazard");
-  has_branch_hazard = cpus.may_have_feature("lds-branch-vmem-war-hazard");
-  has_long_image_hazard = cpus.may_have_feature("nsa-to-vmem-bug");
-  const auto named = [&](std::string_view name) { return description.find_register(name).value_or(0); };
-  exec = named("exec");
-  vcc = named("vcc");
-  vcc_lo = named("vcc_lo");
-  vcc_hi = named("vcc_hi");
-  m0 = named("m0");
-  vccz = named("src_vccz");
-  execz = named("src_execz");
-  lds_direct = named("lds_direct");
-}
-
-TimingStep::TimingStep(const TimingCpu& cpu, const Instr& instr, PendingList& pending,
-                       std::vector<Lapse>& lapses)
-    : cpu(cpu),
-      instr(instr),
-      pending(pending),
-      lapses(lapses),
-      is_unknown(is_unknown_instr(instr)),
-      class_(trait(instr, "timing_class")),
-      unit_(trait(instr, "unit")),
-      encoding_(trait(instr, "encoding")) {}
-
-const Operand* TimingStep::operand(std::string_view name) const {
+const Operand* TimingStep::operand(Name name) const {
   return instr.info == nullptr ? nullptr : operand_named(instr, name);
 }
 
-int64_t TimingStep::number(std::string_view name) const {
+int64_t TimingStep::number(Name name) const {
   const Operand* found = operand(name);
   return found == nullptr ? 0 : found->value;
 }
@@ -219,12 +184,8 @@ void TimingStep::close(PendingKind kind) {
   std::erase_if(pending, [&](const Pending& each) { return each.kind == kind; });
 }
 
-bool is_unknown_instr(const Instr& instr) {
-  return instr.info == nullptr ? !instr.is_debug : instr.opcode.starts_with("INLINEASM");
-}
-
 bool is_relative_to_pc(const Function& function, const Instr& instr) {
-  return (instr.opcode == "S_ADD_U32" || instr.opcode == "S_ADDC_U32") &&
+  return traits_by_name(instr).purpose == Purpose::kMayAddToPc &&
          std::ranges::any_of(instr.operands, [&](const Operand& operand) {
            return operand.is_symbol() &&
                   function.text(operand.target_flags).find("rel32") != std::string::npos;

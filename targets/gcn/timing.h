@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include "engine/mir/function.h"
 #include "engine/mir/timing_model.h"
+#include "targets/gcn/attributes.h"
 
 // The parts of GCN's timing model. Its facts are those of LLVM's SIInsertWaitcnts and GCNHazardRecognizer.
 // What only the ISA manuals ask for is doubtful, since llc's code does without it.
@@ -73,33 +73,52 @@ inline constexpr PendingKind kFirstHazard = kVgprWrite;
 
 // What the model asks of the CPU. If none is named, what any of them needs.
 struct TimingCpu {
-  explicit TimingCpu(const Function& function);
-  bool is_among(int first, int last) const { return oldest <= last && newest >= first; }
+  PhysRegId named(Name name) const { return description.find_register(name).value_or(0); }
 
-  const Description& description;
-  int oldest, newest;  // generations
-  bool may_replay, has_store_counter, waits_before_barrier;
-  bool has_permlane_hazard, has_vector_memory_hazard, has_scalar_memory_hazard, has_exec_hazard;
-  bool has_branch_hazard, has_long_image_hazard;
-  PhysRegId exec, vcc, vcc_lo, vcc_hi, m0, vccz, execz, lds_direct;
+  const Subtarget& cpus;
+  const Description& description = cpus.description();
+  bool may_replay = cpus.may_have_feature("xnack");
+  bool has_store_counter = cpus.has_feature("vscnt");
+  bool waits_before_barrier =
+      !cpus.has_feature("back-off-barrier") && !cpus.has_feature("auto-waitcnt-before-barrier");
+  bool has_permlane_hazard = cpus.may_have_feature("vcmpx-permlane-hazard");
+  bool has_vector_memory_hazard = cpus.may_have_feature("vmem-to-scalar-write-hazard");
+  bool has_scalar_memory_hazard = cpus.may_have_feature("smem-to-vector-write-hazard");
+  bool has_exec_hazard = cpus.may_have_feature("vcmpx-exec-war-hazard");
+  bool has_branch_hazard = cpus.may_have_feature("lds-branch-vmem-war-hazard");
+  bool has_long_image_hazard = cpus.may_have_feature("nsa-to-vmem-bug");
+  // Of the attributes in timing.target, those that every instruction asks for.
+  bool has_register_hazards = cpus.may_have("has_register_hazards");
+  bool has_dpp_hazard = cpus.may_have("has_dpp_hazard");
+  bool has_smem_read_hazard = cpus.may_have("has_smem_read_hazard");
+  bool has_stale_vccz = cpus.may_have("has_stale_vccz");
+  bool loads_spoil_vccz = cpus.may_have("loads_spoil_vccz");
+  PhysRegId exec = named("exec"), vcc = named("vcc"), vcc_lo = named("vcc_lo"), vcc_hi = named("vcc_hi"),
+            m0 = named("m0");
+  PhysRegId vccz = named("src_vccz"), execz = named("src_execz"), lds_direct = named("lds_direct");
 };
 
-// One instruction on its way through the model.
-class TimingStep {
- public:
-  TimingStep(const TimingCpu& cpu, const Instr& instr, PendingList& pending, std::vector<Lapse>& lapses);
+inline bool is_unknown_instr(const Instr& instr) {
+  return instr.info == nullptr ? !instr.is_debug : instr.is(Common::kInlineAsm);
+}
 
-  // Of the description's attributes.
-  bool is(std::string_view timing_class) const { return class_ == timing_class; }
-  bool is_of(std::string_view unit) const { return unit_ == unit; }
-  bool is_encoded(std::string_view encoding) const { return encoding_ == encoding; }
-  bool is_buffer() const { return is_encoded("mubuf") || is_encoded("mtbuf"); }
-  bool is_wait() const { return class_.starts_with("wait") && !is("wait_dependence"); }
-  bool uses_gds() const { return is("always_gds") || (is_of("lds") && number("gds") != 0); }
+inline bool is_counter_wait(TimingClass of) {
+  using enum TimingClass;
+  return of == kWait || of == kWaitVector || of == kWaitShared || of == kWaitExport || of == kWaitStore;
+}
+
+// One instruction on its way through the model.
+struct TimingStep {
+  bool is(TimingClass timing_class) const { return traits.timing_class == timing_class; }
+  bool is(Unit unit) const { return traits.unit == unit; }
+  bool is(Encoding encoding) const { return traits.encoding == encoding; }
+  bool is_buffer() const { return is(Encoding::kMubuf) || is(Encoding::kMtbuf); }
+  bool is_wait() const { return is_counter_wait(traits.timing_class); }
+  bool uses_gds() const { return is(TimingClass::kAlwaysGds) || (is(Unit::kLds) && number("gds") != 0); }
 
   // Null or 0 if it has none of that name.
-  const Operand* operand(std::string_view name) const;
-  int64_t number(std::string_view name) const;
+  const Operand* operand(Name name) const;
+  int64_t number(Name name) const;
   int64_t last_number() const {
     return instr.explicit_count == 0 ? 0 : instr.explicit_operands().back().value;
   }
@@ -118,13 +137,10 @@ class TimingStep {
   const Instr& instr;
   PendingList& pending;
   std::vector<Lapse>& lapses;
-  const bool is_unknown;
-
- private:
-  std::string_view class_, unit_, encoding_;
+  const bool is_unknown = is_unknown_instr(instr);
+  const Traits& traits = traits_of(instr);
 };
 
-bool is_unknown_instr(const Instr& instr);
 // Whether it waits until nothing is in flight on the counter of that kind.
 bool drains(const TimingStep& step, PendingKind kind);
 void step_waits(TimingStep& step);

@@ -17,7 +17,7 @@ struct Distance {
   bool is_doubtful = false;
 };
 
-bool is_valu(const TimingStep& step) { return step.is_of("valu") || step.is("load_to_lds"); }
+bool is_valu(const TimingStep& step) { return step.is(Unit::kValu) || step.is(TimingClass::kLoadToLds); }
 PhysRegId state_id(const TimingStep& step) { return step.number("simm16") & kStateIdMask; }
 
 const Operand* first_scalar_result(const TimingStep& step) {
@@ -35,37 +35,41 @@ bool has_result_in(const TimingStep& step, PhysRegId reg) {
 Distance after_vector_write(const TimingStep& step, PhysRegId reg) {
   const TimingCpu& cpu = step.cpu;
   const auto is_it = [&](PhysRegId other) { return cpu.description.overlap(reg, other); };
-  if (step.is_of("vmem") && step.reads(reg)) return {5, !cpu.is_among(8, 9)};
-  if (step.is_encoded("dpp") && is_it(cpu.exec)) return {5};
+  if (step.is(Unit::kVmem) && step.reads(reg)) return {5, !cpu.cpus.may_have("has_vmem_read_hazard")};
+  if (step.is(Encoding::kDpp) && is_it(cpu.exec)) return {5};
   if ((is_it(cpu.vcc) && step.reads(cpu.vccz)) || (is_it(cpu.exec) && step.reads(cpu.execz)))
     return {5, true};
-  if (step.is("div_fmas") && is_it(cpu.vcc)) return {4};
-  if (step.is("lane_select") && step.overlaps(*step.operand("src1"), reg)) return {4};
-  return {step.is_of("smem") && cpu.is_among(6, 6) && step.reads(reg) ? 4 : 0};
+  if (step.is(TimingClass::kDivFmas) && is_it(cpu.vcc)) return {4};
+  if (step.is(TimingClass::kLaneSelect) && step.overlaps(*step.operand("src1"), reg)) return {4};
+  return {step.is(Unit::kSmem) && cpu.has_smem_read_hazard && step.reads(reg) ? 4 : 0};
 }
 
 Distance after_scalar_write(const TimingStep& step, PhysRegId reg) {
   const TimingCpu& cpu = step.cpu;
-  if (step.is_of("smem"))
-    return {cpu.is_among(6, 6) && step.instr.opcode.starts_with("S_BUFFER") && step.reads(reg) ? 4 : 0};
+  if (step.is(Unit::kSmem))
+    return {cpu.has_smem_read_hazard && step.traits.has_descriptor && step.reads(reg) ? 4 : 0};
   if (reg != cpu.m0) return {};
-  if (step.is("message") || step.is("trace") || step.uses_gds()) return {1, !cpu.is_among(8, 9)};
-  const bool is_relative = step.is("m0_relative") || step.is_encoded("vintrp") || step.is("load_to_lds") ||
-                           step.reads(cpu.lds_direct);
-  return {is_relative ? 1 : 0, !cpu.is_among(9, 9)};
+  if (step.is(TimingClass::kMessage) || step.is(TimingClass::kTrace) || step.uses_gds())
+    return {1, !cpu.cpus.may_have("has_m0_message_hazard")};
+  const bool is_relative = step.is(TimingClass::kM0Relative) || step.is(Encoding::kVintrp) ||
+                           step.is(TimingClass::kLoadToLds) || step.reads(cpu.lds_direct);
+  return {is_relative ? 1 : 0, !cpu.cpus.may_have("has_m0_relative_hazard")};
 }
 
 Distance after_state_write(const TimingStep& step, PhysRegId id) {
   const TimingCpu& cpu = step.cpu;
-  if (step.is("leave_trap")) return {id == kTrapStatus ? 1 : 0, !cpu.is_among(8, 9)};
-  if ((!step.is("get_state") && !step.is("set_state")) || state_id(step) != id) return {};
-  return {step.is("set_state") && cpu.newest <= 7 ? 1 : 2, !cpu.is_among(6, 9)};
+  if (step.is(TimingClass::kLeaveTrap))
+    return {id == kTrapStatus ? 1 : 0, !cpu.cpus.may_have("has_rfe_hazard")};
+  if ((!step.is(TimingClass::kGetState) && !step.is(TimingClass::kSetState)) || state_id(step) != id)
+    return {};
+  return {step.is(TimingClass::kSetState) ? static_cast<int>(greatest_of(cpu.cpus, "setreg_states")) : 2,
+          !cpu.has_register_hazards};
 }
 
 Distance distance_from(const TimingStep& step, const Pending& cause) {
   constexpr int64_t kOffsetBits = 6;
   switch (cause.kind) {
-    case kVgprWrite: return {step.is_encoded("dpp") && step.reads(cause.reg) ? 2 : 0};
+    case kVgprWrite: return {step.is(Encoding::kDpp) && step.reads(cause.reg) ? 2 : 0};
     case kVectorWriteOfScalar: return after_vector_write(step, cause.reg);
     case kScalarWrite: return after_scalar_write(step, cause.reg);
     case kStoreData:
@@ -74,7 +78,7 @@ Distance distance_from(const TimingStep& step, const Pending& cause) {
                   : 0};
     case kStateWrite: return after_state_write(step, cause.reg);
     case kLongImage: return {step.is_buffer() && (step.number("offset") & kOffsetBits) != 0 ? 1 : 0};
-    case kFloatAtomic: return {step.is("denorm_mode") ? 3 : 0};
+    case kFloatAtomic: return {step.is(TimingClass::kDenormMode) ? 3 : 0};
     default: return {};
   }
 }
@@ -92,22 +96,23 @@ int longest_distance_from(uint8_t kind) {
 
 void open_distances(TimingStep& step) {
   const TimingCpu& cpu = step.cpu;
-  if (step.is("set_state")) step.open(kStateWrite, state_id(step));
-  if (step.is("float_atomic") && cpu.is_among(10, 10)) step.open(kFloatAtomic);
+  if (step.is(TimingClass::kSetState)) step.open(kStateWrite, state_id(step));
+  if (step.is(TimingClass::kFloatAtomic) && cpu.cpus.may_have("has_denorm_mode_hazard"))
+    step.open(kFloatAtomic);
   // From six addresses on it takes 16 bytes.
-  if (cpu.has_long_image_hazard && step.is_encoded("mimg") && step.operand("vaddr5") != nullptr)
+  if (cpu.has_long_image_hazard && step.is(Encoding::kMimg) && step.operand("vaddr5") != nullptr)
     step.open(kLongImage);
-  // gfx10 checks the dependences between registers itself.
-  if (!cpu.is_among(6, 9)) return;
+  if (!cpu.has_register_hazards) return;
   for (const Operand& result : step.instr.operands) {
     if (!result.is_def()) continue;
-    if (step.is_vector(result) && cpu.is_among(8, 9)) step.open(kVgprWrite, result.reg.id);
+    if (step.is_vector(result) && cpu.has_dpp_hazard) step.open(kVgprWrite, result.reg.id);
     if (!step.is_scalar(result)) continue;
     if (is_valu(step)) step.open(kVectorWriteOfScalar, result.reg.id);
-    if (step.is_of("salu") && (result.reg.id == cpu.m0 || cpu.is_among(6, 6)))
+    if (step.is(Unit::kSalu) && (result.reg.id == cpu.m0 || cpu.has_smem_read_hazard))
       step.open(kScalarWrite, result.reg.id);
   }
-  if (!step.is_of("vmem") || !step.instr.is(kMayStore) || step.is_encoded("mimg") || !cpu.is_among(7, 9))
+  if (!step.is(Unit::kVmem) || !step.instr.is(kMayStore) || step.is(Encoding::kMimg) ||
+      !cpu.cpus.may_have("has_store_data_hazard"))
     return;
   const Operand* data = step.operand("vdata");
   const Operand* offset = step.operand("soffset");
@@ -176,18 +181,18 @@ void step_clause(TimingStep& step, bool is_member, PendingKind read, PendingKind
   }
 }
 
-// Before gfx10 a write of half of $vcc does not set VCCZ, and before gfx8 a scalar load may set it back.
+// A write of half of $vcc does not set VCCZ, and a scalar load may set it back.
 void step_vccz(TimingStep& step) {
   const TimingCpu& cpu = step.cpu;
-  const bool loads_spoil = cpu.is_among(6, 7);
   const auto names = [&](PhysRegId reg, uint16_t flags) {
     return std::ranges::any_of(step.instr.operands, [&](const Operand& operand) {
       return operand.reg.id == reg && (operand.flags & (Operand::kDef | Operand::kUndef)) == flags;
     });
   };
-  if (step.is("vccz_branch") && names(cpu.vcc, 0)) {
+  if (step.is(TimingClass::kVcczBranch) && names(cpu.vcc, 0)) {
     const auto load = std::ranges::find(step.pending, kScalarAccess, &Pending::kind);
-    if (loads_spoil && load != step.pending.end()) step.lapses.push_back({.pending = *load, .cure = "wait"});
+    if (cpu.loads_spoil_vccz && load != step.pending.end())
+      step.lapses.push_back({.pending = *load, .cure = "wait"});
     report(step, kStaleVccz, "vcc_write");
     report(step, kUnsureVccz, "vcc_write");
   }
@@ -197,7 +202,7 @@ void step_vccz(TimingStep& step) {
     step.close(kUnsureVccz);
   }
   if (names(cpu.vcc_lo, Operand::kDef) || names(cpu.vcc_hi, Operand::kDef) ||
-      (loads_spoil && (step.is_of("smem") || (writes_whole && step.has(kScalarAccess)))))
+      (cpu.loads_spoil_vccz && (step.is(Unit::kSmem) || (writes_whole && step.has(kScalarAccess)))))
     step.open(kStaleVccz);
 }
 
@@ -208,31 +213,33 @@ void open_scalar_reads(TimingStep& step, PendingKind kind) {
 }
 
 bool clears_dependence(const TimingStep& step, int64_t field) {
-  return step.is("wait_dependence") && (step.last_number() & field) == 0;
+  return step.is(TimingClass::kWaitDependence) && (step.last_number() & field) == 0;
 }
 
 void step_permlane(TimingStep& step) {
-  if (step.is("permlane")) report(step, kCompareToExec, "vector_move");
-  if (!is_valu(step) || step.is("vector_nop")) return;
+  if (step.is(TimingClass::kPermlane)) report(step, kCompareToExec, "vector_move");
+  if (!is_valu(step) || step.is(TimingClass::kVectorNop)) return;
   step.close(kCompareToExec);
   if (step.writes(step.cpu.exec)) step.open(kCompareToExec);
 }
 
 void step_vector_memory_reads(TimingStep& step) {
-  if (step.is_of("salu") || step.is_of("smem"))
+  if (step.is(Unit::kSalu) || step.is(Unit::kSmem))
     report(step, kVectorMemoryRead, "source_wait", [&](PhysRegId reg) { return has_result_in(step, reg); });
-  if (is_valu(step) || (step.is("wait") && step.last_number() == 0) || clears_dependence(step, kSourcesField))
+  if (is_valu(step) || (step.is(TimingClass::kWait) && step.last_number() == 0) ||
+      clears_dependence(step, kSourcesField))
     step.close(kVectorMemoryRead);
-  if (step.is_of("vmem") || step.is_of("lds")) open_scalar_reads(step, kVectorMemoryRead);
+  if (step.is(Unit::kVmem) || step.is(Unit::kLds)) open_scalar_reads(step, kVectorMemoryRead);
 }
 
 void step_scalar_memory_reads(TimingStep& step) {
   if (const Operand* result = is_valu(step) ? first_scalar_result(step) : nullptr)
     report(step, kScalarMemoryRead, "scalar_move",
            [&](PhysRegId reg) { return step.overlaps(*result, reg); });
-  const bool does_scalar_work = step.is_of("salu") && !step.is_encoded("sopp") && !step.is("no_scalar_work");
+  const bool does_scalar_work =
+      step.is(Unit::kSalu) && !step.is(Encoding::kSopp) && !step.is(TimingClass::kNoScalarWork);
   if (step.is_wait() ? drains(step, kScalarAccess) : does_scalar_work) step.close(kScalarMemoryRead);
-  if (step.is_of("smem")) open_scalar_reads(step, kScalarMemoryRead);
+  if (step.is(Unit::kSmem)) open_scalar_reads(step, kScalarMemoryRead);
 }
 
 void step_exec_reads(TimingStep& step) {
@@ -248,8 +255,8 @@ void step_exec_reads(TimingStep& step) {
 
 // LDS and vector memory may pass each other across a branch.
 void step_branches(TimingStep& step) {
-  const bool is_lds = step.is_of("lds");
-  const bool is_access = is_lds || step.is_of("vmem");
+  const bool is_lds = step.is(Unit::kLds);
+  const bool is_access = is_lds || step.is(Unit::kVmem);
   if (is_access) report(step, is_lds ? kVectorAndBranch : kLdsAndBranch, "store_wait");
   if (is_access || drains(step, kVectorStore)) {
     for (const PendingKind kind : {kLdsBeforeBranch, kVectorBeforeBranch, kLdsAndBranch, kVectorAndBranch})
@@ -266,12 +273,13 @@ void step_branches(TimingStep& step) {
 void step_hazards(TimingStep& step, int states) {
   const TimingCpu& cpu = step.cpu;
   step_distances(step, states);
-  if (step.is("meta")) return;
+  if (step.is(TimingClass::kMeta)) return;
   if (cpu.may_replay) {
-    step_clause(step, step.is_of("smem"), kScalarClauseRead, kScalarClauseWrite);
-    step_clause(step, step.is_of("vmem") && cpu.is_among(8, 9), kVectorClauseRead, kVectorClauseWrite);
+    step_clause(step, step.is(Unit::kSmem), kScalarClauseRead, kScalarClauseWrite);
+    step_clause(step, step.is(Unit::kVmem) && cpu.cpus.may_have("has_vector_clause_hazard"),
+                kVectorClauseRead, kVectorClauseWrite);
   }
-  if (cpu.is_among(6, 9)) step_vccz(step);
+  if (cpu.has_stale_vccz) step_vccz(step);
   if (cpu.has_permlane_hazard) step_permlane(step);
   if (cpu.has_vector_memory_hazard) step_vector_memory_reads(step);
   if (cpu.has_scalar_memory_hazard) step_scalar_memory_reads(step);

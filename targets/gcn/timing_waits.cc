@@ -39,20 +39,20 @@ Limits limits_of(const TimingStep& step) {
   const int value = static_cast<int>(step.last_number() & 0xffff);
   const auto field = [](int count, int most) { return count >= most ? -1 : count; };
   Limits limits{-1, -1, -1, -1};
-  if (step.is("wait")) {
-    const bool is_wide = step.cpu.newest >= 9;
-    const int most_shared = step.cpu.newest >= 10 ? 63 : 15;
-    return {field((value & 15) | (is_wide ? value >> 14 << 4 : 0), is_wide ? 63 : 15),
+  if (step.is(TimingClass::kWait)) {
+    const int most_vector = static_cast<int>(greatest_of(step.cpu.cpus, "vmcnt_max"));
+    const int most_shared = static_cast<int>(greatest_of(step.cpu.cpus, "lgkmcnt_max"));
+    return {field(((value & 15) | value >> 14 << 4) & most_vector, most_vector),
             field(value >> 8 & most_shared, most_shared), field(value >> 4 & 7, kMostExports), -1};
   }
   // The others add a register to their number.
   const Operand& added = step.instr.operands[0];
   if (!step.is_scalar(added) || step.cpu.description.registers[added.reg.id].name != "sgpr_null")
     return limits;
-  limits[step.is("wait_vector")   ? kVmCount
-         : step.is("wait_shared") ? kLgkmCount
-         : step.is("wait_export") ? kExpCount
-                                  : kVsCount] = value;
+  limits[step.is(TimingClass::kWaitVector)   ? kVmCount
+         : step.is(TimingClass::kWaitShared) ? kLgkmCount
+         : step.is(TimingClass::kWaitExport) ? kExpCount
+                                             : kVsCount] = value;
   return limits;
 }
 
@@ -91,9 +91,9 @@ void take_wait(TimingStep& step) {
 
 // The kind of result that it writes in order with earlier ones of that kind.
 std::optional<PendingKind> ordered_result(const TimingStep& step) {
-  if (!step.is_of("vmem") || step.is_encoded("flat")) return std::nullopt;
-  if (step.is("ray")) return kRayResult;
-  return step.is("sample") || step.operand("ssamp") != nullptr ? kSampleResult : kLoadResult;
+  if (!step.is(Unit::kVmem) || step.is(Encoding::kFlat)) return std::nullopt;
+  if (step.is(TimingClass::kRay)) return kRayResult;
+  return step.is(TimingClass::kSample) || step.operand("ssamp") != nullptr ? kSampleResult : kLoadResult;
 }
 
 bool depends_on_register(const TimingStep& step, const Pending& pending) {
@@ -127,11 +127,12 @@ bool may_access(const Instr& instr, bool is_lds) {
 bool waits_for_access(const TimingStep& step, uint8_t kind) {
   constexpr int64_t kMessageMask = 15, kGeometryDone = 3;
   const Counter counter = counter_of(kind);
-  if (step.is("barrier")) return step.cpu.waits_before_barrier;
-  if (step.instr.is(kReturn)) return !step.instr.is(kCall) && !step.is("end") && counter != kVsCount;
+  if (step.is(TimingClass::kBarrier)) return step.cpu.waits_before_barrier;
+  if (step.instr.is(kReturn))
+    return !step.instr.is(kCall) && !step.is(TimingClass::kEnd) && counter != kVsCount;
   if (counter == kVmCount)
-    return step.is("invalidate") ||
-           (step.is("message") && (step.last_number() & kMessageMask) == kGeometryDone);
+    return step.is(TimingClass::kInvalidate) ||
+           (step.is(TimingClass::kMessage) && (step.last_number() & kMessageMask) == kGeometryDone);
   // These read the lane mask late.
   return counter == kExpCount && kind != kStoreLock && step.writes(step.cpu.exec);
 }
@@ -139,9 +140,9 @@ bool waits_for_access(const TimingStep& step, uint8_t kind) {
 bool must_wait_for(const TimingStep& step, const Pending& pending) {
   if (is_access(pending.kind)) return waits_for_access(step, pending.kind);
   if (is_result(pending.kind) || pending.kind == kLockedSource) return depends_on_register(step, pending);
-  if (pending.kind == kMutableScalarLoad) return step.instr.is(kMayStore) && !step.is_of("lds");
+  if (pending.kind == kMutableScalarLoad) return step.instr.is(kMayStore) && !step.is(Unit::kLds);
   if (pending.kind == kLoadToLds)
-    return (step.is_of("lds") || step.is_encoded("flat")) && may_access(step.instr, true);
+    return (step.is(Unit::kLds) || step.is(Encoding::kFlat)) && may_access(step.instr, true);
   return pending.kind == kCallerAccess || pending.kind == kAlwaysGds;
 }
 
@@ -196,11 +197,11 @@ void lock_sources(TimingStep& step, PendingKind access) {
 
 void start_vector_access(TimingStep& step) {
   const Instr& instr = step.instr;
-  const bool is_flat = step.is_encoded("flat");
+  const bool is_flat = step.is(Encoding::kFlat);
   const bool reaches_lds = is_flat && may_access(instr, true);
   const bool reaches_memory = !is_flat || may_access(instr, false);
-  const bool is_unordered = reaches_lds && reaches_memory && step.cpu.is_among(7, 9);
-  const bool stores = instr.is(kMayStore) && !step.is("load_to_lds");
+  const bool is_unordered = reaches_lds && reaches_memory && step.cpu.cpus.may_have("has_unordered_flat");
+  const bool stores = instr.is(kMayStore) && !step.is(TimingClass::kLoadToLds);
   if (reaches_memory && stores && instr.results == 0 && step.cpu.has_store_counter) {
     count(step, kVectorStore);
   } else if (reaches_memory) {
@@ -211,11 +212,11 @@ void start_vector_access(TimingStep& step) {
     count(step, is_unordered ? kFlatLdsAccess : kLdsAccess);
     open_results(step, kSharedResult);
   }
-  if (step.is("load_to_lds")) {
+  if (step.is(TimingClass::kLoadToLds)) {
     step.open(kLoadToLds);
     open_uncounted(step, kUncountedVector);
   }
-  if (stores && !is_flat && step.cpu.is_among(6, 6)) lock_sources(step, kStoreLock);
+  if (stores && !is_flat && step.cpu.cpus.may_have("stores_lock_data")) lock_sources(step, kStoreLock);
 }
 
 PendingKind export_kind(int64_t target) {
@@ -236,21 +237,21 @@ void start_accesses(TimingStep& step) {
     // A callee waits before it returns, but not for stores that are counted apart.
     std::erase_if(step.pending, [](const Pending& each) { return each.kind < kFirstHazard; });
     if (step.cpu.has_store_counter) step.open(kVectorStore);
-  } else if (step.is_of("vmem") && !step.is("invalidate")) {
+  } else if (step.is(Unit::kVmem) && !step.is(TimingClass::kInvalidate)) {
     start_vector_access(step);
-  } else if (step.is_of("lds")) {
+  } else if (step.is(Unit::kLds)) {
     count(step, step.uses_gds() ? kGdsAccess : kLdsAccess);
     open_results(step, kSharedResult);
     if (step.uses_gds()) lock_sources(step, kGdsLock);
-    if (step.is("always_gds")) step.open(kAlwaysGds);
-  } else if (step.is_of("smem")) {
+    if (step.is(TimingClass::kAlwaysGds)) step.open(kAlwaysGds);
+  } else if (step.is(Unit::kSmem)) {
     count(step, kScalarAccess);
     open_results(step, kSharedResult);
     if (step.instr.results != 0 && std::ranges::any_of(step.instr.memory, is_mutable))
       step.open(kMutableScalarLoad);
-  } else if (step.is_of("export")) {
+  } else if (step.is(Unit::kExport)) {
     lock_sources(step, export_kind(step.number("tgt")));
-  } else if (step.is("message")) {
+  } else if (step.is(TimingClass::kMessage)) {
     count(step, kMessage);
   }
 }

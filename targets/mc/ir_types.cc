@@ -9,6 +9,9 @@
 
 #include "engine/base/diagnostic.h"
 #include "engine/base/text.h"
+#include "engine/mir/target_hooks.h"
+#include "targets/gcn/gcn.h"
+#include "targets/r600/r600.h"
 
 namespace remir::mc {
 namespace {
@@ -18,20 +21,6 @@ constexpr uint64_t kMostBytes = uint64_t{1} << 40;
 constexpr uint64_t kWidestInteger = 1U << 16;
 constexpr uint64_t kStructPreference = 8;
 constexpr uint64_t kMostIntegerAlignment = 8;
-
-// From the data layout of `amdgcn`.
-uint64_t gcn_pointer_bits(uint64_t address_space) {
-  switch (address_space) {
-    case 2:
-    case 3:
-    case 5:
-    case 6: return 32;
-    case 7: return 160;
-    case 8: return 128;
-    case 9: return 192;
-    default: return 64;
-  }
-}
 
 // Such a type is aligned to its size, rounded up to a power of two.
 IrType aligned_by_size(IrType type, uint64_t most_alignment = kMostBytes) {
@@ -98,8 +87,9 @@ const IrType& IrTypes::read_scalar(IrCursor& cursor) {
   if (word == "float") type = aligned_by_size({IrType::kFloat, 32});
   if (word == "double") type = aligned_by_size({IrType::kDouble, 64});
   if (word == "ptr") {
+    const Target& target = is_r600_ ? r600::target() : gcn::target();
     type = aligned_by_size({.kind = IrType::kPointer,
-                            .bits = is_r600_ ? 32 : gcn_pointer_bits(address_space),
+                            .bits = target.hooks.pointer_bits({.target = &target}, address_space),
                             .address_space = address_space});
   }
   if (!type) fail(word, fmt::format("the type '{}' has no layout here", word));

@@ -40,7 +40,8 @@ bool next_group_depends_on(const Instr& instr) {
 
 class Hooks final : public TargetHooks {
  public:
-  std::optional<Illegal> check_legal(const Function& /*function*/, const Instr& instr) const override {
+  std::optional<Illegal> check_legal(const Function& /*function*/, const Instr& instr,
+                                     Asker /*asker*/) const override {
     if (layout_of(instr).sources.empty()) return std::nullopt;
     const Reg result = instr.results > 0 ? instr.operands[0].reg : Reg{};
     if (result.is_physical() && description().registers[result.id].is_constant) {
@@ -71,12 +72,6 @@ class Hooks final : public TargetHooks {
     return is_kept({reg}) ||
            std::ranges::any_of(description().registers[reg].parts,
                                [&](const SubRegister& part) { return is_kept({part.reg}); });
-  }
-
-  // A predicate is no general register. A clause that is too long is refused when it is encoded.
-  bool is_tolerated(const Instr& instr, const Illegal& illegal) const override {
-    return illegal.label == "class" ? illegal.operand == 0 && instr.opcode.starts_with("PRED_SET")
-                                    : illegal.label == "range" && instr.opcode.starts_with("CF_ALU");
   }
 
   bool is_scratch(const Function& /*function*/, PhysRegId /*reg*/) const override { return true; }

@@ -41,7 +41,8 @@ bool may_have_frame_pointer(const Function& function) {
 
 class Hooks final : public TargetHooks {
  public:
-  std::optional<Illegal> check_legal(const Function& function, const Instr& instr) const override {
+  std::optional<Illegal> check_legal(const Function& function, const Instr& instr,
+                                     Asker /*asker*/) const override {
     const int displacement = instr.info != nullptr ? instr.info->operand_index("disp") : -1;
     if (displacement < 0) return std::nullopt;
     // The tables bound a number, but not the offset of a symbol.

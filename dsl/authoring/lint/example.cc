@@ -308,8 +308,7 @@ class ExampleBuilder {
 
   Instr& add_wished(const OpcodeInfo& opcode, const std::vector<Wish>& wishes, Reg result, int result_index,
                     uint32_t flags) {
-    static const OperandInfo kUnnamed{
-        .kind = OperandKind::kAny, .classes = {kNoClass, kNoClass}, .owner = -1, .type_index = -1};
+    static const OperandInfo kUnnamed{{.kind = OperandKind::kAny}};
     std::vector<Operand> operands;
     for (const Wish& wish : wishes) {
       const size_t index = operands.size();

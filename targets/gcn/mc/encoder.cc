@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 #include <map>
-#include <memory>
 #include <utility>
 #include <vector>
 
+#include "targets/gcn/attributes.h"
 #include "targets/gcn/gcn.h"
-#include "targets/gcn/mc/cpu.h"
 #include "targets/gcn/mc/lowering.h"
 #include "targets/mc/code_writer.h"
 
@@ -49,26 +49,26 @@ uint64_t alignment_of(const Function& function) {
 // What the features ask of `xnack` or `sramecc`, numbered as in the flags of an amdhsa object.
 enum Setting : uint8_t { kUnsupported, kAny, kOff, kOn };
 
-Setting setting_of(std::string_view feature, std::string_view features, const Cpu& cpu) {
-  if (!mc::has_feature(cpu.subtarget, fmt::format("{}-support", feature))) return kUnsupported;
+Setting setting_of(std::string_view feature, std::string_view features, const llvm::MCSubtargetInfo& cpu) {
+  if (!mc::has_feature(cpu, fmt::format("{}-support", feature))) return kUnsupported;
   const size_t at = features.rfind(feature);
   if (at == std::string_view::npos || at == 0) return kAny;
   return features[at - 1] == '+' ? kOn : kOff;
 }
 
-mc::ElfHeader elf_header(const Module& module, const Cpu& cpu, std::string_view features) {
+mc::ElfHeader elf_header(const Module& module, const llvm::MCSubtargetInfo& cpu, std::string_view features) {
   namespace elf = llvm::ELF;
   const Setting xnack = setting_of("xnack", features, cpu);
   const Setting sramecc = setting_of("sramecc", features, cpu);
-  mc::ElfHeader header{.flags = mc::elf_processor(cpu.name)};
-  if (cpu.machine.triple().getOS() != llvm::Triple::AMDHSA) {
+  mc::ElfHeader header{.flags = mc::elf_processor(cpu.getCPU())};
+  if (cpu.getTargetTriple().getOS() != llvm::Triple::AMDHSA) {
     if (xnack == kAny || xnack == kOn) header.flags |= elf::EF_AMDGPU_FEATURE_XNACK_V3;
     if (sramecc == kAny || sramecc == kOn) header.flags |= elf::EF_AMDGPU_FEATURE_SRAMECC_V3;
     return header;
   }
   header.flags |= (uint32_t{xnack} * elf::EF_AMDGPU_FEATURE_XNACK_ANY_V4) |
                   (uint32_t{sramecc} * elf::EF_AMDGPU_FEATURE_SRAMECC_ANY_V4);
-  if (cpu.name.ends_with("-generic")) header.flags |= 1U << elf::EF_AMDGPU_GENERIC_VERSION_OFFSET;
+  if (cpu.getCPU().ends_with("-generic")) header.flags |= 1U << elf::EF_AMDGPU_GENERIC_VERSION_OFFSET;
   constexpr std::string_view kVersionFlag = "!\"amdhsa_code_object_version\", i32 ";
   const size_t at = module.ir().rfind(kVersionFlag);
   const uint64_t version =
@@ -106,13 +106,14 @@ class Program {
   void add(const Function& function) {
     if (function.field("failedISel") == "true")
       throw InputError(function.file(), function.name(), "cannot encode a function whose selection failed");
-    Backend& backend = backend_for(function.subtarget(), function.name());
-    writer_.begin_function(function, backend.cpu.subtarget, alignment_of(function));
+    const llvm::MCSubtargetInfo& cpu = mc_subtarget_of(function.subtarget(), function.name());
+    Lowering& lowering = lowerings_.try_emplace(&cpu, machine_, cpu, writer_).first->second;
+    writer_.begin_function(function, cpu, alignment_of(function));
     try {
       for (const Block* block : function.blocks()) {
         writer_.begin_block(*block);
         for (const Instr* instr = block->first; instr != nullptr; instr = instr->next)
-          backend.lowering.write(function, *instr);
+          lowering.write(function, *instr);
       }
     } catch (const InputError& error) {
       errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
@@ -123,39 +124,34 @@ class Program {
 
   std::string finish(std::vector<Diagnostic>& warnings) {
     if (!errors_.empty()) throw InputError(std::move(errors_));
-    const Cpu& cpu = backend_for(subtarget_, {}).cpu;
     const llvm::Triple::OSType system = machine_.triple().getOS();
-    // gfx10 prefetches up to three cache lines past the last instruction.
     constexpr uint32_t kCodeEnd = 0xbf9f0000;
     constexpr uint64_t kCacheLine = 64;
-    if (cpu.generation == 10 && (system == llvm::Triple::AMDHSA || system == llvm::Triple::AMDPAL))
-      writer_.fill(kCodeEnd, kCacheLine, 3 * kCacheLine / sizeof kCodeEnd);
-    return writer_.finish(elf_header(module_, cpu, subtarget_.features), warnings);
+    const uint64_t lines = greatest_of(subtarget_, "prefetched_lines");
+    if (lines != 0 && (system == llvm::Triple::AMDHSA || system == llvm::Triple::AMDPAL))
+      writer_.fill(kCodeEnd, kCacheLine, lines * kCacheLine / sizeof kCodeEnd);
+    return writer_.finish(elf_header(module_, mc_subtarget_of(subtarget_, {}), subtarget_.features),
+                          warnings);
   }
 
  private:
-  struct Backend {
-    Backend(Cpu chosen, const Description& description, mc::CodeWriter& writer)
-        : cpu(std::move(chosen)), lowering(cpu, description, writer) {}
-    Cpu cpu;
-    Lowering lowering;
-  };
-
-  Backend& backend_for(const Subtarget& subtarget, std::string_view where) {
+  const llvm::MCSubtargetInfo& mc_subtarget_of(const Subtarget& subtarget, std::string_view where) {
     const std::string_view name = cpu_name(subtarget, module_.file(), where);
     const llvm::MCSubtargetInfo& mc_subtarget = machine_.subtarget(name, features_of(subtarget));
-    std::unique_ptr<Backend>& backend = backends_[&mc_subtarget];
-    if (backend == nullptr)
-      backend =
-          std::make_unique<Backend>(Cpu(machine_, mc_subtarget, name), subtarget.description(), writer_);
-    return *backend;
+    // The checker would count on fields that MC leaves out.
+    for (const char* feature :
+         {"inv-2pi-inline-imm", "vop3-literal", "sdwa-scalar", "sdwa-sdst", "flat-inst-offsets"}) {
+      if (subtarget.has_feature(feature) && !mc::has_feature(mc_subtarget, feature))
+        throw InputError(module_.file(), where, fmt::format("{} has no encoding for +{}", name, feature));
+    }
+    return mc_subtarget;
   }
 
   const Module& module_;
   const Subtarget& subtarget_;
   mc::Machine machine_;
   mc::CodeWriter writer_;
-  std::map<const llvm::MCSubtargetInfo*, std::unique_ptr<Backend>> backends_;
+  std::map<const llvm::MCSubtargetInfo*, Lowering> lowerings_;
   std::vector<Diagnostic> errors_;
 };
 

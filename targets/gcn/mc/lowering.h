@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "engine/mir/function.h"
-#include "targets/gcn/mc/cpu.h"
-#include "targets/gcn/mc/operand_limits.h"
+#include "targets/gcn/mc/real_opcodes.h"
 #include "targets/mc/code_writer.h"
+#include "targets/mc/machine.h"
 
 namespace llvm {
 class MCOperand;
@@ -13,10 +13,11 @@ class MCOperand;
 
 namespace remir::gcn {
 
-// Turns instructions into `MCInst`s for one CPU, and writes them.
+// Turns instructions into `MCInst`s for one CPU at one wave size, and writes them.
 class Lowering {
  public:
-  Lowering(const Cpu& cpu, const Description& description, mc::CodeWriter& writer);
+  Lowering(const mc::Machine& machine, const llvm::MCSubtargetInfo& subtarget, mc::CodeWriter& writer)
+      : machine_(machine), subtarget_(subtarget), reals_(machine.instrs(), subtarget), writer_(writer) {}
 
   // Throws InputError if it has no encoding.
   void write(const Function& function, const Instr& instr);
@@ -25,17 +26,17 @@ class Lowering {
   struct Form {
     const OpcodeInfo* opcode;  // of the machine instruction, which a pseudo only stands for
     unsigned real;
-    unsigned operands;  // how many of MIR's are encoded
   };
 
   const Form& form_of(const Function& function, const Instr& instr);
-  llvm::MCOperand lower(const Function& function, const Instr& instr, const Operand& operand);
+  llvm::MCOperand lower(const Function& function, const Instr& instr, const Operand& operand,
+                        const OperandInfo& info);
   llvm::MCOperand lower_symbol(const Function& function, const Instr& instr, const Operand& operand);
 
-  const Cpu& cpu_;
-  const Description& description_;
+  const mc::Machine& machine_;
+  const llvm::MCSubtargetInfo& subtarget_;
+  RealOpcodes reals_;
   mc::CodeWriter& writer_;
-  OperandLimits limits_;
   std::unordered_map<OpcodeId, Form> forms_;
 };
 

@@ -16,21 +16,15 @@ constexpr int kNotInFamily = 0xffff;
 
 }  // namespace
 
-int generation(const llvm::MCSubtargetInfo& subtarget) {
-  if (mc::has_feature(subtarget, "gfx10-insts")) return 10;
-  if (mc::has_feature(subtarget, "gfx9-insts")) return 9;
-  if (mc::has_feature(subtarget, "gfx8-insts")) return 8;
-  return mc::has_feature(subtarget, "ci-insts") ? 7 : 6;
-}
-
 RealOpcodes::RealOpcodes(const llvm::MCInstrInfo& instrs, const llvm::MCSubtargetInfo& subtarget)
     : instrs_(instrs) {
-  const int number = generation(subtarget);
-  if (mc::has_feature(subtarget, "unpacked-d16-vmem")) families_.push_back(kUnpackedD16);
-  if (number <= 7) families_.push_back(kGfx6);
-  if (number == 8) families_.insert(families_.end(), {kGfx8, kSdwa8});
-  if (number == 9) families_.insert(families_.end(), {kGfx9, kGfx8, kSdwa9});
-  if (number == 10) families_.insert(families_.end(), {kGfx10, kSdwa10});
+  const auto has = [&](std::string_view feature) { return mc::has_feature(subtarget, feature); };
+  using Families = std::vector<unsigned>;
+  families_ = has("gfx10-insts")  ? Families{kGfx10, kSdwa10}
+              : has("gfx9-insts") ? Families{kGfx9, kGfx8, kSdwa9}
+              : has("gfx8-insts") ? Families{kGfx8, kSdwa8}
+                                  : Families{kGfx6};
+  if (has("unpacked-d16-vmem")) families_.insert(families_.begin(), kUnpackedD16);
 }
 
 std::optional<unsigned> RealOpcodes::find(unsigned opcode) const {

@@ -10,9 +10,6 @@ class MCSubtargetInfo;
 
 namespace remir::gcn {
 
-// 6 to 10 for gfx6 to gfx10.
-int generation(const llvm::MCSubtargetInfo& subtarget);
-
 // Maps the opcodes of MIR to those that MC can encode for one CPU.
 class RealOpcodes {
  public:

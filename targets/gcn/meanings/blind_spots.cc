@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 #include <span>
+
+#include "targets/gcn/attributes.h"
 
 namespace remir::gcn {
 namespace {
@@ -12,13 +13,9 @@ using Instrs = std::span<const Instr* const>;
 
 constexpr uint32_t kFlatAddressSpace = 0;
 
-bool starts_with_any(const Instr& instr, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view prefix) { return instr.opcode.starts_with(prefix); });
-}
-
-bool loses(Instrs gone, Instrs made, std::initializer_list<std::string_view> prefixes) {
-  const auto is_one = [&](const Instr* instr) { return starts_with_any(*instr, prefixes); };
+template <class Trait>
+bool loses(Instrs gone, Instrs made, Trait Traits::* trait, Trait value) {
+  const auto is_one = [&](const Instr* instr) { return traits_by_name(*instr).*trait == value; };
   return std::ranges::count_if(gone, is_one) > std::ranges::count_if(made, is_one);
 }
 
@@ -39,15 +36,7 @@ bool may_be_any_pointer(const Instr& instr) {
   return !instr.memory.empty() && instr.memory[0].address_space == kFlatAddressSpace;
 }
 
-// What every CPU is content with [SITargetLowering::allowsMisalignedMemoryAccessesImpl].
-uint64_t alignment_needed(const Instr& instr) {
-  if (starts_with_any(instr, {"DS_READ_B96", "DS_WRITE_B96", "DS_READ_B128", "DS_WRITE_B128"})) return 16;
-  if (starts_with_any(instr, {"DS_READ", "DS_WRITE"}) && instr.opcode.find("_B64") != std::string_view::npos)
-    return 8;
-  const bool has_words = instr.opcode.find("_DWORD") != std::string_view::npos ||
-                         instr.opcode.find("_B32") != std::string_view::npos;
-  return has_words ? 4 : 1;
-}
+uint64_t alignment_needed(const Instr& instr) { return traits_by_name(instr).alignment; }
 
 // One that only takes the place of an access as wide and as little aligned is no worse.
 bool is_newly_misaligned(const Instr& instr, Instrs gone) {
@@ -79,15 +68,18 @@ std::optional<std::string_view> find_hidden_difference(const Replacement& replac
   const auto& [gone, made] = replacement;
   if (const auto bits = cache_bits(made); bits && (cache_bits(gone).value_or(0) & ~*bits) != 0)
     return "an access loses a cache bit or its swizzle, which are not modelled";
-  if (loses(gone, made, {"BUFFER_WBINVL1", "BUFFER_GL0_INV", "BUFFER_GL1_INV"}))
+  if (loses(gone, made, &Traits::timing_class, TimingClass::kInvalidate))
     return "a cache invalidation is gone, and caches are not modelled";
-  if (made.empty() && loses(gone, made, {"ATOMIC_FENCE"}))
+  if (made.empty() && loses(gone, made, &Traits::purpose, Purpose::kFence))
     return "a fence is gone, and other waves are not modelled";
   const auto is_flat = [](const Instr* instr) {
-    return instr->opcode.starts_with("FLAT_") && may_be_any_pointer(*instr);
+    return traits_by_name(*instr).encoding == Encoding::kFlat && may_be_any_pointer(*instr);
   };
   const auto is_global = [](const Instr* instr) {
-    return starts_with_any(*instr, {"GLOBAL_", "BUFFER_", "S_LOAD_"}) && may_be_any_pointer(*instr);
+    const Traits& traits = traits_by_name(*instr);
+    return (traits.encoding == Encoding::kGlobal || traits.encoding == Encoding::kMubuf ||
+            traits.loads_through == LoadsThrough::kPointer) &&
+           may_be_any_pointer(*instr);
   };
   if (std::ranges::count_if(gone, is_flat) > std::ranges::count_if(made, is_flat) &&
       std::ranges::any_of(made, is_global))
@@ -100,16 +92,17 @@ std::optional<std::string_view> find_hidden_difference(const Replacement& replac
 
 std::optional<std::string_view> find_seeming_difference(const Replacement& replacement) {
   const auto& [gone, made] = replacement;
-  if (loses(gone, made, {"S_GETREG_B32", "GET_GROUPSTATICSIZE"}))
+  if (loses(gone, made, &Traits::purpose, Purpose::kReadsState))
     return "a reading of a hardware register or of the size of LDS is replaced, and its value is not known";
   return std::nullopt;
 }
 
 bool has_its_sums_behind(const Function& function, const Instr& get_pc) {
   size_t distance = 1;
-  for (const Instr* instr = next_in_code(&get_pc); instr != nullptr && !instr->opcode.starts_with("S_GETPC");
+  for (const Instr* instr = next_in_code(&get_pc); instr != nullptr;
        instr = next_in_code(instr), ++distance) {
-    if (instr->opcode == "SI_PC_ADD_REL_OFFSET") break;
+    const Purpose purpose = traits_by_name(*instr).purpose;
+    if (purpose == Purpose::kReadsPc || purpose == Purpose::kWholePcAddress) break;
     if (has_relocation(function, instr, "rel32-lo") && distance != 1) return false;
     if (has_relocation(function, instr, "rel32-hi")) return distance == 2;
   }

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "engine/emulate/machine.h"
+#include "targets/gcn/attributes.h"
 #include "targets/gcn/calling_convention.h"
 #include "targets/gcn/gcn.h"
 #include "targets/gcn/meanings/blind_spots.h"
@@ -25,10 +26,10 @@ std::optional<PhysRegId> stack_descriptor(const Function& function, const Instr&
   const int index = instr.info == nullptr ? -1 : instr.info->operand_index("srsrc");
   const bool is_private = instr.memory.empty() ? !function.stack().empty()
                                                : instr.memory[0].address_space == kPrivateAddressSpace;
-  if (index < 0 || !is_private || !instr.opcode.starts_with("BUFFER_")) return std::nullopt;
+  if (index < 0 || !is_private || traits_of(instr).encoding != Encoding::kMubuf) return std::nullopt;
   Operand descriptor = instr.operands[index];
   const Instr* def = descriptor.is_virtual() ? function.only_def(descriptor.reg) : nullptr;
-  if (def != nullptr && def->opcode == "COPY" && def->explicit_count == 2) descriptor = def->operands[1];
+  if (def != nullptr && def->is(Common::kCopy) && def->explicit_count == 2) descriptor = def->operands[1];
   return descriptor.is_physical() ? std::optional<PhysRegId>(descriptor.reg.id) : std::nullopt;
 }
 
@@ -143,12 +144,15 @@ class GcnMachine : public Machine {
   }
 
   bool keeps_meaning(const Function& function, const Instr& instr) const override {
-    if (instr.opcode.starts_with("S_GETPC_B64")) return has_its_sums_behind(function, instr);
+    const Purpose purpose = traits_by_name(instr).purpose;
+    if (purpose == Purpose::kReadsPc) return has_its_sums_behind(function, instr);
     // In whole-wave mode this takes the active lanes from an operand that llc marks undef.
-    if (instr.opcode != "V_SET_INACTIVE_B32") return true;
-    const Instr* before = instr.previous;
-    while (before != nullptr && !before->opcode.ends_with("_STRICT_WWM")) before = before->previous;
-    return before == nullptr || before->opcode != "ENTER_STRICT_WWM";
+    if (purpose != Purpose::kSetsInactiveLanes) return true;
+    for (const Instr* before = instr.previous; before != nullptr; before = before->previous) {
+      if (traits_by_name(*before).purpose == Purpose::kEntersWholeWave) return false;
+      if (traits_by_name(*before).purpose == Purpose::kLeavesWholeWave) break;
+    }
+    return true;
   }
 
   std::optional<std::string_view> hidden_difference(const Replacement& replacement) const override {
@@ -158,7 +162,9 @@ class GcnMachine : public Machine {
     return find_seeming_difference(replacement);
   }
 
-  bool ends_program(const Instr& instr) const override { return instr.opcode.starts_with("S_ENDPGM"); }
+  bool ends_program(const Instr& instr) const override {
+    return traits_by_name(instr).timing_class == TimingClass::kEnd;
+  }
 };
 
 }  // namespace

@@ -146,7 +146,7 @@ class McFacts : public describe::MachineFacts {
     }
   }
 
-  bool encodes(size_t cpu, OpcodeId opcode) override { return probe(cpu).real_opcode(opcode).has_value(); }
+  bool encodes(size_t cpu, OpcodeId opcode) override { return probe(cpu).encodes(opcode); }
 
   bool reaches_encoding(size_t cpu, OpcodeId opcode, size_t operand, int64_t value,
                         int64_t neutral) override {
