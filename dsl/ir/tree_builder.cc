@@ -12,7 +12,7 @@ using OneOf = Constraints::OneOf;
 
 struct TrieNode {
   struct Switch {
-    Traits traits = kSurveyed;
+    Traits traits = kFittingConstant - 1;
     std::map<uint32_t, uint32_t> children;
   };
   std::map<std::pair<FactKind, bool>, Switch>
@@ -44,7 +44,7 @@ DecisionTree::Leaf leaf_of(const Constraints& constraints, uint32_t rule, TreeTa
     tables.questions.push_back(question);
     tables.tests.push_back({builtin_of(question.builtin).of_opcode, question.argument});
   }
-  return {rule, static_cast<Traits>(constraints.traits | (picked & kSurveyed)), picked, first_test,
+  return {rule, static_cast<Traits>(constraints.traits | (picked & ~kFittingConstant)), picked, first_test,
           static_cast<uint32_t>(constraints.questions.size())};
 }
 

@@ -28,14 +28,13 @@ inline const DecisionTree::Edge* CandidateFinder::edge_for(const Switch& at, uin
   return edge->fact == fact ? edge : nullptr;
 }
 
-void CandidateFinder::add(uint32_t rule, OperandMask operands) {
-  auto place = candidates_.end();
-  while (place != candidates_.begin() && place[-1].rule > rule) --place;
-  if (place != candidates_.begin() && place[-1].rule == rule) {
-    place[-1].operands |= operands;
-  } else {
-    candidates_.insert(place, {rule, operands});
+inline void CandidateFinder::add(uint32_t rule, OperandMask operands) {
+  for (Candidate& known : candidates_) {
+    if (known.rule == rule) return void(known.operands |= operands);
   }
+  candidates_.push_back({rule, operands});
+  for (size_t at = candidates_.size() - 1; at != 0 && candidates_[at - 1].rule > rule; --at)
+    std::swap(candidates_[at - 1], candidates_[at]);
 }
 
 void CandidateFinder::visit(uint32_t node, OperandMask picked) {
@@ -52,7 +51,7 @@ void CandidateFinder::visit(uint32_t node, OperandMask picked) {
   }
   for (const Switch& next : tree_->switches.subspan(at.first_switch, at.switch_count)) {
     if (next.kind > FactKind::kAskedOpcode) {
-      if (facts_.has(next.traits)) follow(next, picked);
+      if (facts_.may_have(next.kind, next.filter) && facts_.has(next.traits)) follow(next, picked);
     } else if (const DecisionTree::Edge* edge = edge_for(next, root_->info->id)) {
       visit(edge->node, picked);
     }
@@ -60,14 +59,15 @@ void CandidateFinder::visit(uint32_t node, OperandMask picked) {
 }
 
 // Each edge once, however many operands have its fact.
-inline void CandidateFinder::follow(const Switch& at, OperandMask picked) {
+void CandidateFinder::follow(const Switch& at, OperandMask picked) {
   const size_t first = ways_.size();
-  facts_.for_each(at.kind, at.is_of_picked ? picked : kAllOperands, [&](uint32_t fact, int index) {
-    const DecisionTree::Edge* edge = edge_for(at, fact);
-    if (edge == nullptr) return;
-    auto way = std::ranges::find(ways_.begin() + first, ways_.end(), edge->node, &Way::node);
-    (way != ways_.end() ? *way : ways_.emplace_back(edge->node, 0)).operands |= operand_bit(index);
-  });
+  facts_.for_each(at.kind, at.filter, at.is_of_picked ? picked : kAllOperands,
+                  [&](uint32_t fact, OperandMask operands) {
+                    const DecisionTree::Edge* edge = edge_for(at, fact);
+                    if (edge == nullptr) return;
+                    auto way = std::ranges::find(ways_.begin() + first, ways_.end(), edge->node, &Way::node);
+                    (way != ways_.end() ? *way : ways_.emplace_back(edge->node, 0)).operands |= operands;
+                  });
   while (ways_.size() > first) {
     const Way way = ways_.back();
     ways_.pop_back();
@@ -82,14 +82,14 @@ void CandidateFinder::visit_all(uint32_t node, Reach reach, bool takes_leaves) {
        tree_->leaves.subspan(at.first_leaf, takes_leaves ? at.leaf_count : 0))
     add(leaf.rule, kAllOperands);
   for (const Switch& next : tree_->switches.subspan(at.first_switch, at.switch_count)) {
-    const auto take = [&](uint32_t fact, int /*index*/) {
+    const auto take = [&](uint32_t fact, OperandMask /*operands*/) {
       if (const DecisionTree::Edge* edge = edge_for(next, fact)) visit_all(edge->node, reach, true);
     };
     if (next.kind == FactKind::kOpcode ||
         (next.kind == FactKind::kAskedOpcode && reach == kNaming && !takes_leaves)) {
       take(root_->info->id, 0);
     } else if (takes_leaves && next.kind == FactKind::kName && reach == kNaming) {
-      facts_.for_each(next.kind, kAllOperands, take);
+      facts_.for_each(next.kind, next.filter, kAllOperands, take);
     } else if (takes_leaves) {
       for (const DecisionTree::Edge& edge : tree_->edges.subspan(next.first_edge, next.edge_count))
         visit_all(edge.node, reach, true);

@@ -15,7 +15,10 @@ struct Candidate {
 // Walks a decision tree. What it finds is in the order of the rules, and lasts until the next call.
 class CandidateFinder {
  public:
-  explicit CandidateFinder(Facts& facts) : facts_(facts) {}
+  explicit CandidateFinder(Facts& facts) : facts_(facts) {
+    ways_.reserve(8);
+    candidates_.reserve(8);
+  }
 
   enum Reach : uint8_t {
     kMayMatch,

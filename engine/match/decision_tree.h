@@ -29,12 +29,12 @@ enum Trait : uint16_t {
   kVirtualUse = 1U << 1,
   kPart = 1U << 2,              // it has a subregister
   kConstantRegister = 1U << 3,  // a register that holds a constant
-  kVirtualResult = 1U << 4,     // only asked of an instruction, as are those that speak of one
-  kFloatUse = 1U << 5,
-  kAnyConstant = 1U << 6,  // that, or a literal that is no field
-  kConstantOrField = 1U << 7,
-  kTwoConstants = 1U << 8,      // the instruction reads two constants
-  kUnread = 1U << 9,            // the instruction has results, and nothing reads a virtual one
+  kAnyConstant = 1U << 4,       // that, or a literal that is no field
+  kVirtualResult = 1U << 5,     // only asked of an instruction, as are those that speak of one
+  kTwoConstants = 1U << 6,      // the instruction reads two constants
+  kUnread = 1U << 7,            // the instruction has results, and nothing reads a virtual one
+  kConstantOrField = 1U << 8,
+  kFloatUse = 1U << 9,
   kRepeated = 1U << 10,         // the instruction may read one value twice
   kFromVirtual = 1U << 11,      // its producer reads a virtual register
   kFromFrameIndex = 1U << 12,   // its producer has a frame index
@@ -42,7 +42,7 @@ enum Trait : uint16_t {
 };
 using Traits = uint16_t;
 // One walk over the operands finds these.
-inline constexpr Traits kSurveyed = kRegisterUse | kVirtualUse | kPart | kConstantRegister;
+inline constexpr Traits kSurveyed = kUnread - 1;
 
 // A built-in that asks only the description, and has to give something other than false.
 struct OpcodeTest {

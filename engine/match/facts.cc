@@ -20,39 +20,61 @@ bool reads_virtual(const Instr& instr) {
 }
 
 bool has_frame_index(const Instr& instr) {
-  return instr.explicit_count > kMostOperandsSeen ||
-         std::ranges::count(instr.explicit_operands(), Operand::kFrameIndex, &Operand::kind) != 0;
+  const auto is_it = [](const Operand& operand) { return operand.kind == Operand::kFrameIndex; };
+  return instr.explicit_count > kMostOperandsSeen || std::ranges::any_of(instr.explicit_operands(), is_it);
 }
 
 }  // namespace
 
-void Facts::survey_registers() {
+void Facts::survey_operands() {
   const Function& function = rewriter_.function;
-  const Operand* const operands = root_->operands.data();
-  const int end = root_->explicit_count;
-  if (std::cmp_less(producers_.size(), end)) producers_.resize(2 * end);
-  OperandMask registers = 0, virtuals = 0, parts = 0, constants = 0, produced = 0;
-  for (int index = 0; index < end; ++index) {
+  const Instr& root = *root_;
+  const int end = root.explicit_count;
+  if (std::cmp_less(producers_.size(), end)) producers_.resize(std::max(2 * end, kMostOperandsSeen));
+  const Operand* const operands = root.operands.data();
+  OperandMask registers = 0, literals = 0, parts = 0, bit = 1;
+  const std::span<const OperandInfo> infos = operand_infos(root);
+  for (size_t index = 0; std::cmp_less(index, end); ++index, bit += bit & ~operand_bit(63)) {
     const Operand& operand = operands[index];
-    producers_[index] = nullptr;
-    if (operand.subreg != 0) parts |= operand_bit(index);
-    if (!operand.is_reg() || index < root_->info->results) continue;
-    const OperandMask bit = operand_bit(index);
-    registers |= bit;
-    if (operand.reg.is_virtual()) virtuals |= bit;
-    if (index < root_->results) continue;
-    // Whether the definition comes first is left to the rule.
-    const Instr* def = operand.reg.is_virtual() ? function.only_def(operand.reg) : nullptr;
-    if (def == nullptr) def = definition_of(rewriter_, *root_, operand.reg);
-    if (def != nullptr && def->info != nullptr) producers_[index] = def, produced |= bit;
-    const bool may_be_constant = operand.reg.is_physical() || (def != nullptr && passes_constants(*def));
-    if (may_be_constant && may_hold_constant(index, def)) constants |= bit;
+    if (operand.is_imm() && index < infos.size() && is_field(infos[index])) continue;
+    if (operand.subreg != 0) parts |= bit;
+    (operand.is_reg() ? registers : literals) |= operand.is_reg() || is_literal(operand) ? bit : 0;
   }
-  is_surveyed_ = true;
-  produced_ = produced;
-  surveyed_ = {registers, virtuals, parts, constants};
-  surveyed_traits_ = (registers != 0 ? kRegisterUse : 0) | (virtuals != 0 ? kVirtualUse : 0) |
-                     (parts != 0 ? kPart : 0) | (constants != 0 ? kConstantRegister : 0);
+  registers &= ~(operand_bit(root.info->results) - 1);
+  OperandMask virtuals = 0, constants = 0;
+  produced_ = producer_filter_ = 0;
+  for_each_operand(registers, [&](int index) {
+    const Reg reg = operands[index].reg;
+    const OperandMask own = operand_bit(index);
+    if (reg.is_virtual()) virtuals |= own;
+    producers_[index] = nullptr;
+    if (index < root.results) return;
+    // Whether the definition comes first is left to the rule.
+    const Instr* def = reg.is_virtual() ? function.only_def(reg) : nullptr;
+    if (def == nullptr) def = definition_of(rewriter_, root, reg);
+    if (def != nullptr && def->info != nullptr) {
+      producers_[index] = def;
+      produced_ |= own;
+      producer_filter_ |= uint64_t{1} << def->info->id % 64;
+    }
+    if ((reg.is_physical() || (def != nullptr && passes_constants(*def))) && may_hold_constant(index, def))
+      constants |= own;
+  });
+  literals |= constants;
+  const bool is_virtual_result = root.results == 1 && root.operands[0].is_virtual();
+  const std::array masks{registers,
+                         virtuals,
+                         parts,
+                         constants,
+                         literals,
+                         root.results > 1 || is_virtual_result ? kAllOperands : 0,
+                         end > 63 || (literals & (literals - 1)) != 0 ? kAllOperands : 0};
+  Traits held = 0;
+#pragma clang loop unroll(full)
+  for (size_t bit = 0; bit < masks.size(); ++bit) held |= ((operands_[bit] = masks[bit]) != 0 ? 1 : 0) << bit;
+  held_ = held;
+  lacked_ = (kSurveyed & ~held) |
+            (is_virtual_result && function.user_count(root.operands[0].reg) != 0 ? kUnread : 0);
 }
 
 // The usual answers come without a search.
@@ -95,8 +117,6 @@ std::array<std::optional<uint32_t>, 2> Facts::facts_of(FactKind kind, int index)
   }
   const OperandInfo* info = operand_info(*root_, index);
   if (kind == FactKind::kField && (info == nullptr || (!is_field(*info) && info->owner < 0))) return {};
-  // Most fields hold 0.
-  if (operand.is_imm() && operand.value == 0) return {constant_fact(0)};
   const Operand value = read_operand(rewriter_, *root_, index);
   const unsigned bits = read_width(rewriter_.function, value, info == nullptr ? ValueType{} : info->type);
   const std::optional<uint64_t> pattern = constant(value, bits, nullptr);
@@ -119,51 +139,47 @@ bool Facts::may_fit(int index) {
                                            static_cast<int64_t>(Value::bits(bits, *pattern).as_signed()));
 }
 
-bool Facts::operand_has(Trait trait, int index) {
-  const Operand& operand = root_->operands[index];
-  const bool holds_constant =
-      (surveyed_[std::countr_zero<Traits>(kConstantRegister)] & operand_bit(index)) != 0;
-  switch (trait) {
-    case kFloatUse:
-      return operand_info(*root_, index) != nullptr &&
-             operand_info(*root_, index)->type.kind == ValueType::kFloat;
-    case kAnyConstant: return holds_constant || (is_literal(operand) && !is_field_at(*root_, index));
-    case kConstantOrField: return holds_constant || !operand.is_reg();
-    case kFittingConstant: return may_fit(index);
-    default: break;
-  }
-  if (index < root_->info->results || !operand.is_reg()) return false;
-  // The search for any other producer is left to the rule.
-  const Instr* def = operand.is_virtual() ? rewriter_.function.only_def(operand.reg) : nullptr;
-  return def == nullptr || (trait == kFromVirtual ? reads_virtual(*def) : has_frame_index(*def));
+OperandMask Facts::fitting(OperandMask among) {
+  OperandMask found = 0;
+  const int end = root_->explicit_count;
+  for_each_operand(end > 63 ? among : among & (operand_bit(end) - 1),
+                   [&](int index) { found |= may_fit(index) ? operand_bit(index) : 0; });
+  return found;
 }
 
-OperandMask Facts::operands_with(Traits traits, OperandMask among) {
-  if (traits != 0) survey();
-  for (; traits != 0 && among != 0; traits &= traits - 1) {
-    const auto trait = static_cast<Trait>(traits & -traits);
-    if ((trait & kSurveyed) != 0) {
-      among &= surveyed_[std::countr_zero(traits)];
-      continue;
-    }
-    for_each_operand(std::exchange(among, 0),
-                     [&](int index) { among |= operand_has(trait, index) ? operand_bit(index) : 0; });
+OperandMask Facts::operands_having(Trait trait) {
+  if (trait == kUnread) return is_unread() ? kAllOperands : 0;
+  if (trait == kRepeated) return may_repeat_a_value() ? kAllOperands : 0;
+  if (trait == kFittingConstant) return fitting(kAllOperands);
+  OperandMask found = 0;
+  if (trait == kConstantOrField) {
+    for (int index = 0; index < root_->explicit_count; ++index)
+      found |= root_->operands[index].is_reg() ? 0 : operand_bit(index);
+    return found | operands_with(kConstantRegister, kAllOperands);
   }
-  return among;
+  if (trait == kFloatUse) {
+    int index = 0;
+    for (const OperandInfo& info : operand_infos(*root_))
+      found |= info.type.kind == ValueType::kFloat ? operand_bit(index) : 0, ++index;
+    return found;
+  }
+  for_each_operand(operands_with(kRegisterUse, kAllOperands), [&](int index) {
+    const Operand& operand = root_->operands[index];
+    // The search for any other producer is left to the rule.
+    const Instr* def = operand.is_virtual() ? rewriter_.function.only_def(operand.reg) : nullptr;
+    if (def == nullptr || (trait == kFromVirtual ? reads_virtual(*def) : has_frame_index(*def)))
+      found |= operand_bit(index);
+  });
+  return found;
 }
 
-bool Facts::has_others(Traits traits) {
-  for (; traits != 0; traits &= traits - 1) {
-    const Traits trait = traits & -traits;
-    const bool holds =
-        trait == kUnread     ? is_unread()
-        : trait == kRepeated ? may_repeat_a_value()
-        : trait == kVirtualResult
-            ? root_->results > 1 || (root_->results == 1 && root_->operands[0].is_virtual())
-        : trait == kTwoConstants
-            ? root_->explicit_count > 63 || std::popcount(operands_with(kAnyConstant, kAllOperands)) > 1
-            : operands_with(trait, kAllOperands) != 0;
-    if (!holds) return false;
+bool Facts::find(Traits traits) {
+  survey();
+  if ((traits & lacked_) != 0) return false;
+  for (Traits left = traits & ~held_; left != 0; left &= left - 1) {
+    const auto trait = static_cast<Trait>(left & -left);
+    if ((operands_[std::countr_zero(left)] = operands_having(trait)) == 0) return lacked_ |= trait, false;
+    held_ |= trait;
   }
   return true;
 }

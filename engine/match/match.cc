@@ -19,6 +19,7 @@ Match::Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.functio
   bounds_.reserve(16);
   choices_.reserve(8);
   placed.reserve(8);
+  left_behind.reserve(16);
 }
 
 inline void Match::begin_attempt() {

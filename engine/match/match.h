@@ -157,7 +157,8 @@ class Match {
   std::vector<Draft*> placed;
   std::vector<Reg> fresh_registers;
   std::vector<Reg> reclassed_registers;
-  std::vector<Instr*> doomed;  // producers that the safety checks count on being erased
+  std::vector<Instr*> doomed;       // producers that the safety checks count on being erased
+  std::vector<Instr*> left_behind;  // what may be dead after the rewrite
   std::vector<std::string> notes;
   std::string failure;  // the message of a `refuse`
   bool is_refused = false;

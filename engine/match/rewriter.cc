@@ -59,19 +59,6 @@ std::optional<bool> Rewriter::mode_field(int index) {
   return *mode_fields_[index];
 }
 
-void Rewriter::survey() {
-  if (std::exchange(surveyed_, true)) return;
-  for (const Block* block : function.blocks()) {
-    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
-      has_debug_ |= instr->is_debug;
-      has_virtual_ = has_virtual_ || std::ranges::any_of(instr->operands, &Operand::is_virtual);
-    }
-  }
-}
-
-bool Rewriter::is_allocated() { return survey(), !has_virtual_; }
-bool Rewriter::has_debug_instrs() { return survey(), has_debug_; }
-
 Timing* Rewriter::timing() {
   if (is_timeless_) return nullptr;
   if (!timing_ || !timing_->is_current()) {

@@ -34,14 +34,11 @@ class Rewriter {
   bool may_be_in_cycle(const Block& block);
   // On entry, by its place in Description::mode_fields.
   std::optional<bool> mode_field(int index);
-  // For the analysis `lasting_ieee_mode` alone.
-  auto float_mode() {
-    struct {
-      std::optional<bool> ieee;
-    } mode{mode_field(description.find_mode_field("ieee"))};
-    return mode;
+  // As the function was when a rule first asked.
+  bool is_allocated() {
+    if (!is_allocated_) is_allocated_ = !function.has_virtual_operands();
+    return *is_allocated_;
   }
-  bool is_allocated();
   bool is_ssa() {
     if (!is_ssa_) is_ssa_ = function.field("isSSA") != "false";
     return *is_ssa_;
@@ -50,7 +47,6 @@ class Rewriter {
   bool is_carried(Reg virtual_reg) const {
     return virtual_reg.index() < carried_.size() && carried_[virtual_reg.index()];
   }
-  bool has_debug_instrs();
   // Of the function as it stands. Null before allocation, and if the target has no model.
   Timing* timing();
   // Null if nothing supplies it.
@@ -88,7 +84,6 @@ class Rewriter {
   Reg counted;  // a virtual register whose number of users was asked for; a second one is a look far
 
  private:
-  void survey();
   Instr* successor_of(Instr* instr) const;
   NameId generic_bank(Reg reg) const {
     return reg.index() < generic_banks_.size() ? generic_banks_[reg.index()] : 0;
@@ -100,11 +95,8 @@ class Rewriter {
   std::vector<bool> carried_;
   std::vector<int> back_edges_over_;
   std::array<std::optional<std::optional<bool>>, kMaxModeFields> mode_fields_;
-  std::optional<bool> is_ssa_;
-  bool surveyed_ = false;
+  std::optional<bool> is_ssa_, is_allocated_;
   bool is_timeless_ = false;
-  bool has_virtual_ = false;
-  bool has_debug_ = false;
   std::map<std::string_view, std::unique_ptr<ExternAnalysis>> analyses_;
   std::vector<NameId> generic_banks_;  // by register; 0 if it had none
   std::unordered_map<Instr*, Instr*> touched_up_;

@@ -105,7 +105,7 @@ bool is_dead(Rewriter& rewriter, const Instr& instr) {
 
 void redirect_debug_users(Rewriter& rewriter, const Instr& def, const Operand& result,
                           const Operand& instead) {
-  if (!rewriter.has_debug_instrs()) return;
+  if (!rewriter.function.has_debug_instrs()) return;
   if (result.is_virtual())
     return rewriter.redirect(rewriter.function.debug_users(result.reg), result.reg, instead);
   for (Instr* at = def.next; at != nullptr && !writes(rewriter.description, *at, result.reg); at = at->next) {
@@ -132,7 +132,7 @@ void erase_with_debug_users(Rewriter& rewriter, Instr& instr) {
   rewriter.function.erase(instr);
 }
 
-void erase_dead(Rewriter& rewriter, std::vector<Instr*> candidates) {
+void erase_dead(Rewriter& rewriter, std::vector<Instr*>& candidates) {
   while (!candidates.empty()) {
     Instr* instr = rewriter.current(candidates.back());
     candidates.pop_back();

@@ -33,7 +33,7 @@ void redirect_debug_users(Rewriter& rewriter, const Instr& def, const Operand& r
                           const Operand& instead);
 // Erases it, and tells its debug users.
 void erase_with_debug_users(Rewriter& rewriter, Instr& instr);
-// Erases those that are dead, and the producers that this leaves dead.
-void erase_dead(Rewriter& rewriter, std::vector<Instr*> candidates);
+// Erases those that are dead, and the producers that this leaves dead. It empties the list.
+void erase_dead(Rewriter& rewriter, std::vector<Instr*>& candidates);
 
 }  // namespace remir

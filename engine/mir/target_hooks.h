@@ -42,7 +42,6 @@ class TargetHooks {
   // operand kinds, classes, ties, ranges, limits and settable flags. `instr` may be in no block.
   virtual std::optional<Illegal> check_legal(const Function& function, const Instr& instr,
                                              Asker asker = Asker::kExplainer) const;
-  bool is_tolerated(const Instr& /*instr*/, const Illegal& illegal) const { return illegal.is_tolerated; }
   // False only if that check refuses this immediate in that source, whatever the other operands are. It
   // spares the attempt.
   virtual bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,

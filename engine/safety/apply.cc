@@ -26,7 +26,7 @@ class Applier {
     });
     hand_over(m_);
     for (size_t at = 0; at < m_.placed.size(); ++at) settle_flags(at);
-    std::vector<Instr*> candidates = left_behind();
+    list_left_behind();
     forget_lost_results(root_);
     const Block* const home = root_.block;
     std::vector<Instr*> copies = replace_root();
@@ -39,7 +39,7 @@ class Applier {
       if (Instr* left = rewriter_.current(producer)) erase_with_debug_users(rewriter_, *left);
     }
     for (Instr* copy : copies) elide(*rewriter_.current(copy));
-    erase_dead(rewriter_, std::move(candidates));
+    erase_dead(rewriter_, m_.left_behind);
   }
 
  private:
@@ -92,9 +92,8 @@ class Applier {
     });
   }
 
-  std::vector<Instr*> left_behind() const {
-    std::vector<Instr*> candidates;
-    candidates.reserve(m_.constant_makers.size() + 8 * m_.instrs.size());
+  void list_left_behind() const {
+    std::vector<Instr*>& candidates = m_.left_behind;
     candidates.assign(m_.constant_makers.rbegin(), m_.constant_makers.rend());
     for (size_t line = m_.instrs.size(); line-- > 0;) {
       Instr& instr = *m_.instrs[line].instr;
@@ -103,10 +102,10 @@ class Applier {
       }
       if (line != 0) candidates.push_back(&instr);
     }
-    return candidates;
   }
 
   void forget_lost_results(const Instr& old) {
+    if (!function_.has_debug_instrs()) return;
     for (const Operand& result : old.operands) {
       const auto defines = [&](const Draft* draft) {
         return writes(rewriter_.description, draft->instr, result.reg);

@@ -30,7 +30,11 @@ class Fixpoint {
         rewriter_(runner.rewriter),
         function_(rewriter_.function),
         sweep_(all_instrs(function_)),
-        guard_(function_, sweep_) {}
+        guard_(function_, sweep_) {
+    work_.reserve(kMostNeighbours);
+    unsettled_.reserve(sweep_.size());
+    unsettled_counts_.reserve(sweep_.size());
+  }
 
   void run() {
     for (size_t sweeps = 1;; ++sweeps) {

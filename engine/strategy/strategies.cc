@@ -144,7 +144,7 @@ class Spread {
 
 std::vector<Instr*> all_instrs(const Function& function) {
   std::vector<Instr*> instrs;
-  instrs.reserve(function.register_count() + function.blocks().size());
+  instrs.reserve(function.instr_count());
   for (const Block* block : function.blocks()) {
     for (Instr* instr = block->first; instr != nullptr; instr = instr->next) instrs.push_back(instr);
   }

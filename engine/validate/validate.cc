@@ -49,7 +49,7 @@ void check_operands(Faults& faults) {
 
 // A rule may make no such instruction, but llc does.
 bool is_tolerated(const Rewriter& rewriter, const Instr& instr, const Illegal& illegal) {
-  if (rewriter.hooks.is_tolerated(instr, illegal)) return true;
+  if (illegal.is_tolerated) return true;
   if (illegal.label == "opcode") return false;
   // Frame indices are eliminated, and ties made, wherever they stand. A bit that is not encoded is dropped.
   if (illegal.label == "encoding" ||

@@ -153,6 +153,4 @@ void require_no_slip_in_opcodes(const Function& function) {
   }
 }
 
-std::vector<std::string_view> mode_keys() { return keys_of(kMode); }
-
 }  // namespace remir

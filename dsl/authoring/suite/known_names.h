@@ -15,7 +15,4 @@ void require_known_names(const Snippet& snippet);
 // or one whose opcode is close to the target's. Any other stands for an unknown instruction on purpose.
 void require_no_slip_in_opcodes(const Function& function);
 
-// Those of `machineFunctionInfo.mode`.
-std::vector<std::string_view> mode_keys();
-
 }  // namespace remir

@@ -300,8 +300,10 @@ SnippetOptions options_of(const Target& own, const RuleTest& test, std::span<con
   const Target& target = own.description.architectures.empty() ? *targets[0] : own;
   if (test.given.find("target triple") == std::string_view::npos)
     options.target.triple = target.description.architectures[0].view();
+  std::vector<std::string_view> known;
+  for (const ModeField& field : target.description.mode_fields) known.push_back(field.key.view());
   for (const auto& [key, value] : test.mode) {
-    if (const std::vector<std::string_view> known = mode_keys(); std::ranges::count(known, key) == 0) {
+    if (std::ranges::count(known, key) == 0) {
       const std::string hint = did_you_mean(key, known);
       throw InputError(*test.file, key,
                        fmt::format("a mode has no '{}'{}", key,

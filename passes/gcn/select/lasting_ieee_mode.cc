@@ -40,7 +40,7 @@ class LastingIeeeMode final : public ExternAnalysis {
         if (writes(rewriter.description, *instr, mode) && may_write_ieee_bit(*instr)) return {};
       }
     }
-    const std::optional<bool> on_entry = rewriter.float_mode().ieee;
+    const std::optional<bool> on_entry = rewriter.mode_field(rewriter.description.find_mode_field("ieee"));
     return on_entry ? Value::boolean(*on_entry) : Value();
   }
 
