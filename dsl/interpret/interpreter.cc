@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "engine/builtins/builtins.h"
 #include "engine/safety/safety.h"

@@ -1,6 +1,5 @@
 #include "dsl/ir/tree_builder.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>

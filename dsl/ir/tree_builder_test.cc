@@ -1,5 +1,3 @@
-#include "dsl/ir/tree_builder.h"
-
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 

@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
 
 #include "engine/base/diagnostic.h"

@@ -6,7 +6,6 @@
 #include "dsl/rules/match_checker.h"
 #include "engine/match/layouts.h"
 #include "engine/match/opcode_glob.h"
-#include "engine/mir/instr.h"
 
 namespace remir {
 namespace {

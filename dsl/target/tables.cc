@@ -7,7 +7,6 @@
 #include <new>
 #include <ranges>
 #include <set>
-#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>

@@ -65,7 +65,6 @@ TEST_CASE("dominators agree with Boost's on random graphs") {
     boost::lengauer_tarjan_dominator_tree(graph, 0, parent.data());
     const Dominators dominators(code.function());
     for (const Block* block : blocks.subspan(1)) {
-      REQUIRE(dominators.immediate_dominator(*block) == blocks[parent[block->index]]);
       std::set<size_t> above{0};
       for (size_t at = block->index; at != 0; at = parent[at]) above.insert(at);
       for (const Block* other : blocks)
@@ -78,10 +77,9 @@ TEST_CASE("an unreachable block stands apart") {
   const Snippet code = snippet("bb.0:\nS_BRANCH %bb.2\nbb.1:\nbb.2:\nS_ENDPGM 0");
   const auto blocks = code.function().blocks();
   const Dominators dominators(code.function());
-  CHECK(dominators.immediate_dominator(*blocks[2]) == blocks[0]);
+  CHECK(dominators.dominates(*blocks[0], *blocks[2]));
   CHECK_FALSE(dominators.dominates(*blocks[0], *blocks[1]));
   CHECK_FALSE(dominators.dominates(*blocks[1], *blocks[0]));
-  CHECK(std::ranges::equal(dominators.reverse_post_order(), std::vector{blocks[0], blocks[2]}));
 }
 
 TEST_CASE("writes between blocks agree with a plain search while the function changes") {
@@ -144,7 +142,6 @@ TEST_CASE("effects that the text leaves out count") {
     S_ENDPGM 0, implicit $sgpr1)");
   CHECK(code.registers.write_between(code[0], code[4], code("scc")) == &code[1]);
   CHECK(code.registers.read_between(code[0], code[4], code("exec_lo")) == &code[2]);
-  CHECK(code.registers.load_between(code[0], code[4]) == &code[3]);
   CHECK(code.registers.store_between(code[0], code[7]) == &code[5]);
   CHECK(code.registers.write_since_entry(code[5], code("mode")) == nullptr);
   CHECK(code.registers.write_since_entry(code[6], code("mode")) == &code[5]);

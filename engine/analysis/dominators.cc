@@ -15,7 +15,7 @@ constexpr uint32_t kNone = UINT32_MAX;
 
 // A depth-first spanning tree. A block's number is its place in `pre_order`.
 struct SpanningTree {
-  std::vector<Block*> pre_order, post_order;
+  std::vector<Block*> pre_order;
   std::vector<uint32_t> number;  // by block index
   std::vector<uint32_t> parent;  // by number
 };
@@ -28,7 +28,6 @@ struct TreeRecorder : boost::default_dfs_visitor {
   void tree_edge(Graph::edge_descriptor edge, const Graph& graph) const {
     tree->parent.push_back(tree->number[boost::source(edge, graph)]);
   }
-  void finish_vertex(uint32_t index, const Graph&) const { tree->post_order.push_back(blocks[index]); }
 
   std::span<Block* const> blocks;
   SpanningTree* tree;
@@ -88,7 +87,6 @@ std::vector<uint32_t> immediate_dominators(const SpanningTree& tree) {
 Dominators::Dominators(const Function& function) : nodes_(function.blocks().size()) {
   if (nodes_.empty()) return;
   const SpanningTree tree = span_from_entry(function.blocks());
-  reverse_post_order_.assign(tree.post_order.rbegin(), tree.post_order.rend());
   const std::vector<uint32_t> dominator = immediate_dominators(tree);
   const auto node = [&](uint32_t number) -> Node& { return nodes_[tree.pre_order[number]->index]; };
 
@@ -101,7 +99,6 @@ Dominators::Dominators(const Function& function) : nodes_(function.blocks().size
   node(0).depth = 1;
   for (uint32_t number = 1; number < dominator.size(); ++number) {
     const uint32_t above = dominator[number];
-    node(number).parent = tree.pre_order[above];
     node(number).depth = node(above).depth + 1;
     node(number).first = node(above).first + placed[above];
     placed[above] += node(number).size;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "engine/mir/function.h"
@@ -18,22 +17,16 @@ class Dominators {
   bool dominates(const Block& first, const Block& second) const;
   // So does an instruction. Both are in blocks.
   bool dominates(const Instr& first, const Instr& second) const;
-  // Null for the entry and for a block that it does not reach.
-  Block* immediate_dominator(const Block& block) const { return nodes_[block.index].parent; }
   // In the tree: 1 for the entry, 0 for a block that it does not reach.
   uint32_t depth(const Block& block) const { return nodes_[block.index].depth; }
   bool is_reachable(const Block& block) const { return depth(block) != 0; }
-  // Of the blocks that the entry reaches.
-  std::span<Block* const> reverse_post_order() const { return reverse_post_order_; }
 
  private:
   struct Node {
-    Block* parent = nullptr;
     uint32_t depth = 0;
     uint32_t first = 0, size = 0;  // its subtree, in the tree's pre-order
   };
   std::vector<Node> nodes_;
-  std::vector<Block*> reverse_post_order_;
 };
 
 }  // namespace remir

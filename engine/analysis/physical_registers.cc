@@ -186,10 +186,6 @@ Instr* PhysicalRegisters::store_between(const Instr& from, const Instr& to) {
   return indexes_->between(&from, to, Access::kWrite, kMemory);
 }
 
-Instr* PhysicalRegisters::load_between(const Instr& from, const Instr& to) {
-  return indexes_->between(&from, to, Access::kRead, kMemory);
-}
-
 Instr* PhysicalRegisters::write_since_entry(const Instr& at, Reg reg) {
   return indexes_->between(nullptr, at, Access::kWrite, reg.id);
 }

@@ -35,7 +35,6 @@ class PhysicalRegisters {
   Instr* write_between(const Instr& from, const Instr& to, Reg reg);
   Instr* read_between(const Instr& from, const Instr& to, Reg reg);
   Instr* store_between(const Instr& from, const Instr& to);  // side effects count
-  Instr* load_between(const Instr& from, const Instr& to);
   // A write that some path from the function's entry passes on its way to `at`, or null.
   Instr* write_since_entry(const Instr& at, Reg reg);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
 #include <numeric>
 #include <tuple>
 #include <vector>

@@ -6,7 +6,6 @@
 #include "engine/base/text_builder.h"
 #include "engine/builtins/builtins.h"
 #include "engine/expr/lookup_table.h"
-#include "engine/expr/ops.h"
 #include "engine/match/match.h"
 #include "engine/match/users.h"
 #include "engine/mir/memory_operand.h"

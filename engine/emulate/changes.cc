@@ -4,8 +4,6 @@
 #include <array>
 #include <functional>
 #include <map>
-#include <span>
-#include <string>
 #include <string_view>
 #include <unordered_set>
 

@@ -2,7 +2,6 @@
 #include <compare>
 #include <functional>
 
-#include "engine/base/short_text.h"
 #include "engine/expr/coercion.h"
 #include "engine/expr/float_format.h"
 #include "engine/expr/ops.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "engine/analysis/dominators.h"
 #include "engine/analysis/ssa.h"

@@ -5,7 +5,6 @@
 #include "engine/mir/float_literal.h"
 #include "engine/mir/memory_operand.h"
 #include "engine/mir/opaque.h"
-#include "engine/mir/printer.h"
 #include "engine/mir/testing/fixtures.h"
 #include "engine/mir/testing/whole_file.h"
 

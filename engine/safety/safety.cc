@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "engine/match/operands.h"
 #include "engine/match/users.h"
 #include "engine/safety/apply.h"
 #include "engine/safety/legalize.h"

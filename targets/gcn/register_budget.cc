@@ -1,7 +1,6 @@
 #include "targets/gcn/register_budget.h"
 
 #include <algorithm>
-#include <optional>
 #include <string_view>
 #include <utility>
 

@@ -1,5 +1,3 @@
-#include "engine/session/verify.h"
-
 #include <doctest/doctest.h>
 
 #include <string>

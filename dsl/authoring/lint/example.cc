@@ -8,7 +8,6 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "engine/expr/ops.h"
 #include "engine/match/operands.h"
 #include "engine/safety/legality.h"
 

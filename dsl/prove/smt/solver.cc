@@ -4,7 +4,6 @@
 
 #include <sstream>
 #include <string_view>
-#include <vector>
 
 #include "dsl/prove/smt/sampler.h"
 #include "dsl/prove/smt/translation.h"

@@ -7,8 +7,6 @@
 #include <ranges>
 #include <set>
 
-#include "engine/expr/ops.h"
-
 namespace remir::prove {
 namespace {
 

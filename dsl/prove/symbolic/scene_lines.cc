@@ -6,7 +6,6 @@
 
 #include "dsl/prove/symbolic/scene.h"
 #include "engine/match/layouts.h"
-#include "engine/mir/target_hooks.h"
 
 // The instructions of a scene, and their operands as they are first needed.
 namespace remir::prove {

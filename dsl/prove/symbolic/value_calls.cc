@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "dsl/prove/symbolic/calls.h"

@@ -10,7 +10,6 @@
 
 #include "dsl/prove/symbolic/counterexample.h"
 #include "dsl/prove/symbolic/witness_text.h"
-#include "engine/expr/ops.h"
 #include "engine/mir/target_hooks.h"
 
 namespace remir::prove {

@@ -6,8 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/mir/target_hooks.h"
-
 namespace remir::prove {
 namespace {
 

@@ -1,6 +1,5 @@
 #include "engine/emulate/machine.h"
 
-#include <string_view>
 #include <vector>
 
 #include "targets/generic/meanings/files.h"

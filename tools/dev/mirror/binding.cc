@@ -1,11 +1,9 @@
 #include "tools/dev/mirror/binding.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "engine/emulate/machine.h"
 #include "engine/match/operands.h"
-#include "engine/mir/target_hooks.h"
 
 namespace remir::prove {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <utility>
 
 #include "dsl/prove/smt/relevance.h"
 #include "dsl/prove/symbolic/calls.h"

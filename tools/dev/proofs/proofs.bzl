@@ -1,5 +1,7 @@
 """A test for each folder of passes, so that an edit of one proves only that one again."""
 
+_RECORDED = "//tools/remir/evidence:shipped.txt"
+
 def _rules_below_impl(ctx):
     below = lambda file: any([(file.path + "/").startswith("passes/%s/" % folder) for folder in ctx.attr.folders])
     files = [file for file in ctx.files._shipped if below(file)]
@@ -24,9 +26,9 @@ def evidence_tests(name, folders):
         _rules_below(name = short + "_rules", folders = [folder] + others)
         native.genrule(
             name = short + "_evidence",
-            srcs = [":recorded"],
+            srcs = [_RECORDED],
             outs = [short + ".txt"],
-            cmd = "$< | sed -n '\\,^<shipped>/%s/,p' >$@" % folder,
+            cmd = "sed -n '\\,^<shipped>/%s/,p' $< >$@" % folder,
         )
         native.sh_test(
             name = short + "_test",
@@ -41,7 +43,6 @@ def evidence_tests(name, folders):
         name = name,
         testonly = True,
         srcs = [":shipped_evidence"],
-        args = ["$(rootpath %s.txt)" % name, "--print"],
-        data = [name + ".txt", name + "_rules"],
+        args = ["$(rootpath %s)" % _RECORDED, "--print"],
+        data = [_RECORDED, name + "_rules"],
     )
-    native.genrule(name = name + "_recorded", srcs = [":recorded"], outs = [name + ".txt"], cmd = "$< >$@")

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <set>
 
-#include "dsl/syntax/node.h"
 #include "engine/base/source_file.h"
 #include "engine/base/text.h"
+#include "engine/expr/lasting.h"
 #include "engine/match/registry.h"
 
 namespace remir {

@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "engine/builtins/builtins.h"
+#include "engine/match/layouts.h"
 #include "tools/remir/commands/built_in_help.h"
 #include "tools/remir/commands/command.h"
 #include "tools/remir/io/console.h"
@@ -16,19 +18,9 @@ namespace {
 
 using Columns = std::vector<std::string>;
 
-constexpr std::array<std::pair<uint32_t, std::string_view>, 14> kProperties{
-    {{kMayLoad, "may_load"},
-     {kMayStore, "may_store"},
-     {kHasSideEffects, "has_side_effects"},
-     {kConvergent, "is_convergent"},
-     {kGeneric, "is_generic"},
-     {kTerminator, "is_terminator"},
-     {kBranch, "is_branch"},
-     {kCall, "is_call"},
-     {kPhi, "is_phi"},
-     {kMove, "is_move"},
-     {kReturn, "returns"},
-     {kMayRaiseFpException, "may raise an FP exception"},
+// Those that no built-in asks for.
+constexpr std::array<std::pair<uint32_t, std::string_view>, 3> kOtherProperties{
+    {{kMayRaiseFpException, "may raise an FP exception"},
      {kVariadic, "takes more operands"},
      {kVariadicResults, "has any number of results"}}};
 
@@ -79,13 +71,10 @@ std::string value_of(const Attribute& attribute) {
 
 std::string kind_of(const OperandInfo& operand) {
   constexpr std::array<std::string_view, 6> kKinds{"register", "source", "immediate", "flag", "enum", "any"};
-  constexpr std::array<std::string_view, 4> kTypeLetters{"b", "i", "f", ""};
   std::string kind(kKinds[static_cast<size_t>(operand.kind)]);
   if (operand.type.kind == ValueType::kLaneMask) return kind + " lane mask";
   if (operand.type.element_bits == 0) return kind;
-  return fmt::format("{} {}{}{}", kind,
-                     operand.type.elements > 1 ? fmt::format("v{}", operand.type.elements) : "",
-                     kTypeLetters[operand.type.kind], operand.type.element_bits);
+  return fmt::format("{} {}", kind, type_name(operand.type).text);
 }
 
 // What may stand there.
@@ -148,7 +137,11 @@ std::string describe_opcode(const Description& description, const OpcodeInfo& op
          kind_of(operand), range_of(description, operand), remarks_on(description, opcode, index)});
   }
   std::string properties, attributes, commutes;
-  for (const auto& [flag, name] : kProperties) append(properties, opcode.is(flag) ? name : "");
+  for (const Builtin& each : all_builtins()) {
+    const bool is_property = each.view == Builtin::kOfOpcode && each.signature == "ib";
+    if (is_property && each.of_opcode(opcode, {}, {}).is_true()) append(properties, each.name);
+  }
+  for (const auto& [flag, name] : kOtherProperties) append(properties, opcode.is(flag) ? name : "");
   for (const Attribute& each : opcode.attributes)
     append(attributes, fmt::format("{} = {}", each.name.view(), value_of(each)));
   if (opcode.commutes[0] >= 0) {
