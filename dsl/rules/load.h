@@ -16,7 +16,7 @@ struct LoadOptions {
 };
 
 // Parses and checks `file` and its imports, as far as their errors allow: an editor still gets the items, and
-// the rules that are right. With an error, the program must not be run.
+// each rule up to its error. With an error, the program must not be run.
 std::unique_ptr<Program> check_rules(std::unique_ptr<SourceFile> file, const LoadOptions& options,
                                      std::vector<Diagnostic>& errors);
 

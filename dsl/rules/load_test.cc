@@ -116,18 +116,18 @@ TEST_CASE("a table is checked when it is loaded") {
   CHECK(errors_in("fn table(table) = table\n" + rule("S_NOP table", "emit S_NOP (table(table))")).empty());
 }
 
-TEST_CASE("a file with errors still gives its items, and the rules that are right") {
+TEST_CASE("a file with errors still gives its items, and the rules after them") {
   std::vector<Diagnostic> errors;
   const std::string text =
-      "target gcn\nfn half(x) = x /\nrule user { match S_NOP (half(2)) emit nothing }\n" + rule("S_NOP 0");
+      "target gcn\nfn half(x) = x / )\nrule user { match S_NOP (half(2)) emit nothing }\n" + rule("S_NOP 0");
   const std::unique_ptr<Program> program =
       check_rules(std::make_unique<SourceFile>("t.rules", text), {.targets = all_targets()}, errors);
   std::string names;
   for (const auto& item : program->items) names += std::string(item.name) + " ";
   CHECK(names == "half user r ");
   CHECK(errors.size() == 1);
-  REQUIRE(program->rules.size() == 1);
-  CHECK(program->rules[0]->name == "r");
+  REQUIRE(program->rules.size() == 2);
+  CHECK_FALSE(program->rules[1]->roots.empty());
 }
 
 TEST_CASE("rules go by priority, then by their order") {

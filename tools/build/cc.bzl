@@ -5,7 +5,7 @@ WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
 # One self-contained file that starts quickly.
 LINK_OPTIONS = ["-Wl,--gc-sections", "-static-libgcc", "-l:libstdc++.a", "-pthread"]
 
-# For code that no rewrite of a dump waits for. It compiles in about half the time.
+# For code that no command spends its time in. It compiles in half the time, and runs at a third of the speed.
 RARELY_HOT = ["-O1", "-fno-inline-functions"]
 
 def _one_unit_impl(ctx):

@@ -28,7 +28,7 @@ R600 = ("r600/passes.rules", "r600-select")
 # To be found on the rules' own tests.
 BY_PLACE: dict[Place, list[Fault]] = {
     ("gcn/select/atomics.rules", *SELECT): [
-        ("select_local_update", "data0: %x, offset: offset }\n", "data0: %x, offset: offset + 4 }\n"),
+        ("select_local_update", "false)) { addr: %base,", "false)) { addr: %x,"),
         ("select_local_compare_and_swap", "data0: %expected, data1: %new", "data0: %new, data1: %expected"),
     ],
     ("gcn/select/buffers.rules", *SELECT): [

@@ -222,8 +222,7 @@ TEST_CASE("an address mode reaches the same bytes") {
                 where near: k < 4096 && mem(i).size == 4
                 emit %d = GLOBAL_LOAD_DWORD { vaddr: %base, offset: unsigned(k) })",
              "unsigned(k)", "unsigned(k) & ~1");
-  check_shipped("gcn/select", "memory", "select_flat_load", "memory", R"(then "S" else "U")",
-                R"(then "U" else "U")");
+  check_shipped("gcn/select", "memory", "select_flat_load", "memory", "_LOAD_S${SIZE}", "_LOAD_U${SIZE}");
   check_shipped("gcn/select", "memory", "select_flat_store", "addresses", "k < 1 << 32, %index",
                 "k < 1 << 33, %index");
   check_shipped("gcn/select", "memory", "select_scalar_load", "addresses", "= k % 4 == 0 && ", "= ");
@@ -232,8 +231,7 @@ TEST_CASE("an address mode reaches the same bytes") {
                 "soffset: %soffset, offset: offset | 1\n        }\n}\n\n///");
   check_shipped("gcn/select", "memory", "select_local_store", "memory", "offset1: offset + 1\n",
                 "offset1: offset + 2\n");
-  check_shipped("gcn/select", "atomics", "select_addr64_update", "atomics", R"(list("SMIN")",
-                R"(list("UMIN")");
+  check_shipped("gcn/select", "atomics", "select_addr64_update", "atomics", "=> .S${OP}", "=> .U${OP}");
   check_shipped("r600/select", "global", "fetch", "addresses", "G_INTTOPTR displacement(k)(s32)",
                 "G_INTTOPTR displacement(k)");
 }
