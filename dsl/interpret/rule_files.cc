@@ -19,6 +19,7 @@ const Program& RuleFiles::load(const ShippedFile& file) {
 }
 
 const Pass& RuleFiles::shipped(const Pass& built_in) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a registry outlives its users.
   if (!interprets_shipped_ || built_in.file == nullptr) return built_in;
   const Program& program = load(*built_in.file);
   return pass(program, *program.find_pass(built_in.name));

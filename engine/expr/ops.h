@@ -13,7 +13,7 @@ using FunctionOf =
     std::conditional_t<kSize == 3, Value(Value),
                        std::conditional_t<kSize == 4, Value(Value, Value), Value(Value, Value, Value)>>;
 
-#define PRIMITIVE(name, signature) FunctionOf<sizeof(signature)> name;
+#define PRIMITIVE(name, ...) FunctionOf<sizeof(__VA_ARGS__)> name;
 #include "engine/expr/primitives.inc"
 
 }  // namespace remir::ops

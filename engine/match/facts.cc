@@ -178,7 +178,8 @@ bool Facts::find(Traits traits) {
   if ((traits & lacked_) != 0) return false;
   for (Traits left = traits & ~held_; left != 0; left &= left - 1) {
     const auto trait = static_cast<Trait>(left & -left);
-    if ((operands_[std::countr_zero(left)] = operands_having(trait)) == 0) return lacked_ |= trait, false;
+    const OperandMask found = operands_[std::countr_zero(left)] = operands_having(trait);
+    if (found == 0) return lacked_ |= trait, false;
     held_ |= trait;
   }
   return true;

@@ -79,7 +79,7 @@ class BodyEditor {
   }
 
   void insert_at(const char* at, std::initializer_list<std::string_view> texts) {
-    for (const std::string_view text : texts) edits_.emplace_back(std::string_view(at, 0), text);
+    for (const std::string_view text : texts) edits_.emplace_back(std::string_view(at, at), text);
   }
 
   Line line_of(std::string_view text) const { return {text, state_.source, state_.header.line_ending()}; }
