@@ -10,7 +10,10 @@ RARELY_HOT = ["-O1", "-fno-inline-functions"]
 
 def _one_unit_impl(ctx):
     unit = ctx.actions.declare_file(ctx.label.name + ".cc")
-    ctx.actions.write(unit, "".join(['#include "%s"\n' % file.path for file in ctx.files.srcs]))
+
+    # From the top of the project, also where that is another workspace's dependency.
+    paths = [file.short_path.removeprefix("../%s/" % ctx.label.workspace_name) for file in ctx.files.srcs]
+    ctx.actions.write(unit, "".join(['#include "%s"\n' % path for path in paths]))
     return DefaultInfo(files = depset([unit]))
 
 _one_unit = rule(implementation = _one_unit_impl, attrs = {"srcs": attr.label_list(allow_files = [".cc"])})
