@@ -123,6 +123,18 @@ void InstrReader::read_frame_directive() {
   add_operand() = {.kind = Operand::kOther, .name = function_.intern(in_.since(start))};
 }
 
+// After version 22, LLVM spells the flags of inline assembly as words: `sideeffect attdialect`,
+// `regdef:GR32`.
+bool InstrReader::read_assembly_flags() {
+  constexpr std::string_view kFirstWords[] = {
+      "sideeffect",   "mayload", "maystore",  "isconvergent", "alignstack", "unwind", "attdialect",
+      "inteldialect", "regdef",  "regdef-ec", "reguse",       "clobber",    "imm",    "mem"};
+  Scanner ahead = in_;
+  if (std::ranges::count(kFirstWords, ahead.word()) == 0) return false;
+  add_operand() = {.kind = Operand::kOther, .name = function_.intern(in_.balanced(true))};
+  return true;
+}
+
 void InstrReader::read_annotation(Instr& instr) {
   const std::string_view word = in_.word();
   in_.skip_space();
@@ -139,13 +151,14 @@ void InstrReader::read_annotation(Instr& instr) {
 
 void InstrReader::read_operands(Instr& instr) {
   bool is_directive = instr.is(Common::kFrameDirective);
+  const bool is_assembly = instr.is(Common::kInlineAsm);
   // llc takes a comma after the last operand too.
   while (!in_.at_operands_end()) {
     const char* start = in_.at;
     Item::Role role = Item::kOperand;
     if (std::exchange(is_directive, false)) {
       read_frame_directive();
-    } else if (!read_operand(add_operand())) {
+    } else if (!(is_assembly && read_assembly_flags()) && !read_operand(add_operand())) {
       operands_.pop_back();
       role = Item::kAnnotation;
       read_annotation(instr);

@@ -32,6 +32,7 @@ class InstrReader {
   void read_opcode(Instr& instr);
   void read_operands(Instr& instr);
   void read_frame_directive();
+  bool read_assembly_flags();
   void read_annotation(Instr& instr);
   void read_rest(Instr& instr);
   void describe(Instr& instr, const OpcodeInfo* opcode);

@@ -23,6 +23,9 @@ NEW blockaddress(@f, %ir-block."x)y") + 2, .id0_VALU_DEP_1, dbg-instr-ref(1, 0),
 frame-setup CFI_INSTRUCTION escape 0x0f, 0x09, debug-location !3
 DBG_VALUE %0, $noreg, !5, !DIExpression(DW_OP_constu, 1), debug-location !DILocation(line: 1, scope: !4)
 INLINEASM &"v_nop ; { $0", 1 /* sideeffect */, 12 /* clobber */, implicit-def $vcc, 9, $vgpr1(tied-def 3), !0
+INLINEASM &"", mayload attdialect, regdef-ec:VGPR_32, def $vgpr0, reguse tiedto:$0, $vgpr0(tied-def 3), imm, 1, !0
+INLINEASM &"", mayload attdialect, regdef-ec:VGPR_32, def $vgpr1, reguse tiedto:$0, $vgpr1(tied-def 3), imm, 2, !0
+INLINEASM &"", attdialect, clobber, implicit-def dead early-clobber $vcc, mem:m, $vgpr1, debug-instr-number 1
 S_NOP 0, pre-instr-symbol <mcsymbol a>, mmra !1, debug-instr-number 2 :: (load (s32)), (store (s8) into got)
 BUNDLE implicit-def $sgpr0 {
   $sgpr0 = S_MOV_B32 1
