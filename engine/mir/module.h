@@ -17,6 +17,8 @@ struct TargetOptions {
   std::string triple;
   std::string cpu;
   std::string features;
+  // A CPU that the description lacks counts as none named. Nothing may then be rewritten.
+  bool only_searches = false;
 };
 
 // A `.mir` file cut into its documents. A function is parsed when it is asked for, on any thread.

@@ -101,13 +101,14 @@ void check_name(std::string_view kind, std::string_view name, std::span<const Ta
 }
 
 // Sets `cpus`, `mode` and `switches` from the names.
-void resolve(Subtarget& subtarget) {
+void resolve(Subtarget& subtarget, bool only_searches) {
   subtarget.cpus = 0;
   subtarget.mode = 0;
   if (subtarget.target == nullptr) return;
   const Description& description = subtarget.description();
   subtarget.switches = switches_of(description, subtarget.features);
-  const bool takes_all = is_generic(subtarget.cpu_name) || description.cpus[0].name == "generic";
+  const bool takes_all = is_generic(subtarget.cpu_name) || description.cpus[0].name == "generic" ||
+                         (only_searches && description.find_cpu(subtarget.cpu_name) < 0);
   const int named = takes_all ? -1 : description.find_cpu(subtarget.cpu_name);
   const ModeWishes wishes = wishes_in(description, subtarget.features);
   subtarget.mode = wishes.on >= 0 ? wishes.on : description.cpus[std::max(named, 0)].default_mode;
@@ -144,7 +145,7 @@ TargetChoice::TargetChoice(TargetOptions options, std::string_view ir_triple, st
   features_ = joined(id.features, options_.features.empty() ? known_features(of_file_.target, run.features)
                                                             : options_.features);
   of_file_.features = features_;
-  resolve(of_file_);
+  resolve(of_file_, options_.only_searches);
 }
 
 // One run may read files of several targets, so a name is wrong only if no target that it may be for has it.
@@ -200,14 +201,14 @@ Subtarget TargetChoice::of_function(Function& function, std::vector<Diagnostic>&
   if (!features.empty())
     subtarget.features = features_.empty() ? features : function.state().keep(joined(features_, features));
   if (subtarget.target == nullptr) subtarget.target = find_target(subtarget.triple, cpu);
-  resolve(subtarget);
+  resolve(subtarget, options_.only_searches);
 
   const auto warn = [&](std::string_view attribute, std::string_view value, std::string_view flag,
                         std::string_view given) {
     warnings.emplace_back(Severity::kWarning, function.file(), value,
                           fmt::format("the function's {} wins over {}={}", attribute, flag, given));
   };
-  const bool is_alias = subtarget.cpus != 0 && subtarget.cpus == of_file_.cpus;
+  const bool is_alias = std::has_single_bit(subtarget.cpus) && subtarget.cpus == of_file_.cpus;
   if (!cpu.empty() && !options_.cpu.empty() && cpu != of_file_.cpu_name && !is_alias) {
     warn("target-cpu", cpu, "--mcpu", options_.cpu);
   }

@@ -141,6 +141,17 @@ TEST_CASE("the JUnit report is XML whatever the names hold") {
       0, "{'tests': '3', 'failures': '1', 'errors': '1'} <a & \uFFFD é>");
 }
 
+TEST_CASE("match searches a dump of a CPU that rewrite skips") {
+  const Sandbox sandbox;
+  sandbox.write("new.mir",
+                "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1100\n---\nname: f\nbody: |\n  bb.0:\n    S_DELAY_ALU "
+                "1\n    S_ENDPGM 0\n...\n");
+  const Outcome found = sandbox.run("remir match S_DELAY_ALU new.mir");
+  CHECK(found.out == "new.mir:6: S_DELAY_ALU 1\n");
+  CHECK(contains(found.err, "the CPU gfx1100 is not described"));
+  CHECK(sandbox.run("remir rewrite --passes gcn-peephole new.mir").exit == 2);
+}
+
 TEST_CASE("lint finds each kind of mistake, and nothing in rules that are right") {
   const auto multiply = [](const std::string& name, const std::string& factor, const std::string& where) {
     return "rule " + name + " {\n match %d = V_MUL_LO_U32_e64 { src0: " + factor + ", src1: %x }\n" + where +

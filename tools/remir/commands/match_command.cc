@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
+#include <set>
 
 #include "dsl/authoring/suite/miss.h"
 #include "dsl/interpret/rule_files.h"
@@ -80,6 +82,7 @@ class MatchCommand : public Command, DumpReader {
   Exit run() override {
     if (trim(pattern_text_).empty()) throw InputError("the pattern is empty");
     pattern_ = std::make_unique<SourceFile>("<pattern>", pattern_text_);
+    target_.only_searches = true;
     Exit exit = Exit::kDone;
     try {
       exit = read(paths_, target_);
@@ -123,6 +126,7 @@ class MatchCommand : public Command, DumpReader {
     PassRun run{.registry = &built_in(), .observer = &collector};
     run_pass(*search_for(*function.subtarget().target), function, run);
     return [this, &path = module.file().path(), &function, hits = std::move(collector.hits)] {
+      warn_of_undescribed_cpu(function.subtarget());
       if (by_file_.empty() || by_file_.back().first != path) by_file_.emplace_back(path, 0);
       by_file_.back().second += hits.size();
       total_ += hits.size();
@@ -133,6 +137,15 @@ class MatchCommand : public Command, DumpReader {
       }
       if (!text.empty()) print_result(text);
     };
+  }
+
+  void warn_of_undescribed_cpu(const Subtarget& subtarget) {
+    const std::string_view cpu = subtarget.cpu_name;
+    if (cpu.empty() || cpu.starts_with("generic") || std::has_single_bit(subtarget.cpus) ||
+        !undescribed_.emplace(cpu).second)
+      return;
+    report({Severity::kWarning,
+            fmt::format("the CPU {} is not described, so it is searched as if none were named", cpu)});
   }
 
   // Producers are marked as grep marks context.
@@ -169,6 +182,7 @@ class MatchCommand : public Command, DumpReader {
   std::vector<Diagnostic> errors_;
 
   std::vector<std::pair<std::string, uint64_t>> by_file_;
+  std::set<std::string> undescribed_;
   uint64_t total_ = 0;
   Json matches_ = Json::array();
 };
