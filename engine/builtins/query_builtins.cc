@@ -177,10 +177,11 @@ Value look_up(Match& m, In table, In first, In second, In third, In fourth) {
   const bool are_known = std::ranges::all_of(given, &Value::is_defined);
   for (const LookupTable::Row& row : rows.first(are_known ? rows.size() : 0)) {
     if (!std::equal(given.begin(), given.end(), row.keys.begin(), fits)) continue;
-    const CpuMask cpus = m.function.subtarget().cpus;
-    const CpuMask with_it =
-        row.needs_opcode ? cpus & m.rewriter.description.find_opcode(cells[row.value].as_name())->cpus : cpus;
-    if (with_it == cpus) return cells[row.value];
+    const Subtarget& subtarget = m.function.subtarget();
+    CpuMask with_it = subtarget.cpus;
+    if (row.needs_opcode)
+      with_it &= subtarget.cpus_with(*m.rewriter.description.find_opcode(cells[row.value].as_name()));
+    if (with_it == subtarget.cpus) return cells[row.value];
     if (with_it == 0) continue;
     m.note_missing_row(
         [&] { return fmt::format("the row of {} depends on the CPU, and none is named", name); });
