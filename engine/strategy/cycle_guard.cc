@@ -14,7 +14,6 @@ namespace {
 constexpr size_t kSpareChanges = 1'000'000;   // of all passes
 constexpr size_t kSpareOperands = 5'000'000;  // that one step writes
 constexpr size_t kChangesPerInstr = 10'000;   // of one step that goes round
-constexpr size_t kChangesAtOnce = 256;        // whose operands are counted
 
 }  // namespace
 
@@ -28,9 +27,7 @@ GrowthGuard::GrowthGuard(const Function& function, size_t most_changes)
 std::string GrowthGuard::passed_limit() {
   const Function::Checkpoint now = function_.checkpoint();
   if (now > change_limit_) return fmt::format("{} changes", change_limit_);
-  counted_ = std::min(counted_, now);
-  if (now - counted_ < kChangesAtOnce) return "";
-  function_.list_changes_since(std::exchange(counted_, now), changes_);
+  function_.list_changes_since(std::min(std::exchange(counted_, now), now), changes_);
   for (const auto& [instr, inserted] : changes_) operands_ += inserted ? instr->operands.size() : 0;
   if (operands_ <= kSpareOperands) return "";
   const size_t limit = kSpareOperands + function_.source().size();
