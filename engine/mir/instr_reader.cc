@@ -123,18 +123,6 @@ void InstrReader::read_frame_directive() {
   add_operand() = {.kind = Operand::kOther, .name = function_.intern(in_.since(start))};
 }
 
-// After version 22, LLVM spells the flags of inline assembly as words: `sideeffect attdialect`,
-// `regdef:GR32`.
-bool InstrReader::read_assembly_flags() {
-  constexpr std::string_view kFirstWords[] = {
-      "sideeffect",   "mayload", "maystore",  "isconvergent", "alignstack", "unwind", "attdialect",
-      "inteldialect", "regdef",  "regdef-ec", "reguse",       "clobber",    "imm",    "mem"};
-  Scanner ahead = in_;
-  if (std::ranges::count(kFirstWords, ahead.word()) == 0) return false;
-  add_operand() = {.kind = Operand::kOther, .name = function_.intern(in_.balanced(true))};
-  return true;
-}
-
 void InstrReader::read_annotation(Instr& instr) {
   const std::string_view word = in_.word();
   in_.skip_space();

@@ -32,12 +32,12 @@ class InstrReader {
   void read_opcode(Instr& instr);
   void read_operands(Instr& instr);
   void read_frame_directive();
-  bool read_assembly_flags();
   void read_annotation(Instr& instr);
   void read_rest(Instr& instr);
   void describe(Instr& instr, const OpcodeInfo* opcode);
 
   // In operand_reader.cc.
+  bool read_assembly_flags();
   // False, with nothing taken, if one of an instruction's annotations stands here instead.
   bool read_operand(Operand& operand);
   uint16_t register_flags();

@@ -281,4 +281,16 @@ bool InstrReader::read_operand(Operand& operand) {
   return true;
 }
 
+// After version 22, LLVM spells the flags of inline assembly as words: `sideeffect attdialect`,
+// `regdef:GR32`.
+bool InstrReader::read_assembly_flags() {
+  Scanner ahead = in_;
+  if (!is_one_of(ahead.word(),
+                 {"sideeffect", "mayload", "maystore", "isconvergent", "alignstack", "unwind", "attdialect",
+                  "inteldialect", "regdef", "regdef-ec", "reguse", "clobber", "imm", "mem"}))
+    return false;
+  add_operand() = {.kind = Operand::kOther, .name = function_.intern(in_.balanced(true))};
+  return true;
+}
+
 }  // namespace remir
