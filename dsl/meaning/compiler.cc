@@ -148,6 +148,7 @@ class Compiler : public Scope {
       given.push_back(input(port));
       return host_call(MeaningCall::kReadAt, name, std::move(given));
     }
+    if (is("class_size", 1)) return integer(class_size(info(place, given[0])));
     if (is("has", 1)) return constant_expr(Value::boolean(operand_index(word(place, given[0])) >= 0));
     if (is("setting", 2)) return number_or(operand_index(word(place, given[0])), given[1]);
     if (is("field", 3)) {
@@ -209,6 +210,11 @@ class Compiler : public Scope {
     const auto index = static_cast<uint8_t>(port_of(place, operand, Port::kBits).operand);
     if (index >= query_.opcode.operands.size()) place.fail("the description does not list this operand");
     return query_.opcode.operands[index];
+  }
+
+  unsigned class_size(const OperandInfo& operand) const {
+    const ClassId id = operand.classes[query_.subtarget.mode];
+    return id == kNoClass ? 0 : query_.subtarget.description().classes[id].bits;
   }
 
   Typed cpu_attribute(std::string_view name) const {

@@ -54,11 +54,9 @@ class MeaningSet : public Meanings {
     return found == nullptr ? Meaning::kActiveLanes : reach_of(*found->node);
   }
 
-  std::string_view stem(std::string_view opcode) const override {
-    for (const std::string& suffix : suffixes_) {
-      if (opcode.ends_with(suffix)) return stem(opcode.substr(0, opcode.size() - suffix.size()));
-    }
-    return opcode;
+  std::string stem(std::string_view opcode) const override {
+    const std::optional<std::string> shorter = shortened(opcode);
+    return shorter ? stem(*shorter) : std::string(opcode);
   }
 
   // By its own name, or else by what is left when suffixes are taken off.
@@ -66,15 +64,23 @@ class MeaningSet : public Meanings {
     if (const auto found = declarations_.find(std::string(name).append(when)); found != declarations_.end()) {
       return &found->second;
     }
-    for (const std::string& suffix : suffixes_) {
-      if (name.ends_with(suffix)) return find(name.substr(0, name.size() - suffix.size()), when);
-    }
-    return nullptr;
+    const std::optional<std::string> shorter = shortened(name);
+    return shorter ? find(*shorter, when) : nullptr;
   }
 
   const Declarations& declarations() const { return declarations_; }
 
  private:
+  // A suffix that ends in an underscore stands before the last words of the name.
+  std::optional<std::string> shortened(std::string_view name) const {
+    for (const std::string& suffix : suffixes_) {
+      if (name.ends_with(suffix)) return std::string(name.substr(0, name.size() - suffix.size()));
+      if (const size_t at = name.find(suffix); suffix.ends_with('_') && at != std::string_view::npos)
+        return std::string(name).erase(at, suffix.size() - 1);
+    }
+    return std::nullopt;
+  }
+
   void add(const SourceFile& file, const Node& item) {
     if (item.is(Syntax::kFn)) {
       context_.functions[item[0].text] = {&file, &item};

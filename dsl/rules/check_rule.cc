@@ -32,7 +32,7 @@ bool attempt(RuleBuilder& builder, Check check) {
   }
 }
 
-void check_member(RuleBuilder& builder, const Node& node,
+void check_member(RuleBuilder& builder, const Node& node, const Node* file_clause,
                   const MatchChecker::OperandVariables& operand_variables) {
   Rule& rule = builder.rule;
   MatchChecker checker(builder, operand_variables);
@@ -46,6 +46,7 @@ void check_member(RuleBuilder& builder, const Node& node,
     checker.check_lines(*node.find(Syntax::kMatch));
   });
   if (!has_pattern) return;
+  if (file_clause != nullptr && !attempt(builder, [&] { checker.check_clause(*file_clause, false); })) return;
   if (const Node* where = node.find(Syntax::kWhere)) {
     for (const Node& clause : where->children) {
       // After a mistake inside a pattern or a binding, the names in sight are not to be trusted.
@@ -69,7 +70,7 @@ void check_member(RuleBuilder& builder, const Node& node,
 
 }  // namespace
 
-std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item,
+std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item, const Node* file_clause,
                                               std::vector<Diagnostic>& errors) {
   // Only a family needs a copy to work on.
   const bool is_family = item.node->find(Syntax::kFor) != nullptr;
@@ -89,7 +90,7 @@ std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition
                                               .file = item.file,
                                               .source = item.node->source});
     RuleBuilder builder(library, rule);
-    check_member(builder, written, operand_variables);
+    check_member(builder, written, file_clause, operand_variables);
     if (builder.uses_broken_item) break;
     for (Diagnostic& error : builder.errors) {
       if (!member.label.empty()) error.message += " (for " + member.label + ")";

@@ -111,7 +111,7 @@ bool test(Cursor& at) {
 }
 
 bool declaration(Cursor& at) {
-  return run(at, node(Syntax::kTarget, lit("target") >> name) |
+  return run(at, node(Syntax::kTarget, lit("target") >> name >> -(lit("where") >> call(clause))) |
                      node(Syntax::kImport, lit("import") >> string) |
                      node(Syntax::kGroup, lit("group") >> kHyphenated) |
                      node(Syntax::kList, lit("list") >> kOwnName >> lit("=") >> on_any_line(call(term))) |

@@ -2,34 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 
 namespace remir {
 
-void Library::index_operands() {
-  if (!operands_.empty()) return;
-  std::string_view last_format;
-  for (const OpcodeInfo& info : description.opcodes) {
-    if (!info.is(kNamedOperands) || (info.format == last_format && info.operands.size() < 3)) continue;
-    last_format = info.format.view();
-    for (const OperandInfo& operand : info.operands) {
-      const OperandInfo*& known = operands_[operand.name.view()];
-      if (known == nullptr || known->kind == OperandKind::kAny) known = &operand;
-    }
-  }
+const OperandInfo* Library::any_operand(std::string_view name) const {
+  const auto* found =
+      std::ranges::lower_bound(description.operands, name, {}, [](const OperandInfo& each) { return each.name.view(); });
+  return found != description.operands.end() && found->name == name ? found : nullptr;
 }
 
-const OperandInfo* Library::any_operand(std::string_view name) {
-  index_operands();
-  const auto found = operands_.find(name);
-  return found == operands_.end() ? nullptr : found->second;
-}
-
-std::vector<std::string_view> Library::operand_names() {
-  index_operands();
+std::vector<std::string_view> Library::operand_names() const {
   std::vector<std::string_view> names;
-  names.reserve(operands_.size());
-  for (const auto& operand : operands_) names.push_back(operand.first);
+  names.reserve(description.operands.size());
+  for (const OperandInfo& operand : description.operands) names.push_back(operand.name.view());
   return names;
 }
 

@@ -27,8 +27,8 @@ class Library {
       : description(description), options(options) {}
 
   // Some opcode's operand of that name, for a pattern that names no opcode; or null.
-  const OperandInfo* any_operand(std::string_view name);
-  std::vector<std::string_view> operand_names();
+  const OperandInfo* any_operand(std::string_view name) const;
+  std::vector<std::string_view> operand_names() const;
   // As MIR spells it, whatever the case of `name`; empty if it is neither.
   std::string_view class_or_bank(std::string_view name) const;
   NamedLists named_lists() const;
@@ -41,11 +41,6 @@ class Library {
   std::map<std::string_view, CheckedTable> tables;
   std::set<std::string_view> broken;  // the names of items that have an error
   size_t statement_count = 0;
-
- private:
-  void index_operands();
-
-  std::map<std::string_view, const OperandInfo*> operands_;
 };
 
 }  // namespace remir

@@ -243,11 +243,13 @@ class Loader {
 
   void check_rules(Library& library, ParsedFile& file) {
     std::string_view group = stem_of(*file.file);
+    const Node* file_clause = nullptr;
     for (Node& item : file.items) {
       if (item.is(Syntax::kGroup)) group = item[0].source;
+      if (item.is(Syntax::kTarget)) file_clause = item.find(Syntax::kClause);
       if (!item.is(Syntax::kRule)) continue;
       attempt([&] {
-        for (std::unique_ptr<Rule>& rule : check_rule(library, {file.file, &item}, errors_)) {
+        for (std::unique_ptr<Rule>& rule : check_rule(library, {file.file, &item}, file_clause, errors_)) {
           rule->group = group;
           program_->rules.push_back(std::move(rule));
         }

@@ -266,7 +266,7 @@ MatchChecker::Subject MatchChecker::subject_at(const Typed& instr, Key key, cons
             .is_modifier = calls(key.expr, BuiltinId::owned_operand),
             .is_bare = has_prefix(operand, "bare"),
             .width = static_cast<uint16_t>(type.bits()),
-            .elements = type.elements};
+            .elements = type.kind == ValueType::kBrainFloat ? uint8_t{0} : type.elements};
   } else if (instr.inferred.role.kind == MatchRole::kProducer) {
     role = {.kind = MatchRole::kProducerOperand, .is_picked = instr.inferred.role.is_picked};
   }

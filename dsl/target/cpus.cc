@@ -13,7 +13,7 @@ namespace remir::describe {
 namespace {
 
 void declare_mode(const Script& script, const Statement& statement, TargetModel& model) {
-  if (model.modes.size() == kMaxModes) script.fail(statement.node(), "a target has at most two modes");
+  if (model.modes.size() == kMaxModes) script.fail(statement.node(), "a target has at most four modes");
   const auto number = static_cast<uint8_t>(model.modes.size());
   ModeModel mode{.name = script.words(1, statement)[0].text};
   CpuMask on = model.all_cpus();
@@ -50,8 +50,8 @@ FeatureId feature_named(const Script& script, const TargetModel& model, const No
 
 void describe_features(const Script& script, TargetModel& model) {
   for (FeatureModel& feature : model.features) {
-    const auto mode = std::ranges::find(model.modes, feature.name, &ModeModel::feature);
-    if (mode != model.modes.end()) feature.mode = static_cast<int8_t>(mode - model.modes.begin());
+    for (size_t mode = 0; mode < model.modes.size(); ++mode)
+      feature.modes |= model.modes[mode].feature == feature.name ? 1U << mode : 0;
   }
   for (const Statement& statement : script.all("feature")) {
     const Terms words = script.words(2, statement);
@@ -178,8 +178,15 @@ void describe_cpus(const Script& script, TargetModel& model) {
   }
   describe_features(script, model);
   describe_mode_fields(script, model);
-  for (const Statement& family : script.all("family"))
-    model.families.push_back(select_cpus(script, model, family.after_keyword()));
+  for (const Statement& family : script.all("family")) {
+    const std::string& first = family.terms()[1].text;
+    model.families.push_back({first.substr(0, first.find_first_of("*[")), select_cpus(script, model, family.after_keyword())});
+  }
+  model.unnamed_cpus = model.all_cpus();
+  for (const Statement& unnamed : script.all("unnamed")) {
+    model.unnamed_cpus = select_cpus(script, model, unnamed.after_keyword());
+    if (model.unnamed_cpus == 0) script.fail(unnamed.node(), "name at least one CPU");
+  }
   const NameList cpus(script, "CPU", model.cpus);
   const std::vector<Statement> statements = script.all("cpus");
   for (const Statement& statement : statements) {

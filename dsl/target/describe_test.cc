@@ -82,7 +82,6 @@ opcodes * if tsflag(2) not(has(clamp)) { unit = 7; writes $flag; is side_effects
   CHECK(find_attribute(sub.attributes, "reversed")->word.view() == "SUBREV");
 
   const OpcodeInfo& mac = *toy.find_opcode("MAC");
-  CHECK(mac.format.view() == "accumulate");
   CHECK(mac.cpus == 2);
   CHECK(mac.is(kHasSideEffects));
   CHECK(mac.hidden_defs[0] == toy.find_register("flag"));

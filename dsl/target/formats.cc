@@ -10,10 +10,11 @@ namespace {
 constexpr int kMaxGroupDepth = 8;
 constexpr size_t kMaxFields = 127;  // operand numbers are kept in a signed byte
 constexpr ptrdiff_t kMaxOptional = 24;
+constexpr std::string_view kOfLlvm = "llvm";
 
 }  // namespace
 
-Formats::Formats(const Script& script, const TargetModel& model, const NameList& registers)
+Formats::Formats(const Script& script, const TargetModel& model, const NameList& opcodes, const NameList& registers)
     : script_(script), model_(model), registers_(registers) {
   for (const Statement& statement : script.all("mc_type")) {
     const OperandSpec spec(script, statement.properties());
@@ -37,6 +38,38 @@ Formats::Formats(const Script& script, const TargetModel& model, const NameList&
     if (!formats_.emplace(name.text, std::move(fields)).second)
       script.fail(name, "this format is defined twice");
   }
+  for (const Statement& statement : script.all("names")) learn_names(statement, opcodes);
+}
+
+void Formats::learn_names(const Statement& statement, const NameList& opcodes) {
+  const OpcodeModel& opcode = model_.opcodes[opcodes.one(statement.terms()[1])];
+  const Terms names = statement.terms().subspan(2);
+  if (names.size() != opcode.operands.size())
+    script_.fail(statement.terms()[1], "MC gives " + opcode.name + " " + shape_of(opcode));
+  for (size_t i = 0; i < names.size(); ++i) {
+    const int16_t number = opcode.operands[i].mc_name;
+    if (number < 0) script_.fail(names[i], "LLVM has no name for this operand");
+    const std::string& known = by_mc_name_.try_emplace(number, field_named(names[i].text)).first->second.name;
+    if (known != names[i].text) script_.fail(names[i], "an earlier line calls this operand '" + known + "'");
+  }
+}
+
+Formats::Field Formats::field_named(std::string name) const {
+  Field field{.name = std::move(name), .is_optional = false};
+  for (const auto& [pattern, spec] : by_name_) {
+    if (pattern.matches(field.name)) field.spec.override_with(spec);
+  }
+  return field;
+}
+
+bool Formats::choose_by_mc_names(const OpcodeModel& opcode, std::vector<const Field*>& chosen) const {
+  for (const OperandModel& operand : opcode.operands) {
+    const auto field = by_mc_name_.find(operand.mc_name);
+    if (field == by_mc_name_.end() || !field->second.spec.admits(script_, model_, opcode, chosen.size()))
+      return chosen.clear(), false;
+    chosen.push_back(&field->second);
+  }
+  return true;
 }
 
 void Formats::add_fields(const Statement& definition, int depth, Fields& fields) {
@@ -51,11 +84,9 @@ void Formats::add_fields(const Statement& definition, int depth, Fields& fields)
 void Formats::add_term(const Node& term, const OperandSpec& own, int depth, Fields& fields) {
   if (!term.is(Syntax::kCall)) {
     if (fields.size() == kMaxFields) script_.fail(term, "a format has at most 127 operands");
-    Field field{.name = term.text, .is_optional = term.text.ends_with('?')};
-    if (field.is_optional) field.name.pop_back();
-    for (const auto& [pattern, spec] : by_name_) {
-      if (pattern.matches(field.name)) field.spec.override_with(spec);
-    }
+    const bool is_optional = term.text.ends_with('?');
+    Field field = field_named(term.text.substr(0, term.text.size() - (is_optional ? 1 : 0)));
+    field.is_optional = is_optional;
     field.spec.override_with(own);
     fields.push_back(std::move(field));
     return;
@@ -76,7 +107,7 @@ void Formats::add_term(const Node& term, const OperandSpec& own, int depth, Fiel
 }
 
 void Formats::check_exists(const Node& name) const {
-  if (formats_.contains(name.text)) return;
+  if (formats_.contains(name.text) || name.text == kOfLlvm) return;
   std::vector<std::string_view> names;
   names.reserve(formats_.size());
   for (const auto& format : formats_) names.push_back(format.first);
@@ -109,10 +140,11 @@ bool Formats::fit(std::span<const Field> fields, const OpcodeModel& opcode,
 
 bool Formats::apply(Terms names, OpcodeModel& opcode) const {
   std::vector<const Field*> chosen;
-  const auto name = std::ranges::find_if(
-      names, [&](const Node& each) { return fit(formats_.at(each.text), opcode, chosen); });
-  if (name == names.end()) return false;
-  opcode.format = name->text;
+  const auto is_fitting = [&](const Node& name) {
+    const auto format = formats_.find(name.text);
+    return format != formats_.end() ? fit(format->second, opcode, chosen) : choose_by_mc_names(opcode, chosen);
+  };
+  if (std::ranges::none_of(names, is_fitting)) return false;
   opcode.flags |= kNamedOperands;
   for (size_t i = 0; i < chosen.size(); ++i) opcode.operands[i].name = chosen[i]->name;
   for (size_t i = 0; i < chosen.size(); ++i) {
@@ -130,6 +162,7 @@ std::string Formats::shape_of(const OpcodeModel& opcode) const {
   for (size_t i = 0; i < opcode.operands.size(); ++i) {
     const OperandModel& operand = opcode.operands[i];
     shape += " " + (operand.classes[0] == kNoClass ? "_" : model_.classes[operand.classes[0]].name);
+    if (operand.mc_name >= 0 && !by_mc_name_.contains(operand.mc_name)) shape += "(in no `names` line)";
     if (operand.tied_to >= 0) shape += "(tied to " + std::to_string(operand.tied_to) + ")";
     if (i + 1 == opcode.results) shape += " =";
   }

@@ -13,10 +13,10 @@
 
 namespace remir::describe {
 
-// The `format`, `group`, `operand` and `mc_type` statements.
+// The `format`, `group`, `operand`, `names` and `mc_type` statements.
 class Formats {
  public:
-  Formats(const Script& script, const TargetModel& model, const NameList& registers);
+  Formats(const Script& script, const TargetModel& model, const NameList& opcodes, const NameList& registers);
 
   void check_exists(const Node& name) const;
   // Names the opcode's operands by the first of `names` that fits MC's. False if none does.
@@ -32,6 +32,10 @@ class Formats {
   };
   using Fields = std::vector<Field>;
 
+  void learn_names(const Statement& statement, const NameList& opcodes);
+  Field field_named(std::string name) const;
+  // False if LLVM does not name one of its operands.
+  bool choose_by_mc_names(const OpcodeModel& opcode, std::vector<const Field*>& chosen) const;
   void add_fields(const Statement& definition, int depth, Fields& fields);
   void add_term(const Node& term, const OperandSpec& own, int depth, Fields& fields);
   bool fits(const Field& field, const OpcodeModel& opcode, const std::vector<const Field*>& before) const;
@@ -45,6 +49,7 @@ class Formats {
   std::map<std::string, const Node*> groups_;
   std::deque<Node> expanded_groups_;
   std::map<std::string, Fields> formats_;
+  std::map<int16_t, Field> by_mc_name_;
 };
 
 }  // namespace remir::describe

@@ -35,6 +35,7 @@ struct LimitModel {
 // MC gives its classes, its tie, its type index and whether it is an early clobber.
 struct OperandModel : OperandFacts {
   uint8_t mc_type = 0;
+  int16_t mc_name = -1;  // the number that operands of one name share, if LLVM has one
   std::string name;
   std::vector<std::pair<std::string, int64_t>> values;
   std::vector<LimitModel> limits;
@@ -51,7 +52,6 @@ struct OpcodeModel {
   std::vector<OperandModel> operands;
   std::vector<PhysRegId> implicit_defs, implicit_uses;
 
-  std::string format;
   CpuMask cpus = 0;
   std::vector<FeatureId> features;
   CpuMask cpus_but_for_features = 0;
@@ -122,7 +122,12 @@ struct FeatureModel {
   std::vector<FeatureId> implies;
 
   FeatureId support = kNoFeature;
-  int8_t mode = -1;
+  uint8_t modes = 0;
+};
+
+struct FamilyModel {
+  std::string prefix;
+  CpuMask cpus = 0;
 };
 
 struct ModeModel {
@@ -145,11 +150,13 @@ struct TargetModel {
   std::vector<CpuModel> cpus;
   std::vector<ModeModel> modes;
 
-  std::vector<CpuMask> families;  // of CPUs that share their encodings
+  std::vector<FamilyModel> families;  // of CPUs that share their encodings
+  CpuMask unnamed_cpus = 0;
 
   std::set<std::string> cpu_names;  // all that MC knows
   std::vector<FeatureModel> features;
   std::vector<OpcodeModel> opcodes;
+  std::map<std::string, std::map<OpcodeId, OpcodeId>> relations;  // between opcodes, by name
   std::vector<RegisterModel> registers;
   std::vector<SubRegModel> subregs;
   std::vector<ClassModel> classes;

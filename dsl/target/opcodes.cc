@@ -64,7 +64,7 @@ class OpcodeDescriber {
         model_(model),
         opcodes_(script, "opcode", model.opcodes),
         registers_(script, "register", model.registers, "$"),
-        formats_(script, model, registers_),
+        formats_(script, model, opcodes_, registers_),
         format_lines_(model.opcodes.size()),
         is_probed_(model.opcodes.size()) {}
 
@@ -99,7 +99,7 @@ class OpcodeDescriber {
     opcode.cpus = model_.all_cpus();
     opcode.commuted = id;
     for (OperandModel& operand : opcode.operands) {
-      const auto [first, second] = operand.classes;
+      const ClassId first = operand.classes[0], second = operand.classes[1];
       if (first == kNoClass) continue;
       operand.kind = OperandKind::kRegister;
       if (second != kNoClass && model_.classes[first].bits != model_.classes[second].bits) {
@@ -147,8 +147,8 @@ class OpcodeDescriber {
     CpuMask featured = model_.all_cpus();
     for (const FeatureId feature : opcode.features) featured &= model_.features[feature].cpus;
     opcode.cpus &= featured;
-    for (const CpuMask family : model_.families) {
-      if ((family & opcode.cpus) != 0) opcode.cpus_but_for_features |= family & ~featured;
+    for (const FamilyModel& family : model_.families) {
+      if ((family.cpus & opcode.cpus) != 0) opcode.cpus_but_for_features |= family.cpus & ~featured;
     }
   }
 
@@ -194,7 +194,7 @@ class OpcodeDescriber {
     const NamePattern pattern(script_, name);
     for (const uint32_t id : ids) {
       OpcodeModel& opcode = model_.opcodes[id];
-      for (size_t i = 0; !opcode.format.empty() && i < opcode.operands.size(); ++i) {
+      for (size_t i = 0; (opcode.flags & kNamedOperands) != 0 && i < opcode.operands.size(); ++i) {
         if (pattern.matches(opcode.operands[i].name)) visit(opcode, i);
       }
     }
@@ -222,13 +222,25 @@ class OpcodeDescriber {
 
   // Only opcodes that some CPU has are siblings.
   OpcodeModel* sibling(const Node& term, uint32_t id) const {
-    if (head(term) != "sibling") script_.fail(term, "expected sibling(OLD, NEW)");
+    if (head(term) != "sibling" && head(term) != "relative")
+      script_.fail(term, "expected sibling(OLD, NEW) or relative(RELATION)");
+    const int64_t other = head(term) == "sibling" ? renamed(term, id) : related(term, id);
+    return other >= 0 && model_.opcodes[other].cpus != 0 ? &model_.opcodes[other] : nullptr;
+  }
+
+  int64_t renamed(const Node& term, uint32_t id) const {
     const Terms texts = script_.arguments_of(2, term);
     std::string name = model_.opcodes[id].name;
     const size_t at = name.rfind(texts[0].text);
-    if (at == std::string::npos) return nullptr;
-    const int64_t other = opcodes_.find(name.replace(at, texts[0].text.size(), texts[1].text));
-    return other >= 0 && model_.opcodes[other].cpus != 0 ? &model_.opcodes[other] : nullptr;
+    return at == std::string::npos ? -1 : opcodes_.find(name.replace(at, texts[0].text.size(), texts[1].text));
+  }
+
+  int64_t related(const Node& term, uint32_t id) const {
+    const Node& name = script_.arguments_of(1, term)[0];
+    const auto relation = model_.relations.find(name.text);
+    if (relation == model_.relations.end()) script_.fail(name, "LLVM has no such relation for this target");
+    const auto other = relation->second.find(id);
+    return other == relation->second.end() ? -1 : int64_t{other->second};
   }
 
   void set_attribute(const Statement& line, const Ids& ids) {
@@ -268,7 +280,7 @@ class OpcodeDescriber {
   void copy_types(const Node& term, const Ids& ids) {
     for (const uint32_t id : ids) {
       const OpcodeModel* other = sibling(term, id);
-      if (other == nullptr || other->format.empty()) continue;
+      if (other == nullptr || (other->flags & kNamedOperands) == 0) continue;
       for (OperandModel& operand : model_.opcodes[id].operands) {
         if (const int8_t index = other->operand_index(operand.name); index >= 0)
           operand.type = other->operands[index].type;
@@ -307,7 +319,7 @@ class OpcodeDescriber {
     for (size_t i = 0; i < opcode.operands.size(); ++i) {
       OperandModel& operand = opcode.operands[i];
       ValueType& type = operand.type;
-      if (type.kind == ValueType::kFloat && (opcode.flags & kMove) == 0) opcode.flags |= kFloatArithmetic;
+      if ((type.kind == ValueType::kFloat || type.kind == ValueType::kBrainFloat) && (opcode.flags & kMove) == 0) opcode.flags |= kFloatArithmetic;
       if (type.element_bits == 0 && type.kind != ValueType::kLaneMask && operand.classes[0] != kNoClass) {
         type.element_bits = model_.classes[operand.classes[0]].bits;
       }
@@ -320,8 +332,8 @@ class OpcodeDescriber {
       operand.settable = model_.cpus_where(
           [&](size_t cpu) { return facts_.reaches_encoding(cpu, id, i, other, operand.neutral); },
           opcode.cpus);
-      for (const CpuMask family : model_.families) {
-        if ((family & operand.settable) != 0) operand.settable |= family & opcode.cpus_but_for_features;
+      for (const FamilyModel& family : model_.families) {
+        if ((family.cpus & operand.settable) != 0) operand.settable |= family.cpus & opcode.cpus_but_for_features;
       }
     }
   }

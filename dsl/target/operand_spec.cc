@@ -38,6 +38,7 @@ std::optional<ValueType> type_named(std::string_view name) {
     name.remove_prefix(1);
     type.elements = static_cast<uint8_t>(take_number(name));
   }
+  if (name == "bf16") return ValueType{ValueType::kBrainFloat, type.elements, 16};
   if (!name.starts_with('i') && !name.starts_with('f')) return std::nullopt;
   type.kind = name[0] == 'i' ? ValueType::kInt : ValueType::kFloat;
   name.remove_prefix(1);

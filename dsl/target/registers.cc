@@ -161,9 +161,9 @@ void describe_registers(const Script& script, TargetModel& model) {
   for (const Statement& statement : script.all("lanes")) name_lanes(script, statement, classes, model);
   for (const Statement& statement : script.all("alias")) {
     const Terms words = script.words(1 + model.modes.size(), statement);
-    model.class_aliases.push_back(
-        {words[0].text,
-         {static_cast<ClassId>(classes.one(words[1])), static_cast<ClassId>(classes.one(words.back()))}});
+    ClassAliasModel& alias = model.class_aliases.emplace_back(words[0].text);
+    for (size_t mode = 0; mode < kMaxModes; ++mode)
+      alias.classes[mode] = static_cast<ClassId>(classes.one(words[std::min(mode + 1, words.size() - 1)]));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <new>
 #include <ranges>
@@ -104,6 +105,21 @@ std::string key_of(const std::vector<OperandModel>& operands) {
   return key;
 }
 
+std::vector<OperandModel> operands_by_name(const TargetModel& model) {
+  std::map<std::string_view, const OperandModel*> first;
+  for (const OpcodeModel& opcode : model.opcodes) {
+    if ((opcode.flags & kNamedOperands) == 0) continue;
+    for (const OperandModel& operand : opcode.operands) {
+      const OperandModel*& known = first[operand.name];
+      if (known == nullptr || known->kind == OperandKind::kAny) known = &operand;
+    }
+  }
+  std::vector<OperandModel> operands;
+  operands.reserve(first.size());
+  for (const auto& entry : first) operands.push_back(*entry.second);
+  return operands;
+}
+
 class TableWriter {
  public:
   std::string write(const TargetModel& model) {
@@ -112,6 +128,8 @@ class TableWriter {
     put(out.architectures, model.architectures);
     put(out.cpus, model.cpus);
     put(out.modes, model.modes);
+    out.unnamed_cpus = model.unnamed_cpus;
+    put(out.families, model.families);
     put(out.llvm_cpus, model.cpu_names);
     put(out.features, model.features);
     put(out.mode_fields, model.mode_fields);
@@ -126,6 +144,7 @@ class TableWriter {
       for (const auto& attribute : opcode.attributes) attribute_names.insert(attribute.first);
     }
     put(out.attribute_names, attribute_names);
+    put(out.operands, operands_by_name(model));
     out.unit_count = model.unit_count;
     index(out.opcode_index, model.opcodes);
     index(out.register_index, model.registers);
@@ -182,7 +201,12 @@ class TableWriter {
     out.cpus = feature.cpus;
     layout_.copy(out.implies, feature.implies);
     out.support = feature.support;
-    out.mode = feature.mode;
+    out.modes = feature.modes;
+  }
+
+  void put(FamilyInfo& out, const FamilyModel& family) {
+    put(out.prefix, family.prefix);
+    out.cpus = family.cpus;
   }
 
   void put(ModeInfo& out, const ModeModel& mode) {
@@ -257,7 +281,6 @@ class TableWriter {
 
   void put(OpcodeInfo& out, const OpcodeModel& opcode) {
     put(out.name, opcode.name);
-    put(out.format, opcode.format);
     out.id = next_opcode_++;
     out.flags = opcode.flags;
     out.cpus = opcode.cpus;
@@ -267,10 +290,8 @@ class TableWriter {
     out.traits = opcode.traits;
     out.common = common_opcode(opcode.name);
     layout_.share(out.operands, key_of(opcode.operands), opcode.operands, Putter{*this});
-    for (size_t mode = 0; mode < kMaxModes; ++mode) {
-      layout_.copy(out.implicit_defs[mode], opcode.implicit_defs);
-      layout_.copy(out.implicit_uses[mode], opcode.implicit_uses);
-    }
+    layout_.copy(out.implicit_defs, opcode.implicit_defs);
+    layout_.copy(out.implicit_uses, opcode.implicit_uses);
     layout_.copy(out.hidden_defs, opcode.hidden_defs);
     layout_.copy(out.hidden_uses, opcode.hidden_uses);
     out.commutes = opcode.commutes;

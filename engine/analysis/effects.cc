@@ -76,7 +76,7 @@ Reg really_written(const Function& function, const Instr& instr, const Operand& 
   if (!result.has(Operand::kImplicit)) return instr.is(Common::kKill) ? Reg{} : result.reg;
   if (instr.is(kCall)) return result.reg;
   const Subtarget& subtarget = function.subtarget();
-  for (const PhysRegId own : instr.info->implicit_defs[subtarget.mode]) {
+  for (const PhysRegId own : instr.info->implicit_defs) {
     if (own == result.reg.id) return {subtarget.target->hooks.implied_part(subtarget, own)};
     if (function.description().covers(own, result.reg.id)) return result.reg;
   }

@@ -35,7 +35,7 @@ Timing::Timing(const Function& function, std::unique_ptr<TimingModel> model)
 Timing::Sort Timing::sort_of(const Lapse& lapse) const {
   constexpr uint8_t kAnyWait = UINT8_MAX;
   const Pending& pending = lapse.pending;
-  if (lapse.is_of_register) return {pending.kind, pending.reg + 1};
+  if (lapse.identity != 0) return {pending.kind, lapse.identity};
   // Code that has no waits yet may as well lack them for other accesses.
   const bool is_for_own_access =
       model_->needs_wait(pending.kind) && pending.cause != nullptr && !lapse.is_doubtful;

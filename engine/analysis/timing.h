@@ -31,7 +31,7 @@ class Timing {
   std::span<const Lapse> lapses_of(const Instr& instr) const { return records_.at(&instr).lapses; }
   const PendingList& after(const Instr& instr) const { return records_.at(&instr).after; }
   // Lapses of one sort may stand in for each other.
-  using Sort = std::pair<uint8_t, PhysRegId>;
+  using Sort = std::pair<uint8_t, uint64_t>;
   Sort sort_of(const Lapse& lapse) const;
 
   // Before `next`, or at the end of the block.

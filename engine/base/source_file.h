@@ -32,6 +32,8 @@ class SourceFile {
   std::string_view text() const { return text_; }
   bool contains(const char* at) const { return at >= text_.data() && at <= text_.data() + text_.size(); }
   Position position(const char* at) const;
+  // For an excerpt, whose lines are numbered as in the whole.
+  void shift_lines(int64_t by) { line_shift_ = by; }
   // The whole line around `at`, without its ending.
   std::string_view line_at(const char* at) const;
 
@@ -56,6 +58,7 @@ class SourceFile {
   std::string owned_;
   std::string_view text_;
   bool mapped_ = false;
+  int64_t line_shift_ = 0;
   const SourceFile* origin_ = nullptr;
   std::vector<Piece> pieces_;
   mutable std::once_flag indexed_;

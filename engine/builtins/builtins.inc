@@ -129,6 +129,7 @@ DERIVED(mode_output_denormals, "wb", "mode.output_denormals(.f32)", "whether den
 DERIVED(mode_denormals, "wb", "mode.denormals(.f32)", "whether denormals of that type are kept on either", "(of) = mode_input_denormals(of) || mode_output_denormals(of)")
 OF_CPU(cpu_attribute, "wa", "", "", cpu.attribute(first.as_name()))
 // | `cpu.generation`, … | an attribute of the CPU, unknown if none is named and they disagree; `remir describe gcn` shows them |
+BUILTIN(cpu_name, "w", kFreeOrUnknown, "cpu_name()", "as it was named, for messages; the empty word if none was")
 OF_CPU(has_opcode, "wb", "has_opcode(V_FMAC_F32_e64)", "whether the CPU has it", cpu_has_opcode(cpu, first))
 BUILTIN(function_attribute, "ww", kFreeOrUnknown, "attribute(\"amdgpu-ieee\")", "an attribute of the IR function, as a word")
 TWINNED(function_field, "ww", "field(\"frameInfo.stackSize\")", "a scalar of the function's YAML, as a word")

@@ -36,7 +36,7 @@ std::optional<RegisterKind> kind_named(Match& m, In class_or_bank, In type) {
     if (type.is_defined() && (name == "_" || description.is_bank(name))) {
       kind.name = m.function.intern(name.text);
     } else if (reg_class != kNoClass && description.classes[reg_class].is_allocatable) {
-      kind = m.function.kind_of_class(reg_class);
+      kind = m.function.kind_of_class(m.rewriter.hooks.class_to_make(m.function.subtarget(), reg_class));
     } else {
       m.refuse("legal.class",
                [&] { return fmt::format("{} is no class that a virtual register can have", name.text); });
@@ -130,7 +130,7 @@ Value build(Match& m, In opcode, In flags) {
   const OpcodeInfo* info = m.is_refused ? nullptr : find_opcode(m, opcode);
   if (info == nullptr) return {};
   const Value draft = m.new_draft();
-  start_draft(m, *m.draft(draft), *info);
+  start_draft(*m.draft(draft), *info);
   m.draft(draft)->stated_flags = flags.low();
   return draft;
 }
@@ -262,10 +262,9 @@ Value add_implicit(Match& m, In draft, In value, In is_def) {
 }
 
 Value keep_implicit(Match& m, In draft) {
-  const int mode = m.function.subtarget().mode;
   for (const Operand& operand : m.root->implicit_operands()) {
     const auto& usual =
-        operand.is_def() ? m.root->info->implicit_defs[mode] : m.root->info->implicit_uses[mode];
+        operand.is_def() ? m.root->info->implicit_defs : m.root->info->implicit_uses;
     if (std::ranges::any_of(
             usual, [&](PhysRegId reg) { return overlap(m.rewriter.description, {reg}, operand.reg); }))
       continue;
@@ -302,7 +301,7 @@ Value forward(Match& m, In result, In anything) {
   const Bound to = *m.bound(result);
   // Converted as COPY's source is, by the width of the result.
   Draft& copy = *m.draft(m.new_draft());
-  start_draft(m, copy, m.rewriter.description.opcode(Common::kCopy));
+  start_draft(copy, m.rewriter.description.opcode(Common::kCopy));
   copy.operands[0] = to.operand;
   const std::optional<Bound> from = to_operand(m, copy, 1, anything);
   Draft* draft = from ? draft_move(m, to, *from) : nullptr;

@@ -339,7 +339,7 @@ Value is_constant(Match& m, In value, In expected) {
       {bound.type.elements, 1,
        bound.operand.is_virtual() ? m.function.kind(bound.operand.reg).type.elements : 1U});
   const unsigned width = found.width() / count;
-  const Value wanted = ops::to_float(expected, Value::integer(width));
+  const Value wanted = float_pattern(expected, bound.type.kind, width);
   bool is_equal = wanted.is_defined();
   for (unsigned element = 0; element < count; ++element) {
     is_equal = is_equal && Value::bits(width, found.raw() >> element * width).raw() == wanted.raw();

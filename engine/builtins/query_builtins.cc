@@ -110,6 +110,7 @@ Value function_field(Match& m, In path) {
   return path.kind() == Value::kWord ? optional_word(m.function.field(path.as_word())) : Value();
 }
 Value calling_convention(Match& m) { return Value::word(m.function.calling_convention()); }
+Value cpu_name(Match& m) { return Value::word(m.function.subtarget().cpu_name); }
 Value is_allocated(Match& m) { return Value::boolean(m.rewriter.is_allocated()); }
 
 Value has_feature(Match& m, In name) {

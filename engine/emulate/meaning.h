@@ -128,7 +128,7 @@ class Meanings {
   // G_MERGE_VALUES and their kin. Throws Undecided if it hangs on something that is not known.
   virtual std::optional<Meaning> compile(const MeaningQuery& query, const KnownPorts& known) const = 0;
   // The name of an opcode less all its suffixes.
-  virtual std::string_view stem(std::string_view opcode) const { return opcode; }
+  virtual std::string stem(std::string_view opcode) const { return std::string(opcode); }
   // Meaning::reach, without the cost of compiling.
   virtual Meaning::Reach reach(const MeaningQuery& /*query*/) const { return Meaning::kActiveLanes; }
 };

@@ -85,7 +85,7 @@ class Describer {
     const auto overlaps = [&](PhysRegId reg) { return function_.description().overlap(reg, operand.reg.id); };
     return operand.is_physical() && operand.reg.id < function_.description().registers.size() &&
            std::ranges::any_of(
-               (operand.is_def() ? info.implicit_defs : info.implicit_uses)[function_.subtarget().mode],
+               (operand.is_def() ? info.implicit_defs : info.implicit_uses),
                overlaps);
   }
 

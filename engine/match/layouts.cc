@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/expr/lasting.h"
+#include "engine/expr/ops.h"
 
 namespace remir {
 
@@ -37,10 +38,17 @@ int64_t sign_bits(const OpcodeInfo& opcode, int index) {
          (source.abs.operand == index ? source.abs.mask : 0);
 }
 
+Value float_pattern(const Value& number, ValueType::Kind kind, unsigned width) {
+  if (kind != ValueType::kBrainFloat) return ops::to_float(number, Value::integer(width));
+  const uint64_t single = ops::to_float(number, Value::integer(32)).low();
+  return Value::bits(16, (single + 0x7fff + (single >> 16 & 1)) >> 16);
+}
+
 Name type_name(ValueType type) {
   if (type.kind == ValueType::kLaneMask) return "lane_mask";
   if (type.bits() == 0) return "none";
   static constexpr Name kUsual[3][3] = {{"b16", "i16", "f16"}, {"b32", "i32", "f32"}, {"b64", "i64", "f64"}};
+  if (type.kind == ValueType::kBrainFloat) return type.elements == 1 ? Name("bf16") : Name("v2bf16");
   if (type.elements == 1 && type.bits() % 16 == 0 && type.bits() <= 64 && type.bits() != 48)
     return kUsual[type.bits() / 32][type.kind];
   return lasting(fmt::format("{}{}{}", type.elements > 1 ? fmt::format("v{}", type.elements) : "",

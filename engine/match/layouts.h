@@ -28,6 +28,9 @@ int carried_index(const OperandInfo* operand, bool is_sole_result, const OpcodeI
 int64_t sign_bits(const OpcodeInfo& opcode, int index);
 
 // `f32`, `v2i16`, `lane_mask` or `none`.
+// The bits of a float in one element of that kind and width; undefined if there is no such float.
+Value float_pattern(const Value& number, ValueType::Kind kind, unsigned width);
+
 Name type_name(ValueType type);
 // Null if there is none.
 const SubRegInfo* subreg_named(const Description& description, Name name);

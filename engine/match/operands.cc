@@ -144,7 +144,7 @@ int move_source(const Instr& instr) {
   // Any other implicit operand may mean an indexed move.
   const std::span<Operand> implicit = instr.implicit_operands();
   if (implicit.empty()) return source;
-  const size_t usual = instr.info->implicit_uses[0].size() + (instr.is(Common::kCopy) ? 1 : 0);
+  const size_t usual = instr.info->implicit_uses.size() + (instr.is(Common::kCopy) ? 1 : 0);
   return implicit.size() > usual || std::ranges::any_of(implicit, &Operand::is_def) ? -1 : source;
 }
 

@@ -55,21 +55,20 @@ RunLine first_run_line(std::string_view text) {
   return run;
 }
 
+// Each is a set of modes.
 struct ModeWishes {
-  int on = -1;
-  unsigned off = 0;
+  unsigned on = 0, off = 0;
 };
 
 // As in llc, a later feature wins.
 ModeWishes wishes_in(const Description& description, std::string_view features) {
   ModeWishes wishes;
   for (const auto& [name, asked] : feature_flags(features)) {
-    for (int mode = 0; mode < static_cast<int>(description.modes.size()); ++mode) {
-      if (description.modes[mode].feature != name) continue;
-      const bool is_on = asked == Switch::kOn;
-      wishes.off = is_on ? wishes.off & ~(1U << mode) : wishes.off | 1U << mode;
-      if (is_on || wishes.on == mode) wishes.on = is_on ? mode : -1;
-    }
+    const FeatureId feature = description.find_feature(name);
+    const unsigned modes = feature == kNoFeature ? 0 : description.features[feature].modes;
+    if (modes == 0) continue;
+    wishes = asked == Switch::kOn ? ModeWishes{modes, wishes.off & ~modes}
+                                  : ModeWishes{wishes.on & ~modes, wishes.off | modes};
   }
   return wishes;
 }
@@ -78,11 +77,11 @@ ModeWishes wishes_in(const Description& description, std::string_view features) 
 bool overrules(const Subtarget& subtarget, std::string_view features) {
   const FeatureSwitches* asked = switches_of(subtarget.description(), features);
   if (asked == nullptr) return false;
-  const int mode = wishes_in(subtarget.description(), features).on;
+  const unsigned modes = wishes_in(subtarget.description(), features).on;
   const auto agrees = [](Switch wish, Switch outcome) {
     return wish == Switch::kUntouched || wish == outcome;
   };
-  return (mode >= 0 && mode != subtarget.mode) ||
+  return (modes != 0 && (modes >> subtarget.mode & 1) == 0) ||
          !std::ranges::equal(asked->by_feature, subtarget.switches->by_feature, agrees);
 }
 
@@ -100,6 +99,24 @@ void check_name(std::string_view kind, std::string_view name, std::span<const Ta
                                did_you_mean(name, names)));
 }
 
+// Of the family with the longest prefix of this name; none if there is no such family.
+CpuMask family_of(const Description& description, std::string_view cpu) {
+  const FamilyInfo* best = nullptr;
+  for (const FamilyInfo& family : description.families) {
+    if (cpu.starts_with(family.prefix.view()) && (best == nullptr || family.prefix.size() > best->prefix.size()))
+      best = &family;
+  }
+  return best != nullptr ? best->cpus : 0;
+}
+
+CpuMask cpus_named(const Description& description, std::string_view name, bool only_searches) {
+  if (is_generic(name) || description.cpus[0].name == "generic") return description.unnamed_cpus;
+  if (const int cpu = description.find_cpu(name); cpu >= 0) return CpuMask{1} << cpu;
+  if (!only_searches) return 0;
+  const CpuMask family = family_of(description, name);
+  return family != 0 ? family : description.unnamed_cpus;
+}
+
 // Sets `cpus`, `mode` and `switches` from the names.
 void resolve(Subtarget& subtarget, bool only_searches) {
   subtarget.cpus = 0;
@@ -107,17 +124,17 @@ void resolve(Subtarget& subtarget, bool only_searches) {
   if (subtarget.target == nullptr) return;
   const Description& description = subtarget.description();
   subtarget.switches = switches_of(description, subtarget.features);
-  const bool takes_all = is_generic(subtarget.cpu_name) || description.cpus[0].name == "generic" ||
-                         (only_searches && description.find_cpu(subtarget.cpu_name) < 0);
-  const int named = takes_all ? -1 : description.find_cpu(subtarget.cpu_name);
+  const CpuMask named = cpus_named(description, subtarget.cpu_name, only_searches);
+  const CpuInfo& first = description.cpus[named == 0 ? 0 : std::countr_zero(named)];
   const ModeWishes wishes = wishes_in(description, subtarget.features);
-  subtarget.mode = wishes.on >= 0 ? wishes.on : description.cpus[std::max(named, 0)].default_mode;
-  const unsigned others = description.cpus[std::max(named, 0)].modes & ~wishes.off;
-  if (wishes.on < 0 && (wishes.off >> subtarget.mode & 1) != 0 && others != 0)
-    subtarget.mode = std::countr_zero(others);
-  for (int cpu = 0; cpu < static_cast<int>(description.cpus.size()); ++cpu) {
-    const bool has_mode = (description.cpus[cpu].modes >> subtarget.mode & 1) != 0;
-    if ((takes_all || cpu == named) && has_mode) subtarget.cpus |= CpuMask{1} << cpu;
+  subtarget.mode = first.default_mode;
+  if (wishes.on != 0) {
+    subtarget.mode = std::countr_zero((wishes.on & first.modes) != 0 ? wishes.on & first.modes : wishes.on);
+  } else if ((wishes.off >> subtarget.mode & 1) != 0 && (first.modes & ~wishes.off) != 0) {
+    subtarget.mode = std::countr_zero(first.modes & ~wishes.off);
+  }
+  for (CpuMask rest = named; rest != 0; rest &= rest - 1) {
+    if ((description.cpus[std::countr_zero(rest)].modes >> subtarget.mode & 1) != 0) subtarget.cpus |= rest & -rest;
   }
 }
 
@@ -153,7 +170,8 @@ void TargetChoice::check_options() const {
   std::span<const Target* const> targets = options_.targets;
   if (!options_.triple.empty()) targets = {&of_file_.target, 1};
   const TargetId id(options_.cpu);
-  if (!is_generic(id.cpu)) {
+  const auto has_its_family = [&](const Target* target) { return family_of(target->description, id.cpu) != 0; };
+  if (!is_generic(id.cpu) && !(options_.only_searches && std::ranges::any_of(targets, has_its_family))) {
     check_name("CPU", id.cpu, targets, [](const Description& description, Names& names) {
       for (const Text& name : description.llvm_cpus) names.push_back(name.view());
       for (const CpuInfo& cpu : description.cpus)

@@ -56,6 +56,7 @@ void TargetHooks::hidden_effects(const Function&, const Instr&, std::vector<Reg>
 bool TargetHooks::may_take_constant(const Subtarget&, const OpcodeInfo&, int, int64_t) const { return true; }
 unsigned TargetHooks::pointer_bits(const Subtarget&, unsigned) const { return 64; }
 ClassId TargetHooks::class_for(const Function&, const RegisterKind&) const { return kNoClass; }
+ClassId TargetHooks::class_to_make(const Subtarget&, ClassId asked) const { return asked; }
 const OpcodeInfo* TargetHooks::move_into(const Subtarget&, ClassId) const { return nullptr; }
 
 }  // namespace remir

@@ -88,6 +88,8 @@ class TargetHooks {
   virtual unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const;
   // The class for a generic register of this bank and type, or kNoClass.
   virtual ClassId class_for(const Function& function, const RegisterKind& kind) const;
+  // The class that a new register gets if that one is asked for: a narrower one, where the CPU wants it.
+  virtual ClassId class_to_make(const Subtarget& subtarget, ClassId asked) const;
   // The kMove opcode that puts a constant, a symbol or a frame index in a register of the class, or null.
   virtual const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const;
 };

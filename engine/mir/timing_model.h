@@ -33,8 +33,8 @@ struct Lapse {
   std::string_view cure;
   // The model cannot tell that anything is needed. A rewrite adds no such lapse, but code may have one.
   bool is_doubtful = false;
-  // It is about this very register. Other lapses of one kind may stand in for each other.
-  bool is_of_register = false;
+  // Only lapses of one kind and identity may stand in for each other.
+  uint64_t identity = 0;
 };
 
 class TimingModel {

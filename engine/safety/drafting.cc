@@ -63,9 +63,8 @@ void carry_explicit(Match& m, Draft& draft, const Instr& old, int from) {
 
 void carry_implicit(Match& m, Draft& draft, const Instr& old) {
   const Description& description = m.rewriter.description;
-  const int mode = m.function.subtarget().mode;
   for (const Operand& operand : old.implicit_operands()) {
-    const auto& usual = operand.is_def() ? old.info->implicit_defs[mode] : old.info->implicit_uses[mode];
+    const auto& usual = operand.is_def() ? old.info->implicit_defs : old.info->implicit_uses;
     if (lists(description, usual, operand.reg) || implicit_twin(m, draft, operand) >= 0) continue;
     draft.insert(draft.operands.size(), operand,
                  {.reader = operand.is_def() ? nullptr : draft.edited, .is_filled = true, .is_stated = true});
@@ -147,15 +146,14 @@ bool is_free(Match& m, Reg reg) {
 
 }  // namespace
 
-void start_draft(Match& m, Draft& draft, const OpcodeInfo& opcode) {
+void start_draft(Draft& draft, const OpcodeInfo& opcode) {
   draft.instr = {.info = &opcode,
                  .opcode = opcode.name.view(),
                  .results = opcode.results,
                  .explicit_count = static_cast<uint16_t>(opcode.operands.size())};
   draft.next_use = opcode.results;
-  const int mode = m.function.subtarget().mode;
   const size_t count =
-      opcode.operands.size() + opcode.implicit_defs[mode].size() + opcode.implicit_uses[mode].size();
+      opcode.operands.size() + opcode.implicit_defs.size() + opcode.implicit_uses.size();
   draft.operands.resize(count);
   draft.slots.assign(count, {.is_filled = true, .is_new = true});
   Operand* operand = draft.operands.data();
@@ -165,8 +163,8 @@ void start_draft(Match& m, Draft& draft, const OpcodeInfo& opcode) {
                                                      : Operand::immediate(info.neutral);
     slot++->is_filled = info.has_neutral || info.is_part_of_value;
   }
-  for (const PhysRegId reg : opcode.implicit_defs[mode]) *operand++ = implicit_operand(reg, Operand::kDef);
-  for (const PhysRegId reg : opcode.implicit_uses[mode]) *operand++ = implicit_operand(reg, 0);
+  for (const PhysRegId reg : opcode.implicit_defs) *operand++ = implicit_operand(reg, Operand::kDef);
+  for (const PhysRegId reg : opcode.implicit_uses) *operand++ = implicit_operand(reg, 0);
   draft.sync();
 }
 
@@ -188,7 +186,7 @@ void start_edit(Match& m, Draft& draft, size_t matched, const OpcodeInfo& opcode
     draft.sync();
     return;
   }
-  start_draft(m, draft, opcode);
+  start_draft(draft, opcode);
   draft.instr.memory = old.memory;
   for (int index = 0; index < old.explicit_count; ++index) carry_explicit(m, draft, old, index);
   carry_implicit(m, draft, old);
@@ -284,7 +282,7 @@ Draft* draft_move(Match& m, const Bound& to, const Bound& from) {
     return nullptr;
   }
   Draft& draft = *m.draft(m.new_draft());
-  start_draft(m, draft, *opcode);
+  start_draft(draft, *opcode);
   fill(m, draft, 0, to);
   const auto source = std::ranges::find(draft.slots, false, &Draft::Slot::is_filled) - draft.slots.begin();
   const Value value =

@@ -6,7 +6,7 @@
 namespace remir {
 
 // With neutral operands, the others unfilled, and the opcode's implicit ones.
-void start_draft(Match& m, Draft& draft, const OpcodeInfo& opcode);
+void start_draft(Draft& draft, const OpcodeInfo& opcode);
 // As a copy of a matched instruction, carried over by operand name if `opcode` is another.
 void start_edit(Match& m, Draft& draft, size_t matched, const OpcodeInfo& opcode);
 void fill(Match& m, Draft& draft, int index, const Bound& value);

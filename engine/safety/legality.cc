@@ -64,7 +64,8 @@ class Checker {
   bool check_operand(int index, const OperandInfo* info) {
     if (info == nullptr || info->kind == OperandKind::kAny) return check_untyped(index);
     const Operand& operand = instr_.operands[index];
-    if (!subtarget_.on_all(info->settable) && info->has_neutral && !is_neutral(*info, operand))
+    if (!subtarget_.on_all(info->settable) && info->has_neutral && !is_neutral(*info, operand) &&
+        (info->hints == 0 || number_at(index) != info->neutral))
       return illegal("encoding", index, "that cannot be encoded on this CPU");
     if (!is_field(*info)) {
       const ClassId wanted = info->classes[subtarget_.mode];
@@ -106,8 +107,13 @@ class Checker {
     const Operand& operand = instr_.operands[index];
     if (!operand.is_reg() || (asker_ == Asker::kEncoder && operand.has(Operand::kUndef))) return true;
     for (const Operand& result : instr_.operands.first(instr_.results)) {
-      if (result.has(Operand::kEarlyClobber) && overlap(description_, result.reg, operand.reg))
-        return illegal("early_clobber", index, "is overwritten before it is read");
+      if (!result.has(Operand::kEarlyClobber) || !overlap(description_, result.reg, operand.reg)) continue;
+      // The register allocator shares a part of a source that holds no value.
+      const bool may_be_unused = operand.is_physical() && result.is_physical() && !description_.covers(result.reg.id, operand.reg.id);
+      if (may_be_unused && asker_ == Asker::kEncoder) continue;
+      illegal("early_clobber", index, "is overwritten before it is read");
+      fault_->is_tolerated = may_be_unused;
+      return false;
     }
     return true;
   }

@@ -87,7 +87,7 @@ bool side_reads_may_move(Match& m, Instr& from, const Instr& to) {
   for (const PhysRegId reg : from.info->hidden_uses) {
     if (!read_may_move(m, {reg}, from, to)) return false;
   }
-  const bool is_copy_into_lanes = from.results == 1 && from.info->implicit_uses[0].empty() &&
+  const bool is_copy_into_lanes = from.results == 1 && from.info->implicit_uses.empty() &&
                                   rewriter.hooks.is_per_lane(m.function, from.operands[0].reg);
   if (is_copy_into_lanes &&
       !read_may_move(m, rewriter.hooks.lane_mask_register(m.function.subtarget()), from, to))

@@ -21,7 +21,7 @@ using FeatureId = uint16_t;
 
 inline constexpr ClassId kNoClass = 0xffff;
 inline constexpr FeatureId kNoFeature = 0xffff;
-inline constexpr int kMaxModes = 2;  // such as two wave sizes; mode 0 comes first in the description
+inline constexpr int kMaxModes = 4;  // such as wave sizes; mode 0 comes first in the description
 inline constexpr int kMaxModeFields = 8;
 
 // A named fact about an opcode or a CPU: a word (`clamp_kind = f32`) or, if `word` is empty, a number.
@@ -51,7 +51,7 @@ enum class OperandKind : uint8_t {
 
 // How an instruction reads or writes an operand's bits.
 struct ValueType {
-  enum Kind : uint8_t { kUntyped, kInt, kFloat, kLaneMask };
+  enum Kind : uint8_t { kUntyped, kInt, kFloat, kBrainFloat, kLaneMask };
   Kind kind = kUntyped;
   uint8_t elements = 1;
   uint16_t element_bits = 0;  // 0 if only the register knows, as for COPY or a lane mask
@@ -96,14 +96,15 @@ struct OperandFacts {
   int8_t owner = -1;       // for `src0_modifiers` or `src0_sel`, the index of `src0`
   int8_t type_index = -1;  // operands of a generic opcode with the same one have the same type
   ValueType type;
-  std::array<ClassId, kMaxModes> classes = {kNoClass, kNoClass};  // by mode; kNoClass takes any register
+  // By mode; kNoClass takes any register.
+  std::array<ClassId, kMaxModes> classes = {kNoClass, kNoClass, kNoClass, kNoClass};
   ModifierBits neg, abs;
   bool is_early_clobber = false;
   bool is_part_of_value = false;   // TargetHooks::read_source accounts for it, so a pattern need not name it
   bool has_neutral = false;        // a rule may leave it out
   bool is_unchecked = false;       // llc lets values through that are out of its range or class
   PhysRegId neutral_register = 0;  // the neutral value of a register operand
-  uint16_t padding = 0;
+  std::array<uint16_t, 3> padding = {};
   int64_t neutral = 0;
   int64_t min = INT64_MIN, max = INT64_MAX;  // over all CPUs; `limits` narrow them
   int64_t hints = 0;                         // bits that only the compiler reads, and the encoder drops
@@ -148,13 +149,12 @@ struct OpcodeInfo {
   Common common;
   uint16_t traits;              // its row in the target's generated `kTraits`
   Table<OperandInfo> operands;  // results first
-  Text format;
   CpuMask cpus;
   // The features that it needs, and the CPUs that would have it if they had those.
   Table<FeatureId> features;
   CpuMask cpus_but_for_features;
-  // The operands that every instance lists as `implicit-def` and `implicit`, by mode.
-  std::array<Table<PhysRegId>, kMaxModes> implicit_defs, implicit_uses;
+  // The operands that every instance lists as `implicit-def` and `implicit`.
+  Table<PhysRegId> implicit_defs, implicit_uses;
   // Effects that MIR does not list.
   Table<PhysRegId> hidden_defs, hidden_uses;
   // Swapping these two sources, each with the operands it owns, and taking opcode `commuted` keeps the
@@ -229,18 +229,24 @@ struct CpuInfo {
   uint8_t modes;  // bit m is set if it has mode m
 };
 
+// The CPUs whose names start so.
+struct FamilyInfo {
+  Text prefix;
+  CpuMask cpus;
+};
+
 // One of LLVM's subtarget features.
 struct FeatureInfo {
   Text name;                 // as `-mattr` spells it
   CpuMask cpus;              // where it is on unless it is switched off
   Table<FeatureId> implies;  // directly or not
   FeatureId support;         // if not kNoFeature, it is on wherever that one is, unless it is switched off
-  int8_t mode;               // the one that it selects, or -1
+  uint8_t modes;             // bit m is set if it selects mode m
 };
 
 struct ModeInfo {
   Text name;
-  Text feature;                 // the `-mattr` feature that selects it
+  Text feature;                 // the `-mattr` feature that selects it, of the modes that a CPU has
   Table<Attribute> attributes;  // read like a CPU's
 };
 
@@ -269,7 +275,9 @@ struct Description {
   Table<Text> architectures;  // the first parts of its triples
   Table<CpuInfo> cpus;        // one, named "generic", if the description tells none apart
   Table<ModeInfo> modes;      // at least one
-  Table<Text> llvm_cpus;      // all that LLVM knows for this target, described or not
+  CpuMask unnamed_cpus;       // what a function is for if it names no CPU
+  Table<FamilyInfo> families;
+  Table<Text> llvm_cpus;  // all that LLVM knows for this target, described or not
   Table<FeatureInfo> features;
   Table<ModeField> mode_fields;
   Table<OpcodeInfo> opcodes;
@@ -279,6 +287,7 @@ struct Description {
   Table<ClassAlias> class_aliases;
   Table<Text> banks;
   Table<Text> attribute_names;  // of all opcodes
+  Table<OperandInfo> operands;  // for each name, the first that has a kind; sorted
   uint32_t unit_count;
   NameIndex opcode_index, register_index, subreg_index, class_index, feature_index, cpu_attribute_index;
   std::array<OpcodeId, kCommonCount> common_ids;  // the first opcode of each

@@ -44,7 +44,7 @@ bool is_set(const Attribute& attribute) { return attribute.number != 0 || !attri
 CpuMask Subtarget::cpus_with(FeatureId feature) const {
   if (feature == kNoFeature) return 0;
   const FeatureInfo& info = description().features[feature];
-  if (info.mode >= 0) return std::cmp_equal(info.mode, mode) ? ~CpuMask{0} : 0;
+  if (info.modes != 0) return (info.modes >> mode & 1) != 0 ? ~CpuMask{0} : 0;
   const Switch asked = switches != nullptr ? switches->by_feature[feature] : Switch::kUntouched;
   if (asked == Switch::kOff) return 0;
   if (info.support != kNoFeature) return cpus_with(info.support);

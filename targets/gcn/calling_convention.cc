@@ -18,4 +18,13 @@ bool is_entry(const Function& function) {
   return convention.ends_with("_kernel") || convention == "amdgpu_cs" || is_graphics_shader(function);
 }
 
+bool uses_flat_scratch(const Subtarget& subtarget) {
+  return subtarget.has("has_flat_scratch") ||
+         (subtarget.has_feature("enable-flat-scratch") && subtarget.has_feature("flat-scratch-insts"));
+}
+
+unsigned stack_scale(const Function& function) {
+  return uses_flat_scratch(function.subtarget()) ? 1 : function.subtarget().attribute("wave_size")->number;
+}
+
 }  // namespace remir::gcn

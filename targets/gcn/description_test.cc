@@ -33,8 +33,8 @@ TEST_CASE("an opcode or a flag exists where it is encoded") {
   CHECK_FALSE(on(opcode("BUFFER_STORE_DWORDX3_OFFEN").cpus, "tahiti"));
   CHECK_FALSE(on(opcode("SCRATCH_LOAD_DWORD_ST").cpus, "gfx1010"));
   CHECK_FALSE(on(opcode("V_INTERP_P1_F32").cpus, "kabini"));
-  CHECK(opcode("V_RCP_F64_dpp").cpus == 0);
-  CHECK(gcn.find_cpu("gfx90a") == -1);
+  CHECK((opcode("V_RCP_F64_dpp").cpus >> gcn.find_cpu("gfx900") & 1) == 0);
+  CHECK((opcode("V_RCP_F64_dpp").cpus >> gcn.find_cpu("gfx90a") & 1) == 1);
 }
 
 TEST_CASE("operands") {

@@ -27,11 +27,12 @@ class Hooks final : public TargetHooks {
   std::unique_ptr<TimingModel> timing_model(const Function& function) const override;
   unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const override;
   ClassId class_for(const Function& function, const RegisterKind& kind) const override;
+  ClassId class_to_make(const Subtarget& subtarget, ClassId asked) const override;
   const OpcodeInfo* move_into(const Subtarget& subtarget, ClassId reg_class) const override;
 
  private:
   // The limits between an instruction's fields and its other operands.
-  static void check_fields(const Subtarget& cpu, const Instr& instr, Asker asker,
+  static void check_fields(const Function& function, const Instr& instr, Asker asker,
                            std::optional<Illegal>& found);
 };
 

@@ -7,6 +7,7 @@
 
 #include "targets/gcn/attributes.h"
 #include "targets/gcn/hooks.h"
+#include "targets/gcn/registers.h"
 
 namespace remir::gcn {
 namespace {
@@ -42,6 +43,13 @@ std::optional<Illegal> check_image_result(const Subtarget& cpu, const Instr& ins
   return fault(asker, "range", "it returns {} dwords, more than its result holds", dwords);
 }
 
+std::optional<Illegal> check_image(const Function& function, const Instr& instr, Asker asker) {
+  const Operand* address = function.subtarget().may_have("aligns_tuples") ? operand_named(instr, "vaddr") : nullptr;
+  if (address != nullptr && address->is_reg() && !is_even(function, *address))
+    return fault(asker, "class", "vaddr must be an even register on this CPU");
+  return check_image_result(function.subtarget(), instr, asker);
+}
+
 std::optional<Illegal> check_scalar_access(const Subtarget& cpu, const Instr& instr, Asker asker) {
   const Operand* policy = asker == Asker::kEncoder ? operand_named(instr, "cpol") : nullptr;
   if (policy != nullptr && (policy->value & 1) != 0 && !cpu.has("has_smem_glc"))
@@ -60,7 +68,8 @@ std::optional<Illegal> check_modifiers(const Instr& instr, Asker asker) {
     const int64_t bits = instr.operands[i].value;
     if (bits == 0 || std::cmp_not_equal(infos[i].owner, i + 1)) continue;
     const OperandInfo& source = infos[i + 1];
-    if (source.type.kind == ValueType::kInt && (bits & kNegOrAbs) != 0)
+    // A select changes the sign bit of any type.
+    if (source.type.kind == ValueType::kInt && (bits & kNegOrAbs) != 0 && !instr.opcode.starts_with("V_CNDMASK_B16"))
       return fault(asker, "modifier", "{} is an integer, and takes no neg or abs", source.name.view());
     if (source.type.kind == ValueType::kFloat && (bits & kSignExtend) != 0)
       return fault(asker, "modifier", "{} is a float, and takes no sext", source.name.view());
@@ -81,7 +90,32 @@ std::optional<Illegal> check_sdwa(const Subtarget& cpu, const Instr& instr, Aske
   return illegal;
 }
 
-std::optional<Illegal> check_vop3(const Instr& instr, Asker asker) {
+// What llc writes and MC encodes, but no rule may make.
+std::optional<Illegal> left_to_llc(Asker asker, std::string_view label, std::string_view reason) {
+  if (asker == Asker::kEncoder) return std::nullopt;
+  Illegal illegal = fault(asker, label, "{}", reason);
+  illegal.is_tolerated = true;
+  return illegal;
+}
+
+// The encoder takes the half of a 16-bit register from its name.
+bool picks_half_of_half(const Function& function, const Instr& instr) {
+  constexpr int64_t kReadsHigh = 4, kWritesHigh = 8;
+  const auto is_half = [&](const Operand& operand) { return operand.is_reg() && function.bits(operand) == 16; };
+  const Table<OperandInfo>& infos = instr.info->operands;
+  for (size_t i = instr.info->results; i < infos.size(); ++i) {
+    if (infos[i].owner < 0) continue;
+    const int64_t bits = instr.operands[i].value;
+    if (((bits & kReadsHigh) != 0 && is_half(instr.operands[infos[i].owner])) ||
+        ((bits & kWritesHigh) != 0 && instr.results != 0 && is_half(instr.operands[0])))
+      return true;
+  }
+  return false;
+}
+
+std::optional<Illegal> check_vop3(const Function& function, const Instr& instr, Asker asker) {
+  if (picks_half_of_half(function, instr))
+    return left_to_llc(asker, "modifier", "a 16-bit register has no high half");
   if (auto illegal = check_modifiers(instr, asker)) return illegal;
   const auto is_scaled = [&](Name name) {
     const Operand &scaled = *operand_named(instr, "src0"), &other = *operand_named(instr, name);
@@ -93,12 +127,15 @@ std::optional<Illegal> check_vop3(const Instr& instr, Asker asker) {
 
 }  // namespace
 
-[[gnu::noinline]] void Hooks::check_fields(const Subtarget& cpu, const Instr& instr, Asker asker,
+[[gnu::noinline]] void Hooks::check_fields(const Function& function, const Instr& instr, Asker asker,
                                            std::optional<Illegal>& found) {
+  const Subtarget& cpu = function.subtarget();
   const Encoding encoding = traits_of(instr).encoding;
-  if (encoding == Encoding::kVop3) found = check_vop3(instr, asker);
+  if (encoding == Encoding::kVop3) found = check_vop3(function, instr, asker);
   if (encoding == Encoding::kSdwa) found = check_sdwa(cpu, instr, asker);
-  if (encoding == Encoding::kMimg) found = check_image_result(cpu, instr, asker);
+  if (encoding == Encoding::kMimg) found = check_image(function, instr, asker);
+  if (encoding == Encoding::kVopd)
+    found = left_to_llc(asker, "pair", "the registers of a dual instruction must be in certain banks, which only llc sees to");
   if (encoding == Encoding::kSmem) found = check_scalar_access(cpu, instr, asker);
 }
 
@@ -108,7 +145,7 @@ bool Hooks::is_pinned(const Function& /*function*/, const Instr& instr) const {
 
 bool Hooks::writes_conditionally(const Instr& instr) const {
   const Traits& traits = traits_of(instr);
-  return traits.conditional || (traits.encoding == Encoding::kSdwa && preserves_unused_bits(instr));
+  return traits.conditional || traits.writes_half || (traits.encoding == Encoding::kSdwa && preserves_unused_bits(instr));
 }
 
 }  // namespace remir::gcn

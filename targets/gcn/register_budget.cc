@@ -12,7 +12,8 @@ namespace remir::gcn {
 namespace {
 
 constexpr unsigned kLargestGroup = 1024;
-constexpr unsigned kAddressableVgprs = 256;
+// Higher ones need a mode that only llc sets.
+constexpr unsigned kPlainVgprs = 256;
 constexpr unsigned kTrapHandlerSgprs = 16;
 
 unsigned fact(const Function& function, Name name) { return least_of(function.subtarget(), name); }
@@ -46,15 +47,34 @@ unsigned waves_needed(const Function& function) {
 
 unsigned rounded_down(unsigned count, unsigned granule) { return count / granule * granule; }
 
+unsigned vector_share(const Function& function) {
+  const unsigned scale = 64 / wave_size(function);
+  const unsigned granule = greatest_of(function.subtarget(), "vgpr_granule") * scale;
+  return rounded_down(fact(function, "vgprs_per_simd") * scale / waves_needed(function), granule);
+}
+
+// Where both kinds are one file, llc gives AGPRs half of it unless the function says how many it needs.
+unsigned share_of_agprs(const Function& function) {
+  constexpr unsigned kGranule = 4;
+  if (!function.attribute("amdgpu-agpr-alloc")) return vector_share(function) / 2;
+  const unsigned asked = numbers_of(function, "amdgpu-agpr-alloc").first;
+  return std::min(rounded_down(asked + kGranule - 1, kGranule), vector_share(function));
+}
+
 }  // namespace
 
 unsigned vgpr_budget(const Function& function) {
-  const unsigned scale = 64 / wave_size(function);
-  const unsigned granule = greatest_of(function.subtarget(), "vgpr_granule") * scale;
-  const unsigned share =
-      rounded_down(fact(function, "vgprs_per_simd") * scale / waves_needed(function), granule);
-  const unsigned asked = numbers_of(function, "amdgpu-num-vgpr").first;
-  return std::min({share, kAddressableVgprs, asked != 0 ? asked : share});
+  unsigned budget = vector_share(function);
+  if (function.subtarget().may_have("shares_vgprs_with_agprs")) budget -= share_of_agprs(function);
+  for (const char* attribute : {"amdgpu-num-vgpr", "amdgpu-dynamic-vgpr-block-size"}) {
+    if (const unsigned asked = numbers_of(function, attribute).first; asked != 0) budget = std::min(budget, asked);
+  }
+  return std::min(budget, kPlainVgprs);
+}
+
+unsigned agpr_budget(const Function& function) {
+  if (!function.subtarget().may_have("shares_vgprs_with_agprs")) return vgpr_budget(function);
+  return std::min(share_of_agprs(function), vgpr_budget(function));
 }
 
 unsigned sgpr_budget(const Function& function) {

@@ -7,6 +7,7 @@
 namespace remir::gcn {
 
 unsigned vgpr_budget(const Function& function);
+unsigned agpr_budget(const Function& function);
 // Without those that hold $vcc, $flat_scr and $xnack_mask.
 unsigned sgpr_budget(const Function& function);
 

@@ -18,6 +18,7 @@ namespace remir::gcn {
 namespace {
 
 constexpr unsigned kFirstArgumentSgpr = 4;
+constexpr std::string_view kAligned = "_align2";
 
 Reg named(Name name) { return {description().find_register(name).value_or(0)}; }
 
@@ -74,6 +75,13 @@ ClassId class_in_bank(std::string_view bank, unsigned bits) {
   return file < 0 || bits > 1024 ? kNoClass : by_bank[file][(bits + 31) / 32];
 }
 
+bool is_even(const Function& function, const Operand& operand) {
+  if (!operand.is_virtual()) return description().registers[operand.reg.id].encoding % 2 == 0;
+  const ClassId id = class_of(function, operand.reg);
+  return id != kNoClass && description().classes[id].name.view().ends_with(kAligned) &&
+         description().subregs[operand.subreg].offset % 64 == 0;
+}
+
 Reg Hooks::mode_register() const {
   static const Reg mode = named("mode");
   return mode;
@@ -112,6 +120,8 @@ bool Hooks::is_scratch(const Function& function, PhysRegId reg) const {
     return false;
   if (const auto vgprs = span_in("vgpr", reg); vgprs && vgprs->last >= vgpr_budget(function)) return false;
   if (const auto sgprs = span_in("sgpr", reg); sgprs && sgprs->last >= sgpr_budget(function)) return false;
+  if (const auto agprs = span_in("agpr", reg))
+    return agprs->last < agpr_budget(function) && (is_entry(function) || agprs->last < kFirstSavedAgpr);
   if (is_entry(function)) return true;
   if (const auto vgprs = span_in("vgpr", reg)) {
     // These must leave the inactive lanes of every VGPR as they are.
@@ -152,7 +162,13 @@ ClassId Hooks::class_for(const Function& function, const RegisterKind& kind) con
   if (kind.reg_class != kNoClass) return kind.reg_class;
   const std::string_view bank = function.text(kind.name);
   return bank == "vcc" ? description().find_class("lane_mask", function.subtarget().mode)
-                       : class_in_bank(bank, kind.type.bits());
+                       : class_to_make(function.subtarget(), class_in_bank(bank, kind.type.bits()));
+}
+
+ClassId Hooks::class_to_make(const Subtarget& subtarget, ClassId asked) const {
+  if (asked == kNoClass || description().classes[asked].bits <= 32 || !subtarget.may_have("aligns_tuples")) return asked;
+  const ClassId aligned = description().find_class(std::string(description().classes[asked].name.view()).append(kAligned));
+  return aligned != kNoClass ? aligned : asked;
 }
 
 const OpcodeInfo* Hooks::move_into(const Subtarget& /*subtarget*/, ClassId reg_class) const {

@@ -15,8 +15,10 @@ namespace remir::gcn {
 namespace {
 
 constexpr int64_t kReadsHighHalf = 4;
+constexpr int64_t kHighLaneReadsHighHalf = 8;
 constexpr int64_t kMixReadsF16 = 8;
 constexpr ValueType kF16 = {.kind = ValueType::kFloat, .element_bits = 16};
+constexpr ValueType kBf16 = {.kind = ValueType::kBrainFloat, .element_bits = 16};
 constexpr ValueType kI16 = {.kind = ValueType::kInt, .element_bits = 16};
 
 const FeatureId kVop3LiteralFeature = description().find_feature("vop3-literal");
@@ -26,6 +28,16 @@ bool takes_literal(const Traits& traits, const Subtarget& subtarget) {
              ? subtarget.on_all(subtarget.cpus_with(kVop3LiteralFeature))
              : traits.constants != Constants::kInline;
 }
+
+bool mixes_precision(const Traits& traits) { return traits.mixes_precision != MixesPrecision::kNone; }
+
+// Whether the constant's type alone does not say if it may stand there.
+bool has_special_constants(const Traits& traits) {
+  return traits.encoding == Encoding::kSdwa || traits.encoding == Encoding::kDpp || mixes_precision(traits) ||
+         traits.constants == Constants::kSplat || traits.constants == Constants::kNone;
+}
+
+bool is_pair_of_dwords(ValueType type) { return type.elements == 2 && type.element_bits == 32; }
 
 bool is_own_literal(const OperandInfo& info) {
   return info.kind == OperandKind::kImmediate && info.type.kind == ValueType::kFloat;
@@ -82,6 +94,32 @@ class SourceCheck {
     return false;
   }
 
+  // What llc writes and MC encodes, but no rule may make.
+  bool leave_to_llc(std::string_view label, int index, std::string_view why) {
+    if (asker_ == Asker::kEncoder) return true;
+    refuse(label, index, why);
+    fault_->is_tolerated = true;
+    return false;
+  }
+
+  bool is_lane_source_of_dpp(int index) const {
+    return traits_.encoding == Encoding::kDpp && infos_[index].name == "src1" &&
+           !subtarget().has("has_scalar_dpp_source");
+  }
+
+  bool reads_high_dword(int index) const {
+    return is_pair_of_dwords(infos_[index].type) &&
+           (modifiers_of(index) & (kReadsHighHalf | kHighLaneReadsHighHalf)) != 0;
+  }
+
+  // A rule means all the bits of the operand by a constant, and the hardware one element.
+  bool add_splat(int index) {
+    const Operand& operand = instr_.operands[index];
+    if (!operand.is_imm()) return refuse("literal", index, "must be a register or a number");
+    const bool is_plain = operand.value == 0 && !subtarget().may_have_feature("mfma-inline-literal-bug");
+    return is_plain || leave_to_llc("literal", index, "is a constant that stands for each element of a matrix");
+  }
+
   // A source's modifiers stand just before it.
   int64_t modifiers_of(int index) const {
     return index > 0 && std::cmp_equal(infos_[index - 1].owner, index) ? instr_.operands[index - 1].value : 0;
@@ -96,18 +134,28 @@ class SourceCheck {
   bool add_constant(int index) {
     const Operand& operand = instr_.operands[index];
     if (traits_.encoding == Encoding::kSdwa) return refuse("sdwa", index, "must be a register");
+    if (is_lane_source_of_dpp(index)) return refuse("dpp", index, "must be a VGPR on this CPU");
+    if (traits_.constants == Constants::kSplat) return add_splat(index);
+    if (traits_.constants == Constants::kNone && !leave_to_llc("literal", index, "must be a register")) return false;
     if (operand.kind == Operand::kFrameIndex && absorbs_frame_index()) return true;
     ValueType type = infos_[index].type;
-    if (traits_.mixes_precision) type = (modifiers_of(index) & kMixReadsF16) != 0 ? kF16 : kI16;
+    if (mixes_precision(traits_)) {
+      const ValueType narrow = traits_.mixes_precision == MixesPrecision::kBf16 ? kBf16 : kF16;
+      type = (modifiers_of(index) & kMixReadsF16) != 0 ? narrow : kI16;
+    }
     if (operand.is_imm()) {
       // A 16-bit constant has no high half that all CPUs and LLVM agree on.
       if (type.bits() == 16 && operand.value != 0 && (modifiers_of(index) & kReadsHighHalf) != 0)
         return refuse("literal", index, "is a 16-bit constant, and its high half is read");
+      if (operand.value != 0 && reads_high_dword(index) &&
+          !leave_to_llc("literal", index, "is a 32-bit constant, and the half above it is read"))
+        return false;
       if (!is_own_literal(infos_[index]) && is_inline_constant(operand.value, type, subtarget())) return true;
     }
-    if (traits_.mixes_precision || !takes_literal(traits_, subtarget()))
+    if (mixes_precision(traits_) || !takes_literal(traits_, subtarget()))
       return refuse("literal", index, "is no inline constant, and there is no room for a literal");
-    if (operand.is_imm() ? fits_literal(operand.value, type, widening()) : type.bits() == 32)
+    const bool is_long = type.element_bits == 64 && traits_.takes_long_literal && subtarget().has("has_long_literals");
+    if (is_long || (operand.is_imm() ? fits_literal(operand.value, type, widening()) : type.bits() == 32))
       return add_literal(index);
     refuse("literal", index, "does not fit a 32-bit literal");
     // llc lets a negative one through, even where it is widened with zeros.
@@ -133,6 +181,12 @@ class SourceCheck {
     const Operand& operand = instr_.operands[index];
     if (traits_.encoding == Encoding::kSdwa && !subtarget().has("has_sdwa_scalar"))
       return refuse("sdwa", index, "must be a VGPR on this CPU");
+    if (is_lane_source_of_dpp(index) && takes_vgpr(index)) return refuse("dpp", index, "must be a VGPR on this CPU");
+    if (reads_high_dword(index) && subtarget().may_have("packs_one_sgpr") &&
+        !leave_to_llc("modifier", index, "is scalar, so its high half cannot be read on this CPU"))
+      return false;
+    if (traits_.purpose == Purpose::kWritesAgpr && !subtarget().has_feature("gfx90a-insts"))
+      return refuse("class", index, "must be a VGPR on this CPU");
     if (operand.is_physical()) {
       const Text& name = function_.description().registers[operand.reg.id].name;
       if (name == "sgpr_null" || name == "sgpr_null64" || (traits_.m0_is_free && name == "m0")) return true;
@@ -143,7 +197,7 @@ class SourceCheck {
   }
 
   void add_implicit_reads() {
-    for (const PhysRegId reg : instr_.info->implicit_uses[subtarget().mode]) {
+    for (const PhysRegId reg : instr_.info->implicit_uses) {
       const Text& name = function_.description().registers[reg].name;
       if ((name != "vcc" && name != "m0") || is_on_bus({reg}, 0)) continue;
       implicit_[name == "m0"] = {reg};
@@ -197,7 +251,7 @@ class SourceCheck {
   std::optional<Illegal> fault;
   if (!opcode.is(kNamedOperands) || opcode.is(kGeneric) || instr.explicit_count < count) return fault;
   const Traits& traits = traits_of(opcode);
-  const bool inlines_plainly = traits.encoding != Encoding::kSdwa && !traits.mixes_precision;
+  const bool inlines_plainly = !has_special_constants(traits);
   const OperandInfo* info = opcode.operands.begin() + opcode.results;
   uint64_t sources = 0, bit = uint64_t{1} << opcode.results;
   int64_t fields = 0;
@@ -207,7 +261,7 @@ class SourceCheck {
     } else if (info->kind != OperandKind::kSource && !is_own_literal(*info)) {
       fields |= operand.value;
     } else if (info->kind != OperandKind::kSource || !inlines_plainly || !operand.is_imm() ||
-               info->type.bits() == 16 ||
+               info->type.bits() == 16 || info->type.elements != 1 ||
                !is_inline_constant(operand.value, info->type, function.subtarget())) {
       sources |= bit;
     }
@@ -217,7 +271,7 @@ class SourceCheck {
       !SourceCheck(function, instr, asker, fault).run(sources))
     return fault;
   if (traits.encoding != Encoding::kVop3 || fields != 0 || traits.scales_a_source)
-    check_fields(function.subtarget(), instr, asker, fault);
+    check_fields(function, instr, asker, fault);
   return fault;
 }
 
@@ -226,7 +280,7 @@ class SourceCheck {
   if (!opcode.is(kNamedOperands) || opcode.is(kGeneric)) return true;
   const Traits& traits = traits_of(opcode);
   return traits.encoding != Encoding::kSdwa &&
-         (traits.mixes_precision || is_inline_constant(value, opcode.operands[index].type, subtarget) ||
+         (has_special_constants(traits) || is_inline_constant(value, opcode.operands[index].type, subtarget) ||
           takes_literal(traits, subtarget));
 }
 

@@ -9,15 +9,7 @@ namespace {
 
 constexpr int kClauseReach = 5;  // as far as LLVM looks back
 constexpr int64_t kStateIdMask = 63, kTrapStatus = 3;
-constexpr int64_t kSourcesField = 7 << 2, kScalarResultField = 1;  // of S_WAITCNT_DEPCTR
 
-// How many states must lie between two instructions.
-struct Distance {
-  int states = 0;
-  bool is_doubtful = false;
-};
-
-bool is_valu(const TimingStep& step) { return step.is(Unit::kValu) || step.is(TimingClass::kLoadToLds); }
 PhysRegId state_id(const TimingStep& step) { return step.number("simm16") & kStateIdMask; }
 
 const Operand* first_scalar_result(const TimingStep& step) {
@@ -73,8 +65,8 @@ Distance distance_from(const TimingStep& step, const Pending& cause) {
     case kVectorWriteOfScalar: return after_vector_write(step, cause.reg);
     case kScalarWrite: return after_scalar_write(step, cause.reg);
     case kStoreData:
-      return {(step.is_unknown ? step.writes(cause.reg) : is_valu(step) && has_result_in(step, cause.reg))
-                  ? 1
+      return {(step.is_unknown ? step.writes(cause.reg) : step.is_valu() && has_result_in(step, cause.reg))
+                  ? (step.cpu.has_forwarding_hazards ? 2 : 1)
                   : 0};
     case kStateWrite: return after_state_write(step, cause.reg);
     case kLongImage: return {step.is_buffer() && (step.number("offset") & kOffsetBits) != 0 ? 1 : 0};
@@ -85,10 +77,15 @@ Distance distance_from(const TimingStep& step, const Pending& cause) {
 
 int longest_distance_from(uint8_t kind) {
   switch (kind) {
+    case kMatrixResult:
+    case kMatrixAddend: return 20;
     case kVectorWriteOfScalar: return 5;
     case kScalarWrite: return 4;
+    case kDotResult:
+    case kAccumulatorMove:
     case kFloatAtomic: return 3;
     case kVgprWrite:
+    case kStoreData:
     case kStateWrite: return 2;
     default: return 1;
   }
@@ -103,11 +100,12 @@ void open_distances(TimingStep& step) {
   if (cpu.has_long_image_hazard && step.is(Encoding::kMimg) && step.operand("vaddr5") != nullptr)
     step.open(kLongImage);
   if (!cpu.has_register_hazards) return;
+  if (cpu.has_matrix_hazards) open_cdna_distances(step);
   for (const Operand& result : step.instr.operands) {
     if (!result.is_def()) continue;
     if (step.is_vector(result) && cpu.has_dpp_hazard) step.open(kVgprWrite, result.reg.id);
     if (!step.is_scalar(result)) continue;
-    if (is_valu(step)) step.open(kVectorWriteOfScalar, result.reg.id);
+    if (step.is_valu()) step.open(kVectorWriteOfScalar, result.reg.id);
     if (step.is(Unit::kSalu) && (result.reg.id == cpu.m0 || cpu.has_smem_read_hazard))
       step.open(kScalarWrite, result.reg.id);
   }
@@ -122,33 +120,27 @@ void open_distances(TimingStep& step) {
 }
 
 void step_distances(TimingStep& step, int states) {
-  if (is_valu(step) || step.is_wait()) step.close(kFloatAtomic);
+  if (step.is_valu() || step.is_wait()) step.close(kFloatAtomic);
   std::erase_if(step.pending, [&](Pending& each) {
     if (each.kind < kVgprWrite || each.kind > kFloatAtomic) return false;
-    const Distance distance = distance_from(step, each);
-    if (distance.states > each.progress)
+    const Distance of_cdna = step.cpu.has_matrix_hazards ? cdna_distance_from(step, each) : Distance();
+    for (const Distance distance : {distance_from(step, each), of_cdna}) {
+      if (distance.states <= each.progress) continue;
+      const uint64_t identity = step.identity(each.reg, step.traits.unit, step.traits.timing_class, step.writes(each.reg));
       step.lapses.push_back({.pending = each,
                              .amount = static_cast<uint8_t>(distance.states - each.progress),
                              .cure = "idle",
-                             .is_doubtful = distance.is_doubtful});
+                             .is_doubtful = distance.is_doubtful,
+                             .identity = distance.is_doubtful && step.cpu.has_matrix_hazards ? identity : 0});
+    }
     each.progress += states;
     return each.progress >= longest_distance_from(each.kind);
   });
   open_distances(step);
 }
 
-// Reports and closes those of the kind that `is_hit` picks.
-template <class IsHit>
-void report(TimingStep& step, PendingKind kind, std::string_view cure, IsHit is_hit) {
-  std::erase_if(step.pending, [&](const Pending& each) {
-    if (each.kind != kind || !is_hit(each.reg)) return false;
-    step.lapses.push_back({.pending = each, .cure = cure, .is_doubtful = kind == kUnsureVccz});
-    return true;
-  });
-}
-
 void report(TimingStep& step, PendingKind kind, std::string_view cure) {
-  report(step, kind, cure, [](PhysRegId /*reg*/) { return true; });
+  step.report(kind, cure, [](PhysRegId /*reg*/) { return true; });
 }
 
 // With XNACK a run of accesses may be replayed, so none may overwrite what one of them reads.
@@ -212,29 +204,25 @@ void open_scalar_reads(TimingStep& step, PendingKind kind) {
   }
 }
 
-bool clears_dependence(const TimingStep& step, int64_t field) {
-  return step.is(TimingClass::kWaitDependence) && (step.last_number() & field) == 0;
-}
-
 void step_permlane(TimingStep& step) {
   if (step.is(TimingClass::kPermlane)) report(step, kCompareToExec, "vector_move");
-  if (!is_valu(step) || step.is(TimingClass::kVectorNop)) return;
+  if (!step.is_valu() || step.is(TimingClass::kVectorNop)) return;
   step.close(kCompareToExec);
   if (step.writes(step.cpu.exec)) step.open(kCompareToExec);
 }
 
 void step_vector_memory_reads(TimingStep& step) {
   if (step.is(Unit::kSalu) || step.is(Unit::kSmem))
-    report(step, kVectorMemoryRead, "source_wait", [&](PhysRegId reg) { return has_result_in(step, reg); });
-  if (is_valu(step) || (step.is(TimingClass::kWait) && step.last_number() == 0) ||
-      clears_dependence(step, kSourcesField))
+    step.report(kVectorMemoryRead, "source_wait", [&](PhysRegId reg) { return has_result_in(step, reg); });
+  if (step.is_valu() || (step.is(TimingClass::kWait) && step.last_number() == 0) ||
+      step.clears(kMemorySources))
     step.close(kVectorMemoryRead);
   if (step.is(Unit::kVmem) || step.is(Unit::kLds)) open_scalar_reads(step, kVectorMemoryRead);
 }
 
 void step_scalar_memory_reads(TimingStep& step) {
-  if (const Operand* result = is_valu(step) ? first_scalar_result(step) : nullptr)
-    report(step, kScalarMemoryRead, "scalar_move",
+  if (const Operand* result = step.is_valu() ? first_scalar_result(step) : nullptr)
+    step.report(kScalarMemoryRead, "scalar_move",
            [&](PhysRegId reg) { return step.overlaps(*result, reg); });
   const bool does_scalar_work =
       step.is(Unit::kSalu) && !step.is(Encoding::kSopp) && !step.is(TimingClass::kNoScalarWork);
@@ -243,8 +231,8 @@ void step_scalar_memory_reads(TimingStep& step) {
 }
 
 void step_exec_reads(TimingStep& step) {
-  if (!is_valu(step)) {
-    if (clears_dependence(step, kScalarResultField)) step.close(kExecRead);
+  if (!step.is_valu()) {
+    if (step.clears(kScalarResults)) step.close(kExecRead);
     if (step.reads(step.cpu.exec)) step.open(kExecRead);
     return;
   }

@@ -1,6 +1,7 @@
 // The counters of accesses in flight. A pending access's progress is how many younger ones its counter has.
 #include <algorithm>
 #include <array>
+#include <initializer_list>
 #include <optional>
 
 #include "targets/gcn/timing.h"
@@ -8,58 +9,77 @@
 namespace remir::gcn {
 namespace {
 
-enum Counter : uint8_t { kVmCount, kLgkmCount, kExpCount, kVsCount, kNoCounter };
+enum Counter : uint8_t { kVmCount, kSampleCount, kRayCount, kLgkmCount, kScalarCount, kExpCount, kVsCount, kNoCounter };
 using Limits = std::array<int, kNoCounter>;  // -1 where there is none
 
 constexpr int kMostExports = 7;
 constexpr uint8_t kMostProgress = 254;
 constexpr uint32_t kFlatSpace = 0, kLocalSpace = 3;
 
-Counter counter_of(uint8_t kind) {
-  return kind < kLdsAccess        ? kVmCount
-         : kind < kPositionExport ? kLgkmCount
-         : kind < kVectorStore    ? kExpCount
-         : kind == kVectorStore   ? kVsCount
-                                  : kNoCounter;
+Counter counter_of(const TimingCpu& cpu, uint8_t kind) {
+  if (kind < kSampleAccess) return kVmCount;
+  if (kind < kLdsAccess) return !cpu.has_split_counters ? kVmCount : kind < kRayAccess ? kSampleCount : kRayCount;
+  if (kind < kPositionExport) return cpu.has_split_counters && kind >= kScalarAccess ? kScalarCount : kLgkmCount;
+  return kind < kVectorStore ? kExpCount : kind == kVectorStore ? kVsCount : kNoCounter;
 }
+
+bool is_one_of(uint8_t kind, std::initializer_list<PendingKind> kinds) { return std::ranges::count(kinds, kind) != 0; }
 
 // It stands for the youngest access of a sort. Those of one sort end in order, but for flat and scalar ones.
 bool is_access(uint8_t kind) {
-  return kind <= kFlatVectorAccess || (kind >= kLdsAccess && kind <= kMessage) ||
-         (kind >= kPositionExport && kind <= kStoreLock) || kind == kVectorStore;
+  return (kind >= kPositionExport && kind <= kDirectAccess) ||
+         is_one_of(kind, {kVectorAccess, kFlatVectorAccess, kSampleAccess, kRayAccess, kLdsAccess, kFlatLdsAccess,
+                          kGdsAccess, kScalarAccess, kMessage, kVectorStore});
 }
-bool is_vector_result(uint8_t kind) { return kind >= kLoadResult && kind <= kFlatResult; }
 bool is_result(uint8_t kind) {
-  return is_vector_result(kind) || kind == kSharedResult || kind == kUnknownResult;
+  return is_one_of(kind, {kLoadResult, kFlatResult, kSampleResult, kRayResult, kSharedResult, kScalarResult,
+                          kDirectResult, kUnknownResult});
 }
 // The oldest access of which the model cannot tell what waits for it.
-bool is_uncounted(uint8_t kind) { return kind == kUncountedVector || kind == kUncountedShared; }
+bool is_uncounted(uint8_t kind) { return is_one_of(kind, {kUncountedVector, kUncountedSample, kUncountedShared}); }
+
+Counter only_counter_of(TimingClass wait) {
+  switch (wait) {
+    case TimingClass::kWaitVector: return kVmCount;
+    case TimingClass::kWaitSample: return kSampleCount;
+    case TimingClass::kWaitRay: return kRayCount;
+    case TimingClass::kWaitShared: return kLgkmCount;
+    case TimingClass::kWaitScalar: return kScalarCount;
+    case TimingClass::kWaitExport: return kExpCount;
+    case TimingClass::kWaitStore: return kVsCount;
+    default: return kNoCounter;
+  }
+}
 
 Limits limits_of(const TimingStep& step) {
   const int value = static_cast<int>(step.last_number() & 0xffff);
-  const auto field = [](int count, int most) { return count >= most ? -1 : count; };
-  Limits limits{-1, -1, -1, -1};
+  // A field of all ones waits for nothing.
+  const auto field = [](int bits, int most) { return (bits & most) == most ? -1 : bits & most; };
+  Limits limits;
+  limits.fill(step.is(TimingClass::kWaitAll) ? 0 : -1);
   if (step.is(TimingClass::kWait)) {
-    const int most_vector = static_cast<int>(greatest_of(step.cpu.cpus, "vmcnt_max"));
-    const int most_shared = static_cast<int>(greatest_of(step.cpu.cpus, "lgkmcnt_max"));
-    return {field(((value & 15) | value >> 14 << 4) & most_vector, most_vector),
-            field(value >> 8 & most_shared, most_shared), field(value >> 4 & 7, kMostExports), -1};
+    const bool is_gfx11 = step.cpu.has_pipeline_hazards;
+    limits[kVmCount] = field(is_gfx11 ? value >> 10 : (value & 15) | value >> 14 << 4,
+                             static_cast<int>(greatest_of(step.cpu.cpus, "vmcnt_max")));
+    limits[kLgkmCount] = field(value >> (is_gfx11 ? 4 : 8), static_cast<int>(greatest_of(step.cpu.cpus, "lgkmcnt_max")));
+    limits[kExpCount] = field(value >> (is_gfx11 ? 0 : 4), kMostExports);
+  } else if (step.is(TimingClass::kWaitVectorShared) || step.is(TimingClass::kWaitStoreShared)) {
+    limits[step.is(TimingClass::kWaitVectorShared) ? kVmCount : kVsCount] = field(value >> 8, 63);
+    limits[kLgkmCount] = field(value, 63);
+  } else if (step.is(Encoding::kVinterp)) {
+    limits[kExpCount] = field(static_cast<int>(step.number("waitexp")), kMostExports);
+  } else if (const Counter counter = only_counter_of(step.traits.timing_class); counter != kNoCounter) {
+    // Before gfx12 they add a register to their number.
+    const Operand& added = step.instr.operands[0];
+    if (!added.is_reg() || (step.is_scalar(added) && step.name_of(added.reg.id) == "sgpr_null")) limits[counter] = value;
   }
-  // The others add a register to their number.
-  const Operand& added = step.instr.operands[0];
-  if (!step.is_scalar(added) || step.cpu.description.registers[added.reg.id].name != "sgpr_null")
-    return limits;
-  limits[step.is(TimingClass::kWaitVector)   ? kVmCount
-         : step.is(TimingClass::kWaitShared) ? kLgkmCount
-         : step.is(TimingClass::kWaitExport) ? kExpCount
-                                             : kVsCount] = value;
   return limits;
 }
 
-bool is_in_order(const PendingList& pending, Counter counter) {
+bool is_in_order(const TimingStep& step, Counter counter) {
   int sorts = 0;
-  for (const Pending& each : pending) {
-    if (counter_of(each.kind) != counter || !is_access(each.kind)) continue;
+  for (const Pending& each : step.pending) {
+    if (counter_of(step.cpu, each.kind) != counter || !is_access(each.kind)) continue;
     sorts +=
         each.kind == kFlatVectorAccess || each.kind == kFlatLdsAccess || each.kind == kScalarAccess ? 2 : 1;
   }
@@ -71,17 +91,17 @@ Lapse keeping_progress(const Pending& pending) {
   return {.pending = pending,
           .amount = static_cast<uint8_t>(kMostProgress + 1 - pending.progress),
           .is_doubtful = true,
-          .is_of_register = true};
+          .identity = pending.reg + 1U};
 }
 
 void take_wait(TimingStep& step) {
   const Limits limits = limits_of(step);
   std::array<bool, kNoCounter> in_order{};
-  for (const Counter counter : {kVmCount, kLgkmCount, kExpCount, kVsCount})
-    in_order[counter] = is_in_order(step.pending, counter);
+  for (uint8_t counter = 0; counter < kNoCounter; ++counter) in_order[counter] = is_in_order(step, Counter{counter});
   std::erase_if(step.pending, [&](const Pending& each) {
-    if (each.kind == kCallerAccess) return limits[kVmCount] == 0 && limits[kLgkmCount] == 0;
-    const Counter counter = counter_of(each.kind);
+    if (each.kind == kCallerAccess) 
+      return step.cpu.has_split_counters ? limits[each.reg] == 0 : limits[kVmCount] == 0 && limits[kLgkmCount] == 0;
+    const Counter counter = counter_of(step.cpu, each.kind);
     if (counter == kNoCounter) return each.kind == kUnknownResult;
     if (limits[counter] <= 0) return limits[counter] == 0;
     if (is_uncounted(each.kind)) return step.lapses.push_back(keeping_progress(each)), false;
@@ -89,11 +109,11 @@ void take_wait(TimingStep& step) {
   });
 }
 
-// The kind of result that it writes in order with earlier ones of that kind.
-std::optional<PendingKind> ordered_result(const TimingStep& step) {
+// Before gfx12, it writes its result in order with earlier ones of that kind.
+std::optional<PendingKind> vector_result(const TimingStep& step) {
   if (!step.is(Unit::kVmem) || step.is(Encoding::kFlat)) return std::nullopt;
   if (step.is(TimingClass::kRay)) return kRayResult;
-  return step.is(TimingClass::kSample) || step.operand("ssamp") != nullptr ? kSampleResult : kLoadResult;
+  return step.is(TimingClass::kSample) ? kSampleResult : kLoadResult;
 }
 
 bool depends_on_register(const TimingStep& step, const Pending& pending) {
@@ -106,8 +126,8 @@ bool depends_on_register(const TimingStep& step, const Pending& pending) {
     if (operand.has(Operand::kImplicit) && (instr.is(kCall) || (accesses && step.is_vector(operand))))
       continue;
     if (operand.is_def()) {
-      const std::optional<PendingKind> own = ordered_result(step);
-      if (!own || (pending.kind != *own && pending.kind != kFlatResult)) return true;
+      const std::optional<PendingKind> own = vector_result(step);
+      if (!own || !step.cpu.writes_in_order || (pending.kind != *own && pending.kind != kFlatResult)) return true;
       continue;
     }
     // A load of half a register does not read the other half.
@@ -126,15 +146,15 @@ bool may_access(const Instr& instr, bool is_lds) {
 
 bool waits_for_access(const TimingStep& step, uint8_t kind) {
   constexpr int64_t kMessageMask = 15, kGeometryDone = 3;
-  const Counter counter = counter_of(kind);
+  const Counter counter = counter_of(step.cpu, kind);
   if (step.is(TimingClass::kBarrier)) return step.cpu.waits_before_barrier;
   if (step.instr.is(kReturn))
     return !step.instr.is(kCall) && !step.is(TimingClass::kEnd) && counter != kVsCount;
   if (counter == kVmCount)
     return step.is(TimingClass::kInvalidate) ||
-           (step.is(TimingClass::kMessage) && (step.last_number() & kMessageMask) == kGeometryDone);
+           (step.is(TimingClass::kMessage) && !step.cpu.has_pipeline_hazards && (step.last_number() & kMessageMask) == kGeometryDone);
   // These read the lane mask late.
-  return counter == kExpCount && kind != kStoreLock && step.writes(step.cpu.exec);
+  return counter == kExpCount && kind != kStoreLock && kind != kDirectAccess && step.writes(step.cpu.exec);
 }
 
 bool must_wait_for(const TimingStep& step, const Pending& pending) {
@@ -146,12 +166,21 @@ bool must_wait_for(const TimingStep& step, const Pending& pending) {
   return pending.kind == kCallerAccess || pending.kind == kAlwaysGds;
 }
 
+// A load of half a register may write the other half back.
+bool touches_other_half(const TimingStep& step, const Pending& load) {
+  if (!step.cpu.loads_whole_registers || !is_result(load.kind) || !step.is(Unit::kValu)) return false;
+  const std::string_view name = step.name_of(load.reg);
+  if (!name.ends_with("_lo16") && !name.ends_with("_hi16")) return false;
+  const PhysRegId whole = step.cpu.named(name.substr(0, name.find('_')));
+  return step.reads(whole) || step.writes(whole);
+}
+
 void find_lapses(TimingStep& step) {
   std::erase_if(step.pending, [&](const Pending& each) {
     if (each.kind >= kFirstHazard) return false;
     if (!must_wait_for(step, each)) {
       // It may be a wait itself.
-      if (step.is_unknown && each.reg != 0) step.lapses.push_back(keeping_progress(each));
+      if ((step.is_unknown && each.reg != 0) || touches_other_half(step, each)) step.lapses.push_back(keeping_progress(each));
       return false;
     }
     const bool is_doubtful =
@@ -163,16 +192,19 @@ void find_lapses(TimingStep& step) {
   });
 }
 
-void count(TimingStep& step, PendingKind access) {
-  const Counter counter = counter_of(access);
+void advance_counter(TimingStep& step, Counter counter) {
   for (Pending& each : step.pending) {
-    if (counter_of(each.kind) == counter && each.progress < kMostProgress) ++each.progress;
+    if (counter_of(step.cpu, each.kind) == counter && each.progress < kMostProgress) ++each.progress;
   }
   // The hardware stalls sooner than let this one overflow.
   if (counter == kExpCount)
-    std::erase_if(step.pending, [](const Pending& each) {
-      return counter_of(each.kind) == kExpCount && each.progress >= kMostExports;
+    std::erase_if(step.pending, [&](const Pending& each) {
+      return counter_of(step.cpu, each.kind) == kExpCount && each.progress >= kMostExports;
     });
+}
+
+void count(TimingStep& step, PendingKind access) {
+  advance_counter(step, counter_of(step.cpu, access));
   step.open(access);
 }
 
@@ -201,12 +233,15 @@ void start_vector_access(TimingStep& step) {
   const bool reaches_lds = is_flat && may_access(instr, true);
   const bool reaches_memory = !is_flat || may_access(instr, false);
   const bool is_unordered = reaches_lds && reaches_memory && step.cpu.cpus.may_have("has_unordered_flat");
-  const bool stores = instr.is(kMayStore) && !step.is(TimingClass::kLoadToLds);
+  const bool stores = (instr.is(kMayStore) && !step.is(TimingClass::kLoadToLds) && !step.is(TimingClass::kSample)) ||
+ step.is(TimingClass::kWriteBack);
   if (reaches_memory && stores && instr.results == 0 && step.cpu.has_store_counter) {
     count(step, kVectorStore);
   } else if (reaches_memory) {
-    count(step, is_unordered ? kFlatVectorAccess : kVectorAccess);
-    open_results(step, ordered_result(step).value_or(kFlatResult));
+    const PendingKind result = vector_result(step).value_or(kFlatResult);
+    const PendingKind own = result == kSampleResult ? kSampleAccess : result == kRayResult ? kRayAccess : kVectorAccess;
+    count(step, is_unordered ? kFlatVectorAccess : step.cpu.has_split_counters ? own : kVectorAccess);
+    open_results(step, result);
   }
   if (reaches_lds) {
     count(step, is_unordered ? kFlatLdsAccess : kLdsAccess);
@@ -233,37 +268,57 @@ void start_accesses(TimingStep& step) {
     open_results(step, kUnknownResult);
     open_uncounted(step, kUncountedVector);
     open_uncounted(step, kUncountedShared);
+    if (step.cpu.has_split_counters) open_uncounted(step, kUncountedSample);
   } else if (step.instr.is(kCall)) {
     // A callee waits before it returns, but not for stores that are counted apart.
     std::erase_if(step.pending, [](const Pending& each) { return each.kind < kFirstHazard; });
     if (step.cpu.has_store_counter) step.open(kVectorStore);
-  } else if (step.is(Unit::kVmem) && !step.is(TimingClass::kInvalidate)) {
+  } else if (step.is(TimingClass::kCountedInvalidate)) {
+    advance_counter(step, kVmCount);
+  } else if (step.is(Unit::kVmem) && !step.is(TimingClass::kInvalidate) &&
+ !step.is(TimingClass::kUncountedCacheControl)) {
     start_vector_access(step);
+  } else if (step.is(Encoding::kLdsdir)) {
+    count(step, kDirectAccess);
+    open_results(step, kDirectResult);
   } else if (step.is(Unit::kLds)) {
     count(step, step.uses_gds() ? kGdsAccess : kLdsAccess);
     open_results(step, kSharedResult);
     if (step.uses_gds()) lock_sources(step, kGdsLock);
     if (step.is(TimingClass::kAlwaysGds)) step.open(kAlwaysGds);
-  } else if (step.is(Unit::kSmem)) {
+  } else if (step.is(Unit::kSmem) || step.is(TimingClass::kScalarAnswer)) {
     count(step, kScalarAccess);
-    open_results(step, kSharedResult);
+    open_results(step, kScalarResult);
     if (step.instr.results != 0 && std::ranges::any_of(step.instr.memory, is_mutable))
       step.open(kMutableScalarLoad);
   } else if (step.is(Unit::kExport)) {
     lock_sources(step, export_kind(step.number("tgt")));
   } else if (step.is(TimingClass::kMessage)) {
     count(step, kMessage);
+    open_results(step, kScalarResult);
   }
 }
 
 }  // namespace
 
 bool drains(const TimingStep& step, PendingKind kind) {
-  return step.is_wait() && limits_of(step)[counter_of(kind)] == 0;
+  return step.is_wait() && limits_of(step)[counter_of(step.cpu, kind)] == 0;
+}
+
+PendingList callers_accesses(const TimingCpu& cpu) {
+  PendingList pending;
+  if (cpu.has_store_counter) pending.push_back({kVectorStore});
+  pending.push_back({kCallerAccess, kVmCount});
+  for (const Counter counter : {kSampleCount, kRayCount, kLgkmCount, kScalarCount, kExpCount}) {
+    const bool exists = counter == kLgkmCount || counter == kScalarCount || cpu.cpus.has_feature("image-insts");
+    if (cpu.has_split_counters && exists) pending.push_back({kCallerAccess, counter});
+  }
+  return pending;
 }
 
 void step_waits(TimingStep& step) {
   if (step.is_wait()) return take_wait(step);
+  if (step.is(Encoding::kVinterp)) take_wait(step);
   find_lapses(step);
   start_accesses(step);
 }

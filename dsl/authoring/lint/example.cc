@@ -115,11 +115,11 @@ class ExampleBuilder {
   }
 
   Instr& add(const OpcodeInfo& opcode, std::vector<Operand> operands, uint32_t flags = 0) {
-    for (const PhysRegId reg : opcode.implicit_defs[mode()])
+    for (const PhysRegId reg : opcode.implicit_defs)
       operands.push_back({.kind = Operand::kRegister,
                           .flags = Operand::kDef | Operand::kImplicit | Operand::kDead,
                           .reg = {reg}});
-    for (const PhysRegId reg : opcode.implicit_uses[mode()])
+    for (const PhysRegId reg : opcode.implicit_uses)
       operands.push_back({.kind = Operand::kRegister, .flags = Operand::kImplicit, .reg = {reg}});
     if (opcode.is(kMayRaiseFpException)) flags |= kNoFpException;
     Instr& instr = function_.make({.info = &opcode, .opcode = opcode.name.view(), .flags = flags}, operands);

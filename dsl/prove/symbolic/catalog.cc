@@ -89,7 +89,7 @@ std::string Catalog::layout_of(const OpcodeInfo& opcode) const {
   std::string layout =
       fmt::format("{} {} {} {}", opcode.results, opcode.flags & (kVariadic | kVariadicResults),
                   opcode.commuted == opcode.id ? opcode.commutes[0] : -1, opcode.commutes[1]);
-  for (const PhysRegId reg : opcode.implicit_defs[0]) layout += fmt::format(" {}", reg);
+  for (const PhysRegId reg : opcode.implicit_defs) layout += fmt::format(" {}", reg);
   for (const OperandInfo& info : opcode.operands) {
     layout +=
         fmt::format("|{} {} {} {} {} {} {} {} {} {} {}", info.name.view(), static_cast<int>(info.kind),

@@ -47,7 +47,7 @@ void carry_dropped(Scene& s, Line& draft, int from) {
   const bool is_result = from < s.results(old);
   Datum& datum = s.operand(old, from);
   const OpcodeInfo& opcode = s.layout(draft);
-  for (const PhysRegId reg : (is_result ? opcode.implicit_defs : opcode.implicit_uses)[s.subtarget().mode]) {
+  for (const PhysRegId reg : (is_result ? opcode.implicit_defs : opcode.implicit_uses)) {
     const bool may_be_it = datum.reg != 0
                                ? s.description().overlap(reg, datum.reg)
                                : (datum.kinds & Datum::kPhysical) != 0 && datum.number == nullptr &&
@@ -88,7 +88,7 @@ Term written_number(Scene& s, const OperandInfo* info, unsigned width, Term valu
   if (value->shape.kind == Value::kFloat) {
     const unsigned elements = info == nullptr ? 1 : info->type.elements;
     if (value->shape.width != 0 && value->shape.width != width / elements) throw PathEnds();
-    const Term element = g.apply("bits", {g.apply("to_float", {value, g.integer(width / elements)})});
+    const Term element = s.float_pattern(value, info == nullptr ? ValueType::kFloat : info->type.kind, width / elements);
     number =
         g.apply(width == 64 ? "signed" : "unsigned", {s.slice(std::vector(elements, element), 0, width)});
   } else if (value->shape.kind == Value::kBits) {

@@ -215,8 +215,7 @@ Term is_constant(Scene& s, Arguments a) {
   if (wanted->shape.kind == Value::kFloat) {
     const unsigned count =
         std::max<unsigned>(held->type.elements, s.ask_type(*held->datum, &RegisterType::elements).elements);
-    const Term element = s.graph.apply(
-        "bits", {s.graph.apply("to_float", {wanted, s.graph.integer(found->shape.width / count)})});
+    const Term element = s.float_pattern(wanted, held->type.kind, found->shape.width / count);
     if (element->is_undefined()) return s.graph.truth(false);
     wanted = s.slice(std::vector(count, element), 0, found->shape.width);
   }

@@ -82,15 +82,23 @@ void Scene::doubt(std::string cause) {
   if (doubt_cause.empty()) doubt_cause = std::move(cause);
 }
 
+// Modes that one feature selects differ in no more than their classes, so they share a path.
 Subtarget Scene::subtarget() {
-  if (mode_ < 0) {
-    mode_ = static_cast<int>(paths.choose(description().modes.size()));
+  const Table<ModeInfo>& modes = description().modes;
+  const auto alike = [&](size_t mode) {
+    unsigned found = 0;
+    for (size_t other = 0; other < modes.size(); ++other) found |= modes[other].feature.id == modes[mode].feature.id ? 1U << other : 0;
+    return found;
+  };
+  if (modes_ == 0) {
+    modes_ = pick_group(paths, (1U << modes.size()) - 1, alike);
     for (size_t cpu = 0; cpu < description().cpus.size(); ++cpu) {
-      if ((description().cpus[cpu].modes >> mode_ & 1) == 0) cpus &= ~(CpuMask{1} << cpu);
+      if ((description().cpus[cpu].modes & modes_) == 0) cpus &= ~(CpuMask{1} << cpu);
     }
   }
   if (cpus == 0) throw PathEnds();
-  return {.target = &catalog.target, .cpus = cpus, .mode = static_cast<uint8_t>(mode_)};
+  const int mode = std::countr_zero(description().cpus[std::countr_zero(cpus)].modes & modes_);
+  return {.target = &catalog.target, .cpus = cpus, .mode = static_cast<uint8_t>(mode)};
 }
 
 Term Scene::mode(std::string_view field) {
@@ -273,6 +281,14 @@ Term Scene::input(Datum& datum, unsigned low, unsigned width) {
     end += next;
   }
   return slice(datum.input, low, width);
+}
+
+Term Scene::float_pattern(Term number, ValueType::Kind kind, unsigned width) {
+  const bool is_brain = kind == ValueType::kBrainFloat;
+  const Term pattern = graph.apply("bits", {graph.apply("to_float", {number, graph.integer(is_brain ? 32 : width)})});
+  if (!is_brain) return pattern;
+  const Term to_even = graph.extract(graph.extract(pattern, 16, 1), 0, 32);
+  return graph.extract(graph.apply("add", {graph.apply("add", {pattern, graph.integer(0x7fff)}), to_even}), 16, 16);
 }
 
 // Past the end there are zeros.

@@ -200,6 +200,8 @@ class Scene {
   void keep_storage(Datum& datum, unsigned bits);
   // Its bits, if nothing in the scene computes it.
   Term input(Datum& datum, unsigned low, unsigned width);
+  // As the engine's function of this name.
+  Term float_pattern(Term number, ValueType::Kind kind, unsigned width);
   Term slice(const std::vector<Term>& pieces, unsigned low, unsigned width);
 
   // Handles.
@@ -235,7 +237,7 @@ class Scene {
   void make_setting(Datum& datum, const OperandInfo& info);
   void give_generic_type(Datum& datum, Line& line, int index);
 
-  int mode_ = -1;
+  unsigned modes_ = 0;  // those that this path is for, once it has chosen
   std::deque<TypeSet> type_sets_;
   std::deque<Held> held_;
   std::deque<std::vector<Term>> lists_;

@@ -54,7 +54,7 @@ std::vector<Term> Side::source_arguments(Line& line, int index) {
   // With any other modifier, such as one that picks a half, nothing is known of how the source is read.
   const ValueType type = info->type;
   const bool has_sign =
-      type.kind == ValueType::kFloat ||
+      type.kind == ValueType::kFloat || type.kind == ValueType::kBrainFloat ||
       (info->neg.exists() && s_.operand_info(line, info->neg.operand)->kind == OperandKind::kFlag);
   Term is_plain = s_.has_only_signs(line, index);
   if (!has_sign) {

@@ -111,9 +111,8 @@ void WitnessText::write_source(const OpcodeInfo& opcode, std::vector<std::string
 std::string WitnessText::instruction(const OpcodeInfo& opcode, std::span<const std::string> operands) {
   std::string text;
   for (const std::string& operand : operands) text += ", " + operand;
-  const int mode = s_.subtarget().mode;
-  for (const PhysRegId reg : opcode.implicit_defs[mode]) text += ", implicit-def " + name_of(reg);
-  for (const PhysRegId reg : opcode.implicit_uses[mode]) text += ", implicit " + name_of(reg);
+  for (const PhysRegId reg : opcode.implicit_defs) text += ", implicit-def " + name_of(reg);
+  for (const PhysRegId reg : opcode.implicit_uses) text += ", implicit " + name_of(reg);
   return std::string(opcode.name.view()) + (text.empty() ? "" : text.substr(1));
 }
 

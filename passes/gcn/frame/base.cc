@@ -24,7 +24,7 @@ struct Survey {
   const Instr* copies_pointer = nullptr;  // to the frame pointer, before that use
   const Instr* raises_pointer = nullptr;  // by a constant, before that use
   const Instr* moves_pointer = nullptr;   // in any other way than these and the epilogue's
-  bool has_flat_scratch = false;
+  bool has_scratch_access = false;
 };
 
 Survey survey(const Function& function) {
@@ -34,13 +34,11 @@ Survey survey(const Function& function) {
   const std::vector<FrameUse> uses = frame_uses(function);
   if (uses.empty()) return found;
   found.first_use = uses[0].instr;
-  found.has_flat_scratch =
-      function.subtarget().features.find("+enable-flat-scratch") != std::string_view::npos;
   bool is_prologue = function.blocks()[0]->predecessors.empty();
   for (const Block* block : function.blocks()) {
     for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
       is_prologue = is_prologue && block->index == 0 && instr != found.first_use;
-      found.has_flat_scratch |= instr->opcode.starts_with("SCRATCH_");
+      found.has_scratch_access |= instr->opcode.starts_with("SCRATCH_");
       const bool reads_pointer =
           is_prologue && instr->explicit_count >= 2 && instr->operands[1].same_value(stack_pointer);
       if (reads_pointer && instr->is(kMove) && instr->operands[0].same_value(frame_pointer) &&
@@ -73,7 +71,7 @@ uint64_t missing_room(const Function& function) {
 // In a kernel the placeholder stands for registers that only a prologue picks.
 Reg find_descriptor(const Function& function) {
   const Reg reg = stated_register(function, "scratchRSrcReg").value_or(Reg{});
-  return survey(function).has_flat_scratch || function.register_name(reg) == "$private_rsrc_reg" ? Reg{}
+  return uses_flat_scratch(function.subtarget()) || survey(function).has_scratch_access || function.register_name(reg) == "$private_rsrc_reg" ? Reg{}
                                                                                                  : reg;
 }
 
@@ -115,6 +113,7 @@ std::unique_ptr<ExternAnalysis> answer_from(Function& function) {
 
 void add_frame_base(Registry& registry) {
   registry.add_extern("in_kernel", answer_from<is_entry, as_truth>);
+  registry.add_extern("stack_scale", answer_from<stack_scale, as_number>);
   registry.add_extern("frame_register", answer_from<find_base, base_register>);
   registry.add_extern("frame_bias", answer_from<find_base, base_bias>);
   registry.add_extern("frame_realignment", answer_from<realignment, as_number>);
@@ -131,8 +130,8 @@ Base find_base(const Function& function) {
     return InputError(function.file(), at.source,
                       fmt::format("the frame of '{}' has no base: {}", function.name(), why));
   };
-  if (body.has_flat_scratch)
-    throw refuse(*body.first_use, "flat scratch is not supported in callable functions");
+  if (body.has_scratch_access && !uses_flat_scratch(function.subtarget()))
+    throw refuse(*body.first_use, "it has flat scratch accesses, but not the feature +enable-flat-scratch");
   if (missing_room(function) != 0)
     throw refuse(*body.first_use,
                  "it makes calls, and a prologue cannot be put before its first instruction");
@@ -141,7 +140,7 @@ Base find_base(const Function& function) {
     throw refuse(*body.moves_pointer,
                  "the stack pointer moves, and no prologue copies it to the frame pointer");
   const int64_t raised = body.raises_pointer == nullptr ? 0 : body.raises_pointer->operands[2].value;
-  return {body.stack_pointer, -raised / function.subtarget().attribute("wave_size")->number};
+  return {body.stack_pointer, -raised / static_cast<int64_t>(stack_scale(function))};
 }
 
 std::optional<Reg> stated_register(const Function& function, std::string_view key) {

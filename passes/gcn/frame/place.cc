@@ -88,7 +88,7 @@ void place_objects(Function& function, PassRun& /*run*/) {
   }
   place(function);
   if (!is_entry(function) || makes_calls(function)) state_default(function, "stackPtrOffsetReg", "$sgpr32");
-  if (is_entry(function)) return;
+  if (is_entry(function) || uses_flat_scratch(function.subtarget())) return;
   if (std::ranges::any_of(uses,
                           [](const FrameUse& use) { return use.instr->opcode.starts_with("SI_SPILL_"); }))
     state_default(function, "scratchRSrcReg", "$sgpr0_sgpr1_sgpr2_sgpr3");
@@ -101,12 +101,11 @@ void place_debug_values(Function& function, PassRun& /*run*/) {
     if (!base) base = find_base(function);
     const bool is_placed =
         object.index < 0 || ((is_local(object) || is_merged_away(object)) && rounding == 0);
-    // The register counts the bytes of the whole wave.
-    const auto lanes = static_cast<uint64_t>(function.subtarget().attribute("wave_size")->number);
+    const unsigned scale = stack_scale(function);
+    const std::string share = scale == 1 ? "" : fmt::format("DW_OP_constu, {}, DW_OP_shr", std::countr_zero(scale));
     const std::string offset = plus_offset(base->bias + object.offset);
     return DebugAddress{Operand::use(is_placed ? base->reg : Reg{}),
-                        fmt::format("DW_OP_constu, {}, DW_OP_shr{}{}", std::countr_zero(lanes),
-                                    offset.empty() ? "" : ", ", offset)};
+                        fmt::format("{}{}{}", share, share.empty() || offset.empty() ? "" : ", ", offset)};
   });
 }
 

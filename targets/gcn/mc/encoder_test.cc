@@ -176,7 +176,7 @@ TEST_CASE("what has no encoding is an error with its line") {
 
 TEST_CASE("a CPU must be named, and in range") {
   CHECK(contains(words("", "S_ENDPGM 0"), "name one with --mcpu"));
-  CHECK(contains(words("gfx90a", "S_ENDPGM 0"), "gfx90a"));
+  CHECK(contains(words("gfx1300", "S_ENDPGM 0"), "gfx1300"));
 }
 
 TEST_CASE("branches count words, and blocks are aligned") {

@@ -31,10 +31,11 @@ class Trial {
     int count = 0;
     for (const OpcodeInfo& opcode : description().opcodes) {
       const auto real = subtarget_.has_opcode(opcode) ? probe_.reals.find(opcode.id) : std::nullopt;
-      if (!real || (traits_of(opcode).encoding == Encoding::kMimg && !is_first_of_its_format(opcode)))
+      if (!real || (traits_of(opcode).encoding == Encoding::kMimg && !is_first_of_its_kind(opcode)))
         continue;
       inst_ = probe_.sample(*real);
       ++count;
+      REQUIRE_MESSAGE(inst_.size() >= opcode.operands.size(), opcode.name.view());
       for (unsigned index = 0; index < opcode.operands.size(); ++index) {
         const OperandInfo& operand = opcode.operands[index];
         const std::string fault = operand.kind == OperandKind::kSource     ? try_source(opcode, index)
@@ -49,8 +50,8 @@ class Trial {
 
  private:
   // There are thousands, which differ in the sizes of their tuples.
-  bool is_first_of_its_format(const OpcodeInfo& opcode) {
-    return formats_.emplace(opcode.format.id, opcode.operands.size(), opcode.flags).second;
+  bool is_first_of_its_kind(const OpcodeInfo& opcode) {
+    return kinds_.emplace(opcode.operands.size(), opcode.flags).second;
   }
 
   std::string bytes_with(unsigned index, int64_t value) const {
@@ -110,8 +111,9 @@ class Trial {
   std::string try_source(const OpcodeInfo& opcode, unsigned index) const {
     constexpr uint8_t kFirstInlineOnly = 27, kLastInlineOnly = 36;
     const Traits& traits = traits_of(opcode);
-    if (traits.encoding == Encoding::kSdwa) return "";
-    const bool takes_literal = !traits.mixes_precision && (traits.constants == Constants::kVop3Literal
+    if (traits.encoding == Encoding::kSdwa || traits.constants == Constants::kSplat || traits.constants == Constants::kNone) return "";
+    const bool mixes_precision = traits.mixes_precision != MixesPrecision::kNone;
+    const bool takes_literal = !mixes_precision && (traits.constants == Constants::kVop3Literal
                                                                ? subtarget_.has("has_vop3_literal")
                                                                : traits.constants != Constants::kInline);
     const uint8_t type = probe_.machine.instrs().get(inst_.getOpcode()).operands()[index].OperandType;
@@ -120,7 +122,7 @@ class Trial {
     for (const int64_t value :
          std::initializer_list<int64_t>{-16, 64, 0xfff0, 0xfffffff0, 0xbc00, 0x3118, 0xbf800000, 0x3e22f983,
                                         0x3ff0000000000000, 0x3fc45f306dc9c882}) {
-      if (traits.mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_))
+      if (mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_))
         continue;
       const std::string bytes = bytes_with(index, value);
       if (literal.starts_with(bytes.substr(0, bytes_with(index, 0).size())))
@@ -133,12 +135,12 @@ class Trial {
   Probe probe_;
   Subtarget subtarget_;
   llvm::MCInst inst_;
-  std::set<std::tuple<uint64_t, size_t, uint32_t>> formats_;
+  std::set<std::pair<size_t, uint32_t>> kinds_;
   std::map<const OperandInfo*, std::vector<int64_t>> allowed_;
 };
 
 TEST_CASE("every number that the description allows reaches the bytes") {
-  for (const char* cpu : {"gfx600", "gfx704", "gfx803", "gfx900", "gfx906", "gfx1011", "gfx1030"})
+  for (const char* cpu : {"gfx600", "gfx704", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx950", "gfx1011", "gfx1030", "gfx1100", "gfx1201", "gfx1250"})
     CHECK(Trial(cpu).run() > 1000);
 }
 

@@ -10,10 +10,13 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
+#include "engine/analysis/effects.h"
 #include "engine/mir/printer.h"
 #include "engine/safety/legality.h"
 #include "targets/gcn/attributes.h"
+#include "targets/gcn/delay.h"
 #include "targets/gcn/mc/llvm_amdgpu.h"
 #include "targets/mc/ir_symbols.h"
 
@@ -23,14 +26,17 @@ namespace {
 using NamePair = std::pair<std::string_view, std::string_view>;
 
 // MIR's target flags, and what assembly writes after a symbol's `@`.
-constexpr std::array<NamePair, 7> kRelocations{{
+constexpr std::array<NamePair, 10> kRelocations{{
     {"amdgpu-abs32-hi", "abs32@hi"},
     {"amdgpu-abs32-lo", "abs32@lo"},
+    {"amdgpu-abs64", "abs64"},
     {"amdgpu-gotprel", "gotpcrel"},
     {"amdgpu-gotprel32-hi", "gotpcrel32@hi"},
     {"amdgpu-gotprel32-lo", "gotpcrel32@lo"},
+    {"amdgpu-gotprel64", "gotpcrel"},
     {"amdgpu-rel32-hi", "rel32@hi"},
     {"amdgpu-rel32-lo", "rel32@lo"},
+    {"amdgpu-rel64", "rel64"},
 }};
 
 std::string_view relocation_for(std::string_view flags) {
@@ -54,17 +60,42 @@ bool is_empty_assembly(const Function& function, const Instr& instr) {
   return true;
 }
 
+// The operand that is a 16-bit register, of a pseudo for an instruction that takes a whole one.
+const Operand* half_register_of(const Instr& instr) {
+  if (word_of(*instr.info, "low_half").empty()) return nullptr;
+  const auto is_half = [](const Operand& operand) {
+    return operand.is_physical() && is_described(description(), operand.reg) &&
+           description().registers[operand.reg.id].bits == 16;
+  };
+  const auto found = std::ranges::find_if(instr.operands, is_half);
+  return found == instr.operands.end() ? nullptr : &*found;
+}
+
+std::string_view name_of(const Operand& half) { return description().registers[half.reg.id].name.view(); }
+
+// The operands of `form` by their names, with the whole register for its half and for the half that it keeps.
+std::vector<Operand> widened_operands(const Instr& instr, const Operand& half, const OpcodeInfo& form) {
+  const Operand whole = Operand::use({description().find_register(name_of(half).substr(0, name_of(half).find('_'))).value_or(0)});
+  std::vector<Operand> operands;
+  for (const OperandInfo& info : form.operands) {
+    const Operand* own = operand_named(instr, info.name);
+    operands.push_back(own == nullptr || own == &half ? whole : *own);
+  }
+  return operands;
+}
+
 }  // namespace
 
-const Lowering::Form& Lowering::form_of(const Function& function, const Instr& instr) {
-  if (const auto known = forms_.find(instr.info->id); known != forms_.end()) return known->second;
-  const std::string_view stands_for = word_of(*instr.info, "encoded_as");
+const Lowering::Form& Lowering::form_of(const Function& function, const Instr& instr, const Operand* half) {
+  const std::string_view stands_for =
+      word_of(*instr.info, half == nullptr ? "encoded_as" : name_of(*half).ends_with("_hi16") ? "high_half" : "low_half");
   const OpcodeInfo* opcode = stands_for.empty() ? instr.info : description().find_opcode(stands_for);
-  if (opcode == nullptr || !function.subtarget().has_opcode(*opcode))
+  if (const auto known = forms_.find(opcode->id); known != forms_.end()) return known->second;
+  if (!function.subtarget().has_opcode(*opcode))
     refuse(function, instr, fmt::format("{} has no such instruction", subtarget_.getCPU().str()));
   const std::optional<unsigned> real = reals_.find(opcode->id);
   if (!real) refuse(function, instr, "it is a pseudo instruction, which a pass must lower first");
-  return forms_[instr.info->id] = {opcode, *real};
+  return forms_[opcode->id] = {opcode, *real};
 }
 
 llvm::MCOperand Lowering::lower_symbol(const Function& function, const Instr& instr, const Operand& operand) {
@@ -102,6 +133,9 @@ llvm::MCOperand Lowering::lower(const Function& function, const Instr& instr, co
     case Operand::kExternalSymbol:
       if (takes_address) return lower_symbol(function, instr, operand);
       break;
+    case Operand::kOther:
+      if (const std::optional<Delay> delay = delay_of(function, instr)) return llvm::MCOperand::createImm(delay->bits());
+      break;
     case Operand::kFrameIndex:
       refuse(function, instr,
              fmt::format("the frame index {} must be eliminated first", print_operand(function, operand)));
@@ -129,20 +163,24 @@ void Lowering::write(const Function& function, const Instr& instr) {
       traits_of(instr).purpose == Purpose::kFallsIntoEpilog)
     return;
 
-  const Form& form = form_of(function, instr);
-  if (instr.explicit_count < form.opcode->operands.size()) refuse(function, instr, "it has too few operands");
+  const Operand* half = half_register_of(instr);
+  const Form& form = form_of(function, instr, half);
+  const OpcodeInfo& checked = half != nullptr ? *instr.info : *form.opcode;
+  if (instr.explicit_count < checked.operands.size()) refuse(function, instr, "it has too few operands");
+  const std::vector<Operand> widened = half != nullptr ? widened_operands(instr, *half, *form.opcode) : std::vector<Operand>();
+  const Operand* operands = half != nullptr ? widened.data() : instr.operands.data();
   llvm::MCInst inst;
   inst.setOpcode(form.real);
   for (unsigned index = 0; index < form.opcode->operands.size(); ++index)
-    inst.addOperand(lower(function, instr, instr.operands[index], form.opcode->operands[index]));
-  // DPP on gfx10 has a last field, `fi`, that MIR leaves out.
+    inst.addOperand(lower(function, instr, operands[index], form.opcode->operands[index]));
+  // From gfx10 on, DPP has a last field, `fi`, that MIR leaves out.
   while (inst.size() < machine_.instrs().get(form.real).getNumOperands())
     inst.addOperand(llvm::MCOperand::createImm(0));
   // MC's encoder drops the bits that do not fit.
   Instr encoded = instr;
-  encoded.info = form.opcode;
-  encoded.results = form.opcode->results;
-  encoded.explicit_count = form.opcode->operands.size();
+  encoded.info = &checked;
+  encoded.results = checked.results;
+  encoded.explicit_count = checked.operands.size();
   if (const auto illegal = find_unencodable(function, encoded)) refuse(function, instr, illegal->reason);
   writer_.instruction(inst);
 }

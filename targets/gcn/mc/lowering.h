@@ -28,7 +28,7 @@ class Lowering {
     unsigned real;
   };
 
-  const Form& form_of(const Function& function, const Instr& instr);
+  const Form& form_of(const Function& function, const Instr& instr, const Operand* half);
   llvm::MCOperand lower(const Function& function, const Instr& instr, const Operand& operand,
                         const OperandInfo& info);
   llvm::MCOperand lower_symbol(const Function& function, const Instr& instr, const Operand& operand);

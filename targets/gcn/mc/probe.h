@@ -22,8 +22,8 @@ namespace remir::gcn {
 
 // Asks MC's encoder and disassembler what one CPU can encode. Opcodes are MC's numbers for those of MIR.
 struct Probe {
-  explicit Probe(std::string_view cpu)
-      : machine("amdgcn--", cpu), reals(machine.instrs(), machine.subtarget()) {
+  explicit Probe(std::string_view cpu, std::string_view features = "")
+      : machine("amdgcn--", cpu, features), reals(machine.instrs(), machine.subtarget()) {
     LLVMInitializeAMDGPUDisassembler();
     printer.reset(machine.target().createMCInstPrinter(machine.triple(), 0, machine.asm_info(),
                                                        machine.instrs(), machine.registers()));
@@ -33,7 +33,7 @@ struct Probe {
 
   bool encodes(unsigned opcode) const {
     const auto real = reals.find(opcode);
-    return real && !is_foreign_variant(machine.instrs().getName(opcode)) && exists(*real);
+    return real && exists(*real);
   }
 
   // Whether the bytes change when the immediate `operand` goes from `neutral` to `value`.
@@ -75,13 +75,6 @@ struct Probe {
     return text.substr(0, text.find_first_of(" \t"));
   }
 
-  // MIR has variants for other CPUs that share an encoding with this one's, but not its operands or effects.
-  bool is_foreign_variant(llvm::StringRef name) const {
-    for (const char* mark : {"_agpr", "_gfx11", "_gfx12", "_gfx90a", "_t16", "_fake16", "_VBUFFER", "_inreg"})
-      if (name.contains(mark)) return true;
-    return name.contains("_FORMAT_D16") && name.contains("_gfx80") != has_unpacked_d16;
-  }
-
   // MC cannot disassemble gfx6 or gfx7, whose CPUs differ by generation alone. A suffix names it.
   bool is_of_early_generation(llvm::StringRef name) const {
     if (name.contains("_gfx6_gfx7")) return true;
@@ -104,7 +97,6 @@ struct Probe {
   mc::Machine machine;
   RealOpcodes reals;
   bool has_gfx7 = mc::has_feature(machine.subtarget(), "ci-insts");
-  bool has_unpacked_d16 = mc::has_feature(machine.subtarget(), "unpacked-d16-vmem");
   std::unique_ptr<llvm::MCInstPrinter> printer;
   std::unique_ptr<llvm::MCDisassembler> disassembler;
 };

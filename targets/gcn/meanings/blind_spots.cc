@@ -68,7 +68,10 @@ std::optional<std::string_view> find_hidden_difference(const Replacement& replac
   const auto& [gone, made] = replacement;
   if (const auto bits = cache_bits(made); bits && (cache_bits(gone).value_or(0) & ~*bits) != 0)
     return "an access loses a cache bit or its swizzle, which are not modelled";
-  if (loses(gone, made, &Traits::timing_class, TimingClass::kInvalidate))
+  if (loses(gone, made, &Traits::timing_class, TimingClass::kInvalidate) ||
+      loses(gone, made, &Traits::timing_class, TimingClass::kCountedInvalidate) ||
+      loses(gone, made, &Traits::timing_class, TimingClass::kUncountedCacheControl) ||
+      loses(gone, made, &Traits::timing_class, TimingClass::kWriteBack))
     return "a cache invalidation is gone, and caches are not modelled";
   if (made.empty() && loses(gone, made, &Traits::purpose, Purpose::kFence))
     return "a fence is gone, and other waves are not modelled";

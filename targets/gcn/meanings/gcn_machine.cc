@@ -87,6 +87,7 @@ class GcnMachine : public Machine {
     };
     const Value descriptor = Value::bits(128, kStackDescriptor);
     set("sgpr_null", Value::bits(32, 0));
+    set("sgpr_null64", Value::bits(64, 0));
     set(field("scratchRSrcReg", ""), descriptor);
     set(field("argumentInfo.privateSegmentBuffer.reg", ""), descriptor);
     for (const Block* block : function.blocks()) {
@@ -97,7 +98,7 @@ class GcnMachine : public Machine {
       }
     }
     // Without a prologue both point at the frame; a prologue copies the first to the second.
-    const Value stack = Value::bits(32, UInt128{frame_base(function)} * lanes(function.subtarget()));
+    const Value stack = Value::bits(32, UInt128{frame_base(function)} * stack_scale(function));
     const bool has_frame = !function.stack().empty() && !is_entry(function);
     set(field("stackPtrOffsetReg", has_frame ? "sgpr32" : ""), stack);
     set(field("frameOffsetReg", has_frame ? "sgpr33" : ""), stack);
@@ -132,6 +133,7 @@ class GcnMachine : public Machine {
     const unsigned number = info.encoding % 256;
     if (info.is_reserved) return false;
     if (info.name.view().starts_with("vgpr")) return !is_callee_saved_vgpr(number);
+    if (info.name.view().starts_with("agpr")) return number < kFirstSavedAgpr || !mask.ends_with("gfx90ainsts");
     if (!info.name.view().starts_with("sgpr")) return true;
     return mask.find("si_gfx") != std::string_view::npos ? number >= 35 && number < 64
                                                          : number >= 4 && number < 30;

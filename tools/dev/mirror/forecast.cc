@@ -62,7 +62,8 @@ Forecast::Forecast(Catalog& catalog, Solver& solver, const Rule& rule, const Fun
     try {
       Scene scene(catalog, graph, paths, rule, vocabulary);
       narrow(scene.cpus, function.subtarget().cpus);
-      if (scene.subtarget().mode != function.subtarget().mode) continue;
+      const Table<ModeInfo>& modes = function.description().modes;
+      if (modes[scene.subtarget().mode].feature.id != modes[function.subtarget().mode].feature.id) continue;
       scene.new_line(catalog.only(*instrs[0]->info));
       scene.is_wanted = [&] {
         const Binding so_far(scene, function, instrs);

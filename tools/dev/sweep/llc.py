@@ -15,6 +15,7 @@ STAGES = (*GENERIC_STAGES, "si-fix-sgpr-copies", "machine-cse", "peephole-opt", 
           "twoaddressinstruction", "register-coalescer", "machine-scheduler", "greedy", "si-optimize-exec-masking",
           "prologepilog", "postrapseudos", "si-insert-waitcnts", "post-RA-hazard-rec", "amdgpu-asm-printer")
 WAIT_PASS, HAZARD_PASS = STAGES[-3:-1]
+SGPR_HAZARD_PASS = "amdgpu-wait-sgpr-hazards"
 # A stage is the name of the pass that comes next, or one of these.
 SHORT_STAGES = {"select": "instruction-select", "frame": "localstackalloc", "fold": "si-fold-operands",
                 "shrink": "si-shrink-instructions", "indirect": "postrapseudos", "final": "amdgpu-asm-printer"}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 FUNCTION = re.compile(r"^---\s*\n(?:#[^\n]*\n+)*name: +([^\n]+)\n.*?(?=^---|\Z)", re.M | re.S)
-FILLER = re.compile(r"\bS_NOP \d+$|\bS_WAITCNT[^,]*|\$(?:vcc|sgpr_null) = S_MOV_B\d+ (?:\$vcc|0)$")
+FILLER = re.compile(r"\bS_NOP \d+$|\bS_WAIT(?:CNT|_)[^,]*|\bV_NOP_e32|\$(?:vcc|sgpr_null) = S_MOV_B\d+ (?:\$vcc|0)$")
 OPCODE = re.compile(r"\b(?!IMPLICIT_DEF|DBG_|CFI_|KILL|BUNDLE)[A-Z]{2,}\w*|\b[SV]_\w+")
 
 

@@ -10,7 +10,7 @@ from programs import execute
 from trial import Trial
 
 # max(x, x) with the clamp bit, and whatever multiplies by omod.
-CLAMP = r"V_(?:PK_)?MAX_F\d\d(?:_e64)? (\d), (?:killed )?(%\S+), \1, (?:killed )?\2, -?1,"
+CLAMP = r"V_(?:PK_)?MAX(?:_NUM)?_F\d\d\w* (\d), (?:killed )?(%\S+), \1, (?:killed )?\2, -?1,"
 OMOD = r"V_\w+_F\d\d\w*_e64 .*, [123], implicit \$mode"
 GENERIC = r"(?:^|= )(?:[a-z]+ )*G_[A-Z]"
 LEAST_SELECTED, MOST_SELECTED_INSTRUCTIONS, LEAST_COMPILED = 0.9, 1.05, 0.8

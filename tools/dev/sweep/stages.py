@@ -51,8 +51,8 @@ def verify(trial: Trial, name: str, dump: str, result: str) -> None:
 
 
 def check_waits(trial: Trial, name: str, stage: str, dump: str, result: str) -> None:
-    both = [llc.WAIT_PASS, llc.HAZARD_PASS]
-    passes = both if name in FINISHING else {llc.HAZARD_PASS: [llc.WAIT_PASS], LAST: both}.get(stage, [])
+    late = [llc.WAIT_PASS, llc.HAZARD_PASS, llc.SGPR_HAZARD_PASS]
+    passes = late if name in FINISHING else {llc.HAZARD_PASS: [llc.WAIT_PASS], LAST: late}.get(stage, [])
     changed = mir.changed(dump, result)
     added = llc.fillers_added(mir.only(result, changed), trial.target, *passes) if passes else None
     if added is None:

@@ -9,12 +9,14 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "engine/base/diagnostic.h"
 #include "targets/gcn/mc/probe.h"
+#include "tools/gen/tablegen/gcn_tables.h"
 
 namespace remir {
 namespace {
@@ -129,10 +131,13 @@ class McFacts : public describe::MachineFacts {
     if (target_ == nullptr) throw InputError("the table generator links no MC for '" + triple_.str() + "'");
 
     read_cpus(model);
-    const HwModes hw_modes = {hw_mode(model, 0), hw_mode(model, model.modes.size() - 1)};
+    HwModes hw_modes;
+    for (size_t mode = 0; mode < kMaxModes; ++mode)
+      hw_modes[mode] = hw_mode(model, std::min(mode, model.modes.size() - 1));
     const std::unique_ptr<llvm::MCInstrInfo> opcodes(target_->createMCInstrInfo());
     const unsigned count = is_shared_part ? llvm::TargetOpcode::GENERIC_OP_END + 1 : opcodes->getNumOpcodes();
     for (unsigned id = 0; id < count; ++id) model.opcodes.push_back(read_opcode(*opcodes, id, hw_modes));
+    if (triple_.isAMDGCN()) read_gcn_tables(model);
     model.registers.push_back({.name = "noreg"});
     model.subregs.resize(1);
     if (is_shared_part) {
@@ -146,11 +151,12 @@ class McFacts : public describe::MachineFacts {
     }
   }
 
-  bool encodes(size_t cpu, OpcodeId opcode) override { return probe(cpu).encodes(opcode); }
+  bool encodes(size_t cpu, OpcodeId opcode) override { return probe_that_encodes(cpu, opcode) != nullptr; }
 
   bool reaches_encoding(size_t cpu, OpcodeId opcode, size_t operand, int64_t value,
                         int64_t neutral) override {
-    return probe(cpu).reaches_encoding(opcode, operand, value, neutral);
+    const gcn::Probe* probe = probe_that_encodes(cpu, opcode);
+    return probe != nullptr && probe->reaches_encoding(opcode, operand, value, neutral);
   }
 
  private:
@@ -166,6 +172,10 @@ class McFacts : public describe::MachineFacts {
     for (const describe::CpuModel& cpu : model.cpus) {
       const CpuMask bit = CpuMask{1} << cpus_.size();
       cpus_.push_back(model.cpu_names.contains(cpu.name) ? cpu.name : "");
+      std::vector<std::string>& features = mode_features_.emplace_back();
+      for (size_t mode = 0; mode < model.modes.size(); ++mode) {
+        if ((cpu.modes >> mode & 1) != 0) features.push_back(model.modes[mode].feature);
+      }
       for (const FeatureId feature : enabled_features(*subtarget(cpus_.back())))
         model.features[feature].cpus |= bit;
     }
@@ -180,16 +190,21 @@ class McFacts : public describe::MachineFacts {
         ->getHwMode(llvm::MCSubtargetInfo::HwMode_RegInfo);
   }
 
-  const gcn::Probe& probe(size_t cpu) {
+  // Some opcodes exist in one wave size alone.
+  const gcn::Probe* probe_that_encodes(size_t cpu, OpcodeId opcode) {
     if (!triple_.isAMDGCN()) throw InputError("'probe' needs an encoder, and only amdgcn has one for it");
-    if (probes_[cpu] == nullptr) probes_[cpu] = std::make_unique<gcn::Probe>(cpus_[cpu]);
-    return *probes_[cpu];
+    std::deque<gcn::Probe>& probes = probes_[cpu];
+    for (size_t i = probes.size(); i < mode_features_[cpu].size(); ++i)
+      probes.emplace_back(cpus_[cpu], "-wavefrontsize32,+" + mode_features_[cpu][i]);
+    const auto found = std::ranges::find_if(probes, [&](const gcn::Probe& each) { return each.encodes(opcode); });
+    return found == probes.end() ? nullptr : &*found;
   }
 
   llvm::Triple triple_;
   const llvm::Target* target_ = nullptr;
   std::vector<std::string> cpus_;
-  std::vector<std::unique_ptr<gcn::Probe>> probes_;
+  std::vector<std::vector<std::string>> mode_features_;  // by CPU
+  std::deque<std::deque<gcn::Probe>> probes_;
 };
 
 }  // namespace

@@ -105,14 +105,14 @@ TEST_CASE_FIXTURE(Folder, "a bad function is copied and reported, and the rest g
 }
 
 TEST_CASE_FIXTURE(Folder, "another target or CPU is skipped in a batch, and an error alone") {
-  write("new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1100\n" + foldable("f"));
+  write("new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1300\n" + foldable("f"));
   write("other.mir",
         "# RUN: llc -mtriple=aarch64--\n---\nname: f\nbody: |\n  bb.0:\n    RET_ReallyLR\n...\n");
   write("bare.mir", foldable("f"));
   const Outcome batch = fold(". --in-place");
   CHECK(batch.exit == 0);
   CHECK(contains(batch.err, "1 changed, 0 unchanged, 3 skipped, 0 failed"));
-  CHECK(contains(batch.err, "skipped 1 file: the CPU gfx1100 is not supported"));
+  CHECK(contains(batch.err, "skipped 1 file: the CPU gfx1300 is not supported"));
   for (const char* name : {"new.mir", "other.mir", "bare.mir"}) {
     const Outcome alone = fold(name);
     CHECK(alone.exit == 2);
@@ -194,10 +194,10 @@ TEST_CASE_FIXTURE(Folder, "--verify keeps a function that it cannot decide as it
 }
 
 TEST_CASE_FIXTURE(Folder, "a run that skips all of its work exits 2, and the JSON says so") {
-  write("d/new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1100\n" + foldable("f"));
+  write("d/new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1300\n" + foldable("f"));
   write("d/no_function.mir", "--- |\n  declare void @f()\n...\n");
   write("mixed.mir", std::string(kGfx900) + R"(--- |
-  define void @f() "target-cpu"="gfx1100" { ret void }
+  define void @f() "target-cpu"="gfx1300" { ret void }
   define void @g() { ret void }
 ...
 )" + foldable("f") + foldable("g"));
@@ -205,7 +205,7 @@ TEST_CASE_FIXTURE(Folder, "a run that skips all of its work exits 2, and the JSO
   run("mkdir empty");
   const std::pair<const char*, const char*> cases[] = {
       {"d", "every file was skipped"},
-      {"d/new.mir", "gfx1100"},
+      {"d/new.mir", "gfx1300"},
       {". --mtriple r600 --mcpu cypress", "every file was skipped"},
       {"a.mir d --mcpu gfx9000", "no CPU 'gfx9000'; did you mean"},
       {"a.mir d --mattr +nonsense", "no feature 'nonsense'"},

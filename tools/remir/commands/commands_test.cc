@@ -144,11 +144,11 @@ TEST_CASE("the JUnit report is XML whatever the names hold") {
 TEST_CASE("match searches a dump of a CPU that rewrite skips") {
   const Sandbox sandbox;
   sandbox.write("new.mir",
-                "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1100\n---\nname: f\nbody: |\n  bb.0:\n    S_DELAY_ALU "
+                "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1300\n---\nname: f\nbody: |\n  bb.0:\n    S_DELAY_ALU "
                 "1\n    S_ENDPGM 0\n...\n");
   const Outcome found = sandbox.run("remir match S_DELAY_ALU new.mir");
   CHECK(found.out == "new.mir:6: S_DELAY_ALU 1\n");
-  CHECK(contains(found.err, "the CPU gfx1100 is not described"));
+  CHECK(contains(found.err, "the CPU gfx1300 is not described"));
   CHECK(sandbox.run("remir rewrite --passes gcn-peephole new.mir").exit == 2);
 }
 

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <iterator>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "engine/builtins/builtins.h"
@@ -64,6 +65,13 @@ std::string cpu_list(const Description& description, CpuMask mask) {
   return list.empty() ? "none that is supported" : list;
 }
 
+// Several modes may have one feature.
+std::vector<Columns> without_repeats(std::vector<Columns> rows) {
+  std::set<Columns> seen;
+  std::erase_if(rows, [&](const Columns& row) { return !seen.insert(row).second; });
+  return rows;
+}
+
 std::string value_of(const Attribute& attribute) {
   return attribute.word.empty() ? std::to_string(attribute.number)
                                 : fmt::format(".{}", attribute.word.view());
@@ -78,12 +86,15 @@ std::string kind_of(const OperandInfo& operand) {
 }
 
 // What may stand there.
-std::string range_of(const Description& description, const OperandInfo& operand) {
+std::string range_of(const Description& description, const OpcodeInfo& opcode, const OperandInfo& operand) {
   std::string range;
+  unsigned modes = 0;
+  for (size_t cpu = 0; cpu < description.cpus.size(); ++cpu)
+    modes |= (opcode.cpus >> cpu & 1) != 0 ? description.cpus[cpu].modes : 0;
+  std::set<ClassId> seen = {kNoClass};
   for (size_t mode = 0; mode < description.modes.size(); ++mode) {
-    const ClassId reg_class = operand.classes[mode];
-    if (reg_class != kNoClass && (mode == 0 || reg_class != operand.classes[0]))
-      append(range, description.classes[reg_class].name.view(), " or ");
+    if ((modes == 0 || (modes >> mode & 1) != 0) && seen.insert(operand.classes[mode]).second)
+      append(range, description.classes[operand.classes[mode]].name.view(), " or ");
   }
   for (const EnumValue& value : operand.values) append(range, fmt::format(".{}", value.name.view()), " ");
   const bool is_bounded = operand.min > INT64_MIN && operand.max < INT64_MAX;
@@ -134,7 +145,7 @@ std::string describe_opcode(const Description& description, const OpcodeInfo& op
     const OperandInfo& operand = opcode.operands[index];
     operands.push_back(
         {std::to_string(index), std::string(operand.name.empty() ? "(by position)" : operand.name.view()),
-         kind_of(operand), range_of(description, operand), remarks_on(description, opcode, index)});
+         kind_of(operand), range_of(description, opcode, operand), remarks_on(description, opcode, index)});
   }
   std::string properties, attributes, commutes;
   for (const Builtin& each : all_builtins()) {
@@ -151,8 +162,8 @@ std::string describe_opcode(const Description& description, const OpcodeInfo& op
       commutes += fmt::format(", as {}", description.opcodes[opcode.commuted].name.view());
   }
   std::vector<Columns> facts{
-      {"reads", registers_of(description, opcode.implicit_uses[0], opcode.hidden_uses)},
-      {"writes", registers_of(description, opcode.implicit_defs[0], opcode.hidden_defs)},
+      {"reads", registers_of(description, opcode.implicit_uses, opcode.hidden_uses)},
+      {"writes", registers_of(description, opcode.implicit_defs, opcode.hidden_defs)},
       {"commutes", commutes},
       {"properties", properties},
       {"attributes", attributes},
@@ -180,7 +191,7 @@ std::vector<Columns> cpu_attributes(const Description& description) {
       rows.push_back({fmt::format("cpu.{}", each.name.view()), value_of(each),
                       fmt::format("with +{}", mode.feature.view())});
   }
-  return rows;
+  return without_repeats(rows);
 }
 
 std::string describe_target(const Description& description) {
@@ -258,7 +269,7 @@ std::string describe_registers(const Description& description, std::string_view 
     rows.push_back({feature.empty() ? "is" : fmt::format("with +{}", feature),
                     std::string(description.classes[description.find_class(name, mode)].name.view())});
   }
-  return titled(description, name, "register class", rows);
+  return titled(description, name, "register class", without_repeats(rows));
 }
 
 // `cpu.generation`, or `e32` as in `e32(i)`.

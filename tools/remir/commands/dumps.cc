@@ -9,13 +9,14 @@
 #include "tools/remir/io/console.h"
 #include "tools/remir/io/input_files.h"
 #include "tools/remir/io/ordered_tasks.h"
+#include "tools/remir/io/print_log.h"
 
 namespace remir {
 namespace {
 
 struct Dump {
-  Dump(const std::string& path, const TargetOptions& options)
-      : file(SourceFile::open(path)), module(*file, options) {}
+  Dump(std::unique_ptr<SourceFile> text, const TargetOptions& options)
+      : file(std::move(text)), module(*file, options) {}
 
   std::unique_ptr<SourceFile> file;
   Module module;
@@ -66,6 +67,16 @@ class Tally {
 
 }  // namespace
 
+std::string stage_in_log(const Function& function) {
+  const std::optional<std::string_view> pass = function.field(PrintLog::kPassKey);
+  return pass ? fmt::format("{} {}", function.field(PrintLog::kWhenKey).value_or(""), *pass) : "";
+}
+
+void add_stage_in_log(const Function& function, Json& json) {
+  if (const auto pass = function.field(PrintLog::kPassKey)) json.set("pass", *pass);
+  if (const auto when = function.field(PrintLog::kWhenKey)) json.set("when", *when);
+}
+
 Exit DumpReader::read(std::span<const std::string> paths, const TargetOptions& options) {
   const std::vector<InputFile> files = find_input_files(paths, ".mir");
   if (files.empty()) throw InputError("found no .mir file");
@@ -82,14 +93,25 @@ Exit DumpReader::read(std::span<const std::string> paths, const TargetOptions& o
   };
   Tally tally;
   auto next_file = files.begin();
+  std::optional<PrintLog> log;
+  const auto next_text = [&]() -> std::unique_ptr<SourceFile> {
+    while (true) {
+      if (std::unique_ptr<SourceFile> function = log ? log->next() : nullptr) return function;
+      if (next_file == files.end()) return nullptr;
+      std::unique_ptr<SourceFile> file = SourceFile::open(next_file++->path);
+      if (!reads_logs() || !PrintLog::is_one(file->text())) return file;
+      log.emplace(std::move(file));
+    }
+  };
   std::shared_ptr<Dump> dump;
   size_t next_function = 0;
   run_ordered_tasks(0, [&]() -> std::optional<Task> {
     const auto each = std::make_shared<Visit>();
     try {
       while (dump == nullptr || next_function == dump->module.function_count()) {
-        if (next_file == files.end()) return std::nullopt;
-        dump = std::make_shared<Dump>(next_file++->path, options);
+        std::unique_ptr<SourceFile> text = next_text();
+        if (text == nullptr) return std::nullopt;
+        dump = std::make_shared<Dump>(std::move(text), options);
         next_function = 0;
       }
       each->dump = dump;

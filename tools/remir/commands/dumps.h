@@ -7,8 +7,14 @@
 
 #include "engine/mir/module.h"
 #include "tools/remir/commands/command.h"
+#include "tools/remir/io/json.h"
 
 namespace remir {
+
+// Such as `after si-fold-operands`, if the function is from a log; else empty.
+std::string stage_in_log(const Function& function);
+// Adds that to a hit or a finding.
+void add_stage_in_log(const Function& function, Json& json);
 
 // What a command that only reads dumps does with them.
 class DumpReader {
@@ -21,6 +27,7 @@ class DumpReader {
   Exit read(std::span<const std::string> paths, const TargetOptions& options);
 
  protected:
+  virtual bool reads_logs() const { return false; }
   // These three run beside the calls for other functions.
   virtual bool wants(const Module& /*module*/, size_t /*index*/) const { return true; }
   // Empty if the function's machine suits the command.

@@ -56,7 +56,7 @@ class ExplainCommand : public Command, DumpReader {
  public:
   std::vector<Flag> flags() override {
     return with_target_flags(
-        selection_.with_flags({{"INPUT", "", &paths_, "MIR files, folders of them, or -", true},
+        selection_.with_flags({{"INPUT", "", &paths_, "MIR files, folders of them, logs of -print-after-all, or -", true},
                                {"--rule", "RULE", &rule_, "Only what this rule did"},
                                {"--line", "N", &line_,
                                 "Only the instruction on this line, with every rule that was tried on it"},
@@ -101,6 +101,8 @@ class ExplainCommand : public Command, DumpReader {
     std::erase_if(passes, [&](const Pass* pass) { return !pass->is_for(target); });
     return passes;
   }
+
+  bool reads_logs() const override { return true; }
 
   bool wants(const Module& module, size_t index) const override {
     if (!has_line()) return true;
@@ -185,12 +187,14 @@ class ExplainCommand : public Command, DumpReader {
     summary_.add(path, finding);
     ++count_;
     if (as_json_) {
-      findings_.push_back(finding_json(path, function.name(), finding));
+      Json json = finding_json(path, function.name(), finding);
+      add_stage_in_log(function, json);
+      findings_.push_back(json);
     } else if (shows_all_ || has_line()) {
-      print_result(finding_text(path, finding));
+      print_result(finding_text(path, stage_in_log(function), finding));
     } else if (const Interest interest = interest_of(finding); interest != Interest::kOnlyCounted) {
       HeldBack& group = held_back_[interest];
-      if (++group.count <= kMostFindingsInFull) group.text += finding_text(path, finding);
+      if (++group.count <= kMostFindingsInFull) group.text += finding_text(path, stage_in_log(function), finding);
     }
   }
 

@@ -58,8 +58,8 @@ std::string reason_of(const Finding& finding) {
   return miss.stage == Miss::kInPattern ? fmt::format("{}: {}", reason, miss.clause()) : reason;
 }
 
-std::string finding_text(std::string_view path, const Finding& finding) {
-  std::string text = fmt::format("{} {}\n", painted(Colour::kBold, fmt::format("{}:{}:", path, finding.line)),
+std::string finding_text(std::string_view path, std::string_view stage, const Finding& finding) {
+  std::string text = fmt::format("{} {}{}{}\n", painted(Colour::kBold, fmt::format("{}:{}:", path, finding.line)), stage, stage.empty() ? "" : ": ",
                                  finding.instr);
   for (const Miss& miss : finding.misses) text += miss_text(miss);
   if (finding.kind == Finding::kMissed) return text;

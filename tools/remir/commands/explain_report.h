@@ -18,7 +18,7 @@ Interest interest_of(const Finding& finding);
 // "mul_to_shift fired" or "mul_to_shift stops at power_of_two": what a summary counts.
 std::string reason_of(const Finding& finding);
 
-std::string finding_text(std::string_view path, const Finding& finding);
+std::string finding_text(std::string_view path, std::string_view stage, const Finding& finding);
 Json finding_json(std::string_view path, std::string_view function, const Finding& finding);
 
 // Findings by reason, each with its first case.

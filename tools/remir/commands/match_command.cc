@@ -72,7 +72,7 @@ class MatchCommand : public Command, DumpReader {
   std::vector<Flag> flags() override {
     return with_target_flags(
         {{"PATTERN", "", &pattern_text_, "The lines of a rule's match and where, with ; between them", true},
-         {"INPUT", "", &paths_, "MIR files, folders of them, or -", true},
+         {"INPUT", "", &paths_, "MIR files, folders of them, logs of -print-after-all, or -", true},
          {"-c,--count", "", &counts_, "Print only the number of matches in each file"},
          {"--import", "FILE", &imports_, "A rule file whose patterns and functions it uses; may be repeated"},
          {"--json", "", &as_json_, "Print the matches as JSON"}},
@@ -117,6 +117,8 @@ class MatchCommand : public Command, DumpReader {
     return found->second;
   }
 
+  bool reads_logs() const override { return true; }
+
   std::string why_unfit(const Target& target) override {
     return search_for(target) != nullptr ? "" : fmt::format("the pattern is not one for {}", target.name());
   }
@@ -132,8 +134,8 @@ class MatchCommand : public Command, DumpReader {
       total_ += hits.size();
       std::string text;
       for (const Hit& hit : hits) {
-        if (as_json_) matches_.push_back(json_of(path, function.name(), hit));
-        if (!as_json_ && !counts_) text += text_of(path, hit);
+        if (as_json_) matches_.push_back(json_of(path, function, hit));
+        if (!as_json_ && !counts_) text += text_of(path, stage_in_log(function), hit);
       }
       if (!text.empty()) print_result(text);
     };
@@ -145,29 +147,32 @@ class MatchCommand : public Command, DumpReader {
         !undescribed_.emplace(cpu).second)
       return;
     report({Severity::kWarning,
-            fmt::format("the CPU {} is not described, so it is searched as if none were named", cpu)});
+            fmt::format("the CPU {} is not described, so it is searched as {}", cpu,
+                        subtarget.cpus == subtarget.description().unnamed_cpus ? "if none were named" : "any of its family")});
   }
 
   // Producers are marked as grep marks context.
-  static std::string text_of(const std::string& path, const Hit& hit) {
+  static std::string text_of(const std::string& path, const std::string& stage, const Hit& hit) {
     const auto line = [&](const Hit::Line& each, char mark) {
       return fmt::format("{1}{0}{2}{0} {3}\n", mark, paint(Stream::kResults, Colour::kMagenta, path),
-                         paint(Stream::kResults, Colour::kGreen, std::to_string(each.number)), each.text);
+                         paint(Stream::kResults, Colour::kGreen, std::to_string(each.number)), stage.empty() ? each.text : stage + ": " + each.text);
     };
     std::string text;
     for (const Hit::Line& producer : hit.producers) text += line(producer, '-');
     return text + line(hit.root, ':');
   }
 
-  static Json json_of(const std::string& path, std::string_view function, const Hit& hit) {
+  static Json json_of(const std::string& path, const Function& function, const Hit& hit) {
     Json producers = Json::array();
     for (const Hit::Line& each : hit.producers)
       producers.push_back(Json::object({{"line", each.number}, {"instruction", each.text}}));
-    return Json::object({{"path", path},
+    Json json = Json::object({{"path", path},
                          {"line", hit.root.number},
-                         {"function", function},
+                         {"function", function.name()},
                          {"instruction", hit.root.text},
                          {"producers", producers}});
+    add_stage_in_log(function, json);
+    return json;
   }
 
   std::string pattern_text_;
