@@ -76,7 +76,7 @@ struct MatchRole {
   bool is_bare = false;      // so it may be read at another width than its operand's
   bool is_widened = false;   // to its whole register
   uint16_t width = 0;        // of the operand's type; 0 if the root's opcodes differ in it
-  uint8_t elements = 1;  // 0 if a float constant has another format than its width says
+  uint8_t elements = 1;      // 0 if a float constant has another format than its width says
   OpcodeQuestion question;
   const Description* description = nullptr;
 

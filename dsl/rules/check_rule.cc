@@ -70,8 +70,8 @@ void check_member(RuleBuilder& builder, const Node& node, const Node* file_claus
 
 }  // namespace
 
-std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item, const Node* file_clause,
-                                              std::vector<Diagnostic>& errors) {
+std::vector<std::unique_ptr<Rule>> check_rule(Library& library, const Definition& item,
+                                              const Node* file_clause, std::vector<Diagnostic>& errors) {
   // Only a family needs a copy to work on.
   const bool is_family = item.node->find(Syntax::kFor) != nullptr;
   Node node = is_family ? *item.node : Node();

@@ -8,8 +8,8 @@
 namespace remir {
 
 const OperandInfo* Library::any_operand(std::string_view name) const {
-  const auto* found =
-      std::ranges::lower_bound(description.operands, name, {}, [](const OperandInfo& each) { return each.name.view(); });
+  const auto* found = std::ranges::lower_bound(description.operands, name, {},
+                                               [](const OperandInfo& each) { return each.name.view(); });
   return found != description.operands.end() && found->name == name ? found : nullptr;
 }
 

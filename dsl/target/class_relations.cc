@@ -73,7 +73,8 @@ void relate_classes(TargetModel& model) {
     for (const ClassId candidate : holders[inner.members[0]]) {
       ClassModel& outer = model.classes[candidate];
       // A 16-bit source may be a whole scalar register.
-      const bool has_its_width = outer.bits == inner.bits || (outer.bits < inner.bits && !outer.is_allocatable);
+      const bool has_its_width =
+          outer.bits == inner.bits || (outer.bits < inner.bits && !outer.is_allocatable);
       if (has_its_width && holds_all(outer, inner.members)) set_bit(outer.subclass_bits, id);
     }
     inner.parts = parts_of(model, inner, holders);

@@ -180,7 +180,8 @@ void describe_cpus(const Script& script, TargetModel& model) {
   describe_mode_fields(script, model);
   for (const Statement& family : script.all("family")) {
     const std::string& first = family.terms()[1].text;
-    model.families.push_back({first.substr(0, first.find_first_of("*[")), select_cpus(script, model, family.after_keyword())});
+    model.families.push_back(
+        {first.substr(0, first.find_first_of("*[")), select_cpus(script, model, family.after_keyword())});
   }
   model.unnamed_cpus = model.all_cpus();
   for (const Statement& unnamed : script.all("unnamed")) {

@@ -14,7 +14,8 @@ constexpr std::string_view kOfLlvm = "llvm";
 
 }  // namespace
 
-Formats::Formats(const Script& script, const TargetModel& model, const NameList& opcodes, const NameList& registers)
+Formats::Formats(const Script& script, const TargetModel& model, const NameList& opcodes,
+                 const NameList& registers)
     : script_(script), model_(model), registers_(registers) {
   for (const Statement& statement : script.all("mc_type")) {
     const OperandSpec spec(script, statement.properties());
@@ -142,7 +143,8 @@ bool Formats::apply(Terms names, OpcodeModel& opcode) const {
   std::vector<const Field*> chosen;
   const auto is_fitting = [&](const Node& name) {
     const auto format = formats_.find(name.text);
-    return format != formats_.end() ? fit(format->second, opcode, chosen) : choose_by_mc_names(opcode, chosen);
+    return format != formats_.end() ? fit(format->second, opcode, chosen)
+                                    : choose_by_mc_names(opcode, chosen);
   };
   if (std::ranges::none_of(names, is_fitting)) return false;
   opcode.flags |= kNamedOperands;

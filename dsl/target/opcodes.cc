@@ -232,7 +232,8 @@ class OpcodeDescriber {
     const Terms texts = script_.arguments_of(2, term);
     std::string name = model_.opcodes[id].name;
     const size_t at = name.rfind(texts[0].text);
-    return at == std::string::npos ? -1 : opcodes_.find(name.replace(at, texts[0].text.size(), texts[1].text));
+    return at == std::string::npos ? -1
+                                   : opcodes_.find(name.replace(at, texts[0].text.size(), texts[1].text));
   }
 
   int64_t related(const Node& term, uint32_t id) const {
@@ -319,7 +320,9 @@ class OpcodeDescriber {
     for (size_t i = 0; i < opcode.operands.size(); ++i) {
       OperandModel& operand = opcode.operands[i];
       ValueType& type = operand.type;
-      if ((type.kind == ValueType::kFloat || type.kind == ValueType::kBrainFloat) && (opcode.flags & kMove) == 0) opcode.flags |= kFloatArithmetic;
+      if ((type.kind == ValueType::kFloat || type.kind == ValueType::kBrainFloat) &&
+          (opcode.flags & kMove) == 0)
+        opcode.flags |= kFloatArithmetic;
       if (type.element_bits == 0 && type.kind != ValueType::kLaneMask && operand.classes[0] != kNoClass) {
         type.element_bits = model_.classes[operand.classes[0]].bits;
       }
@@ -333,7 +336,8 @@ class OpcodeDescriber {
           [&](size_t cpu) { return facts_.reaches_encoding(cpu, id, i, other, operand.neutral); },
           opcode.cpus);
       for (const FamilyModel& family : model_.families) {
-        if ((family.cpus & operand.settable) != 0) operand.settable |= family.cpus & opcode.cpus_but_for_features;
+        if ((family.cpus & operand.settable) != 0)
+          operand.settable |= family.cpus & opcode.cpus_but_for_features;
       }
     }
   }

@@ -34,7 +34,7 @@ Script::Script(std::span<const SourceFile* const> files) : files_(files.begin(),
   const std::vector<std::string_view> keywords = {
       "target",  "triple", "cpu",        "cpus",      "mode",     "reserved", "constant", "bank",
       "subreg",  "lanes",  "alias",      "operand",   "mc_type",  "group",    "format",   "opcodes",
-      "feature", "family", "float_mode", "registers", "numbered", "traits", "names", "unnamed"};
+      "feature", "family", "float_mode", "registers", "numbered", "traits",   "names",    "unnamed"};
   for (const SourceFile* file : files) {
     for (Node& node : parse_statements(*file)) {
       const std::string& keyword = Statement(node).keyword();

@@ -83,7 +83,8 @@ Position SourceFile::position(const char* at) const {
   });
   const size_t page = (at - text_.data()) / kPage;
   const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
-  const auto line = static_cast<int64_t>(lines_before_page_[page]) + std::count(text_.data() + page * kPage, at, '\n') + 1;
+  const auto line =
+      static_cast<int64_t>(lines_before_page_[page]) + std::count(text_.data() + page * kPage, at, '\n') + 1;
   return {static_cast<uint64_t>(std::max<int64_t>(line + line_shift_, 1)),
           static_cast<uint64_t>(std::count_if(std::min(line_at(at).begin(), at), at, starts_character)) + 1};
 }

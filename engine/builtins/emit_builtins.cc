@@ -263,8 +263,7 @@ Value add_implicit(Match& m, In draft, In value, In is_def) {
 
 Value keep_implicit(Match& m, In draft) {
   for (const Operand& operand : m.root->implicit_operands()) {
-    const auto& usual =
-        operand.is_def() ? m.root->info->implicit_defs : m.root->info->implicit_uses;
+    const auto& usual = operand.is_def() ? m.root->info->implicit_defs : m.root->info->implicit_uses;
     if (std::ranges::any_of(
             usual, [&](PhysRegId reg) { return overlap(m.rewriter.description, {reg}, operand.reg); }))
       continue;

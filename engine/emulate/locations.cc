@@ -16,18 +16,22 @@ unsigned cell_count(unsigned bits) { return (bits + 31) / 32; }
 
 unsigned register_bits(const RegisterInfo& info) { return info.bits == 0 ? 32 : info.bits; }
 
-// Such a register would have to share a cell.
-bool is_narrow_part(const Description& description, PhysRegId reg) {
-  const unsigned bits = description.registers[reg].bits;
-  return (bits == 8 || bits == 16) &&
-         std::ranges::any_of(description.registers, [&](const RegisterInfo& whole) {
-           return std::ranges::any_of(whole.parts, [&](const SubRegister& part) { return part.reg == reg; });
-         });
-}
-
 }  // namespace
 
+std::optional<NarrowPart> as_narrow_part(const Description& description, PhysRegId reg) {
+  const unsigned bits = description.registers[reg].bits;
+  for (size_t whole = 0; (bits == 8 || bits == 16) && whole < description.registers.size(); ++whole) {
+    if (description.registers[whole].bits != 32) continue;
+    for (const SubRegister& part : description.registers[whole].parts) {
+      if (part.reg == reg)
+        return NarrowPart{static_cast<PhysRegId>(whole), description.subregs[part.index].offset};
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<CellKey> cell_keys(const Description& description, PhysRegId reg) {
+  if (const auto narrow = as_narrow_part(description, reg)) return {narrow->whole};
   const RegisterInfo& info = description.registers[reg];
   std::vector<CellKey> keys(cell_count(register_bits(info)));
   for (size_t i = 0; i < keys.size(); ++i) keys[i] = reg | i << kCellShift;
@@ -130,10 +134,12 @@ Location Locations::of_virtual(Reg reg) {
 
 Location Locations::of_physical(Reg reg) {
   const Description& description = function_.description();
-  if (reg.id >= description.registers.size() || is_narrow_part(description, reg.id)) {
+  if (reg.id >= description.registers.size()) {
     throw Undecided(fmt::format("the register {} is not modelled", function_.register_name(reg)));
   }
   const uint16_t bits = register_bits(description.registers[reg.id]);
+  if (const auto narrow = as_narrow_part(description, reg.id))
+    return part(of_physical({narrow->whole}), narrow->offset, bits);
   const Location location{.kind = Location::kCells,
                           .is_per_lane = function_.subtarget().target->hooks.is_per_lane(function_, reg),
                           .is_physical = true,

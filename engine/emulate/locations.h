@@ -37,6 +37,12 @@ struct Location {
   int64_t value = 0;
 };
 
+// A physical register that shares the cell of one of 32 bits.
+struct NarrowPart {
+  PhysRegId whole;
+  unsigned offset;
+};
+std::optional<NarrowPart> as_narrow_part(const Description& description, PhysRegId reg);
 // The keys of a physical register's cells, the lowest first.
 std::vector<CellKey> cell_keys(const Description& description, PhysRegId reg);
 // Of a virtual register that nothing defines.

@@ -67,8 +67,10 @@ void add_written(const Wave& wave, std::vector<Spot>& spots) {
         if (!operand.is_physical() || !operand.is_def() ||
             operand.reg.id >= function.description().registers.size())
           continue;
-        for (const CellKey key : cell_keys(function.description(), operand.reg.id))
-          is_dead[key] = operand.has(Operand::kDead) || operand.has(Operand::kImplicit);
+        const bool dead = operand.has(Operand::kDead) || operand.has(Operand::kImplicit);
+        // The rest of its cell may still matter.
+        if (dead && as_narrow_part(function.description(), operand.reg.id)) continue;
+        for (const CellKey key : cell_keys(function.description(), operand.reg.id)) is_dead[key] = dead;
       }
     }
   }
@@ -273,7 +275,7 @@ std::map<CellKey, Reg> read_before_written(const Function& function) {
       return;
     }
     for (const CellKey key : cell_keys(description, operand.reg.id)) {
-      if (operand.is_def()) written.insert(key);
+      if (operand.is_def() && !as_narrow_part(description, operand.reg.id)) written.insert(key);
       if (!written.contains(key)) read.emplace(key, operand.reg);
     }
   };

@@ -84,9 +84,7 @@ class Describer {
     const OpcodeInfo& info = *instr_.info;
     const auto overlaps = [&](PhysRegId reg) { return function_.description().overlap(reg, operand.reg.id); };
     return operand.is_physical() && operand.reg.id < function_.description().registers.size() &&
-           std::ranges::any_of(
-               (operand.is_def() ? info.implicit_defs : info.implicit_uses),
-               overlaps);
+           std::ranges::any_of((operand.is_def() ? info.implicit_defs : info.implicit_uses), overlaps);
   }
 
   // An implicit definition of a whole tuple, beside that of a part, writes no other part.

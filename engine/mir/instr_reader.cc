@@ -40,8 +40,7 @@ void undo_sign_extension(Instr& instr) {
 void add_omitted_operands(Function::State& state, Instr& instr) {
   const Description& description = state.subtarget.description();
   for (const bool is_def : {true, false}) {
-    for (const PhysRegId reg :
-         (is_def ? instr.info->implicit_defs : instr.info->implicit_uses)) {
+    for (const PhysRegId reg : (is_def ? instr.info->implicit_defs : instr.info->implicit_uses)) {
       const auto is_it = [&](const Operand& listed) {
         return listed.reg.id == reg && listed.is_def() == is_def;
       };

@@ -45,7 +45,9 @@ void refuse_other_formats(const SourceFile& file, std::string_view document) {
   const auto refuse = [&](const std::string& message) { throw InputError(file, line, message); };
   const std::string_view start(file.text().begin(), line.end());
   if (contains(start, "*** IR Dump ") || contains(start, "# Machine code for function")) {
-    refuse("this is a log of -print-after-all or the like, which only match and explain read; make MIR with llc -stop-after=PASS");
+    refuse(
+        "this is a log of -print-after-all or the like, which only match and explain read; make MIR with llc "
+        "-stop-after=PASS");
   }
   if (starts_with_any(line, {";", "target ", "define ", "declare ", "source_filename", "@"})) {
     refuse("this is LLVM IR (an .ll file), not MIR; make MIR with llc -stop-after=PASS");

@@ -103,7 +103,8 @@ void check_name(std::string_view kind, std::string_view name, std::span<const Ta
 CpuMask family_of(const Description& description, std::string_view cpu) {
   const FamilyInfo* best = nullptr;
   for (const FamilyInfo& family : description.families) {
-    if (cpu.starts_with(family.prefix.view()) && (best == nullptr || family.prefix.size() > best->prefix.size()))
+    if (cpu.starts_with(family.prefix.view()) &&
+        (best == nullptr || family.prefix.size() > best->prefix.size()))
       best = &family;
   }
   return best != nullptr ? best->cpus : 0;
@@ -134,7 +135,8 @@ void resolve(Subtarget& subtarget, bool only_searches) {
     subtarget.mode = std::countr_zero(first.modes & ~wishes.off);
   }
   for (CpuMask rest = named; rest != 0; rest &= rest - 1) {
-    if ((description.cpus[std::countr_zero(rest)].modes >> subtarget.mode & 1) != 0) subtarget.cpus |= rest & -rest;
+    if ((description.cpus[std::countr_zero(rest)].modes >> subtarget.mode & 1) != 0)
+      subtarget.cpus |= rest & -rest;
   }
 }
 
@@ -170,7 +172,9 @@ void TargetChoice::check_options() const {
   std::span<const Target* const> targets = options_.targets;
   if (!options_.triple.empty()) targets = {&of_file_.target, 1};
   const TargetId id(options_.cpu);
-  const auto has_its_family = [&](const Target* target) { return family_of(target->description, id.cpu) != 0; };
+  const auto has_its_family = [&](const Target* target) {
+    return family_of(target->description, id.cpu) != 0;
+  };
   if (!is_generic(id.cpu) && !(options_.only_searches && std::ranges::any_of(targets, has_its_family))) {
     check_name("CPU", id.cpu, targets, [](const Description& description, Names& names) {
       for (const Text& name : description.llvm_cpus) names.push_back(name.view());

@@ -152,8 +152,7 @@ void start_draft(Draft& draft, const OpcodeInfo& opcode) {
                  .results = opcode.results,
                  .explicit_count = static_cast<uint16_t>(opcode.operands.size())};
   draft.next_use = opcode.results;
-  const size_t count =
-      opcode.operands.size() + opcode.implicit_defs.size() + opcode.implicit_uses.size();
+  const size_t count = opcode.operands.size() + opcode.implicit_defs.size() + opcode.implicit_uses.size();
   draft.operands.resize(count);
   draft.slots.assign(count, {.is_filled = true, .is_new = true});
   Operand* operand = draft.operands.data();

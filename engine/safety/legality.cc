@@ -109,7 +109,8 @@ class Checker {
     for (const Operand& result : instr_.operands.first(instr_.results)) {
       if (!result.has(Operand::kEarlyClobber) || !overlap(description_, result.reg, operand.reg)) continue;
       // The register allocator shares a part of a source that holds no value.
-      const bool may_be_unused = operand.is_physical() && result.is_physical() && !description_.covers(result.reg.id, operand.reg.id);
+      const bool may_be_unused = operand.is_physical() && result.is_physical() &&
+                                 !description_.covers(result.reg.id, operand.reg.id);
       if (may_be_unused && asker_ == Asker::kEncoder) continue;
       illegal("early_clobber", index, "is overwritten before it is read");
       fault_->is_tolerated = may_be_unused;

@@ -50,7 +50,8 @@ bool repair(Match& m, size_t& at, const Illegal& illegal) {
     return false;
   const int index = illegal.operand;
   const bool is_result = index < draft.instr.results;
-  const ClassId reg_class = m.rewriter.hooks.class_to_make(m.function.subtarget(),
+  const ClassId reg_class = m.rewriter.hooks.class_to_make(
+      m.function.subtarget(),
       m.rewriter.description.common_subclass(illegal.repair_class, illegal.repair_class));
   if (reg_class == kNoClass || (is_result && draft.instr.is(kTerminator))) return false;
   const Bound old{.operand = read_operand(m.rewriter, draft.instr, index),

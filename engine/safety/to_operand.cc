@@ -75,7 +75,8 @@ class Converter {
   std::optional<int64_t> from_float(const Value& value) const {
     const unsigned elements = info_ == nullptr ? 1 : std::max<unsigned>(info_->type.elements, 1);
     const unsigned bits = width() / elements;
-    const Value narrowed = float_pattern(value, info_ == nullptr ? ValueType::kFloat : info_->type.kind, bits);
+    const Value narrowed =
+        float_pattern(value, info_ == nullptr ? ValueType::kFloat : info_->type.kind, bits);
     if (!narrowed.is_defined() || (value.width() != 0 && value.width() != bits)) return std::nullopt;
     uint64_t pattern = narrowed.low();
     for (unsigned element = 1; element < elements; ++element) pattern |= pattern << bits;

@@ -66,7 +66,9 @@ class RegisterCheck {
              function_.description().covers(whole.reg.id, reg.id) && whole.reg != reg;
     };
     // A bundle reads a register of which its first members write a part.
-    const auto writes_part = [&](const Operand& part) { return part.is_def() && overlap(function_.description(), part.reg, reg) && part.reg != reg; };
+    const auto writes_part = [&](const Operand& part) {
+      return part.is_def() && overlap(function_.description(), part.reg, reg) && part.reg != reg;
+    };
     if (instr.is(Common::kBundle) && std::ranges::any_of(instr.operands, writes_part)) return;
     if (!hidden_uses.empty() || std::ranges::any_of(instr.implicit_operands(), is_its_tuple)) return;
     faults_.add(instr, read,

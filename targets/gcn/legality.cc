@@ -44,7 +44,8 @@ std::optional<Illegal> check_image_result(const Subtarget& cpu, const Instr& ins
 }
 
 std::optional<Illegal> check_image(const Function& function, const Instr& instr, Asker asker) {
-  const Operand* address = function.subtarget().may_have("aligns_tuples") ? operand_named(instr, "vaddr") : nullptr;
+  const Operand* address =
+      function.subtarget().may_have("aligns_tuples") ? operand_named(instr, "vaddr") : nullptr;
   if (address != nullptr && address->is_reg() && !is_even(function, *address))
     return fault(asker, "class", "vaddr must be an even register on this CPU");
   return check_image_result(function.subtarget(), instr, asker);
@@ -69,7 +70,8 @@ std::optional<Illegal> check_modifiers(const Instr& instr, Asker asker) {
     if (bits == 0 || std::cmp_not_equal(infos[i].owner, i + 1)) continue;
     const OperandInfo& source = infos[i + 1];
     // A select changes the sign bit of any type.
-    if (source.type.kind == ValueType::kInt && (bits & kNegOrAbs) != 0 && !instr.opcode.starts_with("V_CNDMASK_B16"))
+    if (source.type.kind == ValueType::kInt && (bits & kNegOrAbs) != 0 &&
+        !instr.opcode.starts_with("V_CNDMASK_B16"))
       return fault(asker, "modifier", "{} is an integer, and takes no neg or abs", source.name.view());
     if (source.type.kind == ValueType::kFloat && (bits & kSignExtend) != 0)
       return fault(asker, "modifier", "{} is a float, and takes no sext", source.name.view());
@@ -101,7 +103,9 @@ std::optional<Illegal> left_to_llc(Asker asker, std::string_view label, std::str
 // The encoder takes the half of a 16-bit register from its name.
 bool picks_half_of_half(const Function& function, const Instr& instr) {
   constexpr int64_t kReadsHigh = 4, kWritesHigh = 8;
-  const auto is_half = [&](const Operand& operand) { return operand.is_reg() && function.bits(operand) == 16; };
+  const auto is_half = [&](const Operand& operand) {
+    return operand.is_reg() && function.bits(operand) == 16;
+  };
   const Table<OperandInfo>& infos = instr.info->operands;
   for (size_t i = instr.info->results; i < infos.size(); ++i) {
     if (infos[i].owner < 0) continue;
@@ -135,7 +139,9 @@ std::optional<Illegal> check_vop3(const Function& function, const Instr& instr, 
   if (encoding == Encoding::kSdwa) found = check_sdwa(cpu, instr, asker);
   if (encoding == Encoding::kMimg) found = check_image(function, instr, asker);
   if (encoding == Encoding::kVopd)
-    found = left_to_llc(asker, "pair", "the registers of a dual instruction must be in certain banks, which only llc sees to");
+    found =
+        left_to_llc(asker, "pair",
+                    "the registers of a dual instruction must be in certain banks, which only llc sees to");
   if (encoding == Encoding::kSmem) found = check_scalar_access(cpu, instr, asker);
 }
 
@@ -145,7 +151,8 @@ bool Hooks::is_pinned(const Function& /*function*/, const Instr& instr) const {
 
 bool Hooks::writes_conditionally(const Instr& instr) const {
   const Traits& traits = traits_of(instr);
-  return traits.conditional || traits.writes_half || (traits.encoding == Encoding::kSdwa && preserves_unused_bits(instr));
+  return traits.conditional || traits.writes_half ||
+         (traits.encoding == Encoding::kSdwa && preserves_unused_bits(instr));
 }
 
 }  // namespace remir::gcn

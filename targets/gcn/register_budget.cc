@@ -67,7 +67,8 @@ unsigned vgpr_budget(const Function& function) {
   unsigned budget = vector_share(function);
   if (function.subtarget().may_have("shares_vgprs_with_agprs")) budget -= share_of_agprs(function);
   for (const char* attribute : {"amdgpu-num-vgpr", "amdgpu-dynamic-vgpr-block-size"}) {
-    if (const unsigned asked = numbers_of(function, attribute).first; asked != 0) budget = std::min(budget, asked);
+    if (const unsigned asked = numbers_of(function, attribute).first; asked != 0)
+      budget = std::min(budget, asked);
   }
   return std::min(budget, kPlainVgprs);
 }

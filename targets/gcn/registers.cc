@@ -166,8 +166,10 @@ ClassId Hooks::class_for(const Function& function, const RegisterKind& kind) con
 }
 
 ClassId Hooks::class_to_make(const Subtarget& subtarget, ClassId asked) const {
-  if (asked == kNoClass || description().classes[asked].bits <= 32 || !subtarget.may_have("aligns_tuples")) return asked;
-  const ClassId aligned = description().find_class(std::string(description().classes[asked].name.view()).append(kAligned));
+  if (asked == kNoClass || description().classes[asked].bits <= 32 || !subtarget.may_have("aligns_tuples"))
+    return asked;
+  const ClassId aligned =
+      description().find_class(std::string(description().classes[asked].name.view()).append(kAligned));
   return aligned != kNoClass ? aligned : asked;
 }
 

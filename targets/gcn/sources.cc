@@ -117,7 +117,8 @@ class SourceCheck {
     const Operand& operand = instr_.operands[index];
     if (!operand.is_imm()) return refuse("literal", index, "must be a register or a number");
     const bool is_plain = operand.value == 0 && !subtarget().may_have_feature("mfma-inline-literal-bug");
-    return is_plain || leave_to_llc("literal", index, "is a constant that stands for each element of a matrix");
+    return is_plain ||
+           leave_to_llc("literal", index, "is a constant that stands for each element of a matrix");
   }
 
   // A source's modifiers stand just before it.
@@ -136,7 +137,8 @@ class SourceCheck {
     if (traits_.encoding == Encoding::kSdwa) return refuse("sdwa", index, "must be a register");
     if (is_lane_source_of_dpp(index)) return refuse("dpp", index, "must be a VGPR on this CPU");
     if (traits_.constants == Constants::kSplat) return add_splat(index);
-    if (traits_.constants == Constants::kNone && !leave_to_llc("literal", index, "must be a register")) return false;
+    if (traits_.constants == Constants::kNone && !leave_to_llc("literal", index, "must be a register"))
+      return false;
     if (operand.kind == Operand::kFrameIndex && absorbs_frame_index()) return true;
     ValueType type = infos_[index].type;
     if (mixes_precision(traits_)) {
@@ -154,7 +156,8 @@ class SourceCheck {
     }
     if (mixes_precision(traits_) || !takes_literal(traits_, subtarget()))
       return refuse("literal", index, "is no inline constant, and there is no room for a literal");
-    const bool is_long = type.element_bits == 64 && traits_.takes_long_literal && subtarget().has("has_long_literals");
+    const bool is_long =
+        type.element_bits == 64 && traits_.takes_long_literal && subtarget().has("has_long_literals");
     if (is_long || (operand.is_imm() ? fits_literal(operand.value, type, widening()) : type.bits() == 32))
       return add_literal(index);
     refuse("literal", index, "does not fit a 32-bit literal");
@@ -181,7 +184,8 @@ class SourceCheck {
     const Operand& operand = instr_.operands[index];
     if (traits_.encoding == Encoding::kSdwa && !subtarget().has("has_sdwa_scalar"))
       return refuse("sdwa", index, "must be a VGPR on this CPU");
-    if (is_lane_source_of_dpp(index) && takes_vgpr(index)) return refuse("dpp", index, "must be a VGPR on this CPU");
+    if (is_lane_source_of_dpp(index) && takes_vgpr(index))
+      return refuse("dpp", index, "must be a VGPR on this CPU");
     if (reads_high_dword(index) && subtarget().may_have("packs_one_sgpr") &&
         !leave_to_llc("modifier", index, "is scalar, so its high half cannot be read on this CPU"))
       return false;
@@ -280,7 +284,8 @@ class SourceCheck {
   if (!opcode.is(kNamedOperands) || opcode.is(kGeneric)) return true;
   const Traits& traits = traits_of(opcode);
   return traits.encoding != Encoding::kSdwa &&
-         (has_special_constants(traits) || is_inline_constant(value, opcode.operands[index].type, subtarget) ||
+         (has_special_constants(traits) ||
+          is_inline_constant(value, opcode.operands[index].type, subtarget) ||
           takes_literal(traits, subtarget));
 }
 

@@ -125,9 +125,7 @@ class Model final : public TimingModel {
     return has_code(instr) ? 1 : 0;
   }
 
-  int longest_distance() const override {
-    return static_cast<int>(greatest_of(cpu_.cpus, "longest_hazard"));
-  }
+  int longest_distance() const override { return static_cast<int>(greatest_of(cpu_.cpus, "longest_hazard")); }
   bool needs_wait(uint8_t kind) const override { return kind < kFirstHazard; }
   std::string_view describe(uint8_t kind) const override { return kNames[kind]; }
 
@@ -184,12 +182,14 @@ class Model final : public TimingModel {
   bool is_unmodelled(const Instr& instr) const {
     const auto last = unmodelled_until_.find(instr.block);
     return traits_of(instr).encoding == Encoding::kLdsdir ||
-           (last != unmodelled_until_.end() && (last->second == nullptr || instr.order <= last->second->order));
+           (last != unmodelled_until_.end() &&
+            (last->second == nullptr || instr.order <= last->second->order));
   }
 
   bool follows_start_of_address(const Instr& instr) const {
     // llc counts what else it puts into their bundle.
-    for (const Instr* part = &instr; cpu_.has_pipeline_hazards && part->bundled_with_previous; part = part->previous) {
+    for (const Instr* part = &instr; cpu_.has_pipeline_hazards && part->bundled_with_previous;
+         part = part->previous) {
       if (traits_of(*part->previous).timing_class == TimingClass::kGetPc) return true;
     }
     const Instr* before = instr.previous;

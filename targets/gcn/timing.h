@@ -1,7 +1,7 @@
 #pragma once
 
-#include <boost/container_hash/hash.hpp>
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <string_view>
 #include <tuple>
@@ -180,7 +180,9 @@ struct TimingStep {
   bool is_buffer() const { return is(Encoding::kMubuf) || is(Encoding::kMtbuf); }
   bool is_valu() const { return is(Unit::kValu) || is(TimingClass::kLoadToLds); }
   bool is_vector_access() const { return is(Unit::kVmem) || is(Unit::kLds) || is(Unit::kExport); }
-  bool clears(Dependence field) const { return is(TimingClass::kWaitDependence) && (last_number() & field) == 0; }
+  bool clears(Dependence field) const {
+    return is(TimingClass::kWaitDependence) && (last_number() & field) == 0;
+  }
   bool is_wait() const { return is_counter_wait(traits.timing_class); }
   bool uses_gds() const { return is(TimingClass::kAlwaysGds) || (is(Unit::kLds) && number("gds") != 0); }
 

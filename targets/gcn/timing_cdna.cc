@@ -36,7 +36,8 @@ Distance after_vector_write_of_scalar(const TimingStep& step, PhysRegId reg) {
   if (is_exec && (is_matrix_work(step) || step.is(TimingClass::kPermlane))) return {4, true};
   if (!cpu.has_forwarding_hazards || !step.is_valu()) return {};
   if (is_exec && moves_one_lane(step)) return {4};
-  const bool is_read = step.reads_as_source(reg) || (cpu.description.overlap(reg, cpu.vcc) && step.reads(reg));
+  const bool is_read =
+      step.reads_as_source(reg) || (cpu.description.overlap(reg, cpu.vcc) && step.reads(reg));
   return {is_read ? 2 : 0};
 }
 
@@ -63,13 +64,17 @@ Distance cdna_distance_from(const TimingStep& step, const Pending& cause) {
     case kVgprWrite: return after_vgpr_write(step, cause.reg);
     case kVectorWriteOfScalar: return after_vector_write_of_scalar(step, cause.reg);
     case kForwardedResult:
-      return {step.is_valu() && !step.is(TimingClass::kTranscendental) && step.reads_as_source(cause.reg) ? 1 : 0};
+      return {step.is_valu() && !step.is(TimingClass::kTranscendental) && step.reads_as_source(cause.reg)
+                  ? 1
+                  : 0};
     case kPartialResult: return {step.is_valu() && is_touched() ? 1 : 0, true};
     case kMatrixResult:
-      if (cause.progress < kShortestMatrixDistance && !step.is(TimingClass::kMatrix) && step.reads_as_source(cause.reg))
+      if (cause.progress < kShortestMatrixDistance && !step.is(TimingClass::kMatrix) &&
+          step.reads_as_source(cause.reg))
         return {kShortestMatrixDistance};
       // A vector FMA of doubles shares its unit with a matrix instruction of doubles.
-      if (!is_touched()) return {step.is_valu() && step.instr.opcode.find("_F64") != std::string_view::npos ? 2 : 0, true};
+      if (!is_touched())
+        return {step.is_valu() && step.instr.opcode.find("_F64") != std::string_view::npos ? 2 : 0, true};
       return {kLongestMatrixDistance, true};
     case kMatrixAddend: return {step.writes(cause.reg) ? kLongestAddendDistance : 0, true};
     case kDotResult:

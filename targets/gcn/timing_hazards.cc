@@ -126,7 +126,8 @@ void step_distances(TimingStep& step, int states) {
     const Distance of_cdna = step.cpu.has_matrix_hazards ? cdna_distance_from(step, each) : Distance();
     for (const Distance distance : {distance_from(step, each), of_cdna}) {
       if (distance.states <= each.progress) continue;
-      const uint64_t identity = step.identity(each.reg, step.traits.unit, step.traits.timing_class, step.writes(each.reg));
+      const uint64_t identity =
+          step.identity(each.reg, step.traits.unit, step.traits.timing_class, step.writes(each.reg));
       step.lapses.push_back({.pending = each,
                              .amount = static_cast<uint8_t>(distance.states - each.progress),
                              .cure = "idle",
@@ -222,8 +223,7 @@ void step_vector_memory_reads(TimingStep& step) {
 
 void step_scalar_memory_reads(TimingStep& step) {
   if (const Operand* result = step.is_valu() ? first_scalar_result(step) : nullptr)
-    step.report(kScalarMemoryRead, "scalar_move",
-           [&](PhysRegId reg) { return step.overlaps(*result, reg); });
+    step.report(kScalarMemoryRead, "scalar_move", [&](PhysRegId reg) { return step.overlaps(*result, reg); });
   const bool does_scalar_work =
       step.is(Unit::kSalu) && !step.is(Encoding::kSopp) && !step.is(TimingClass::kNoScalarWork);
   if (step.is_wait() ? drains(step, kScalarAccess) : does_scalar_work) step.close(kScalarMemoryRead);

@@ -14,7 +14,9 @@ namespace {
 // In vector instructions.
 constexpr int kTranscendentalReach = 6, kForwardingReach = 9;
 
-bool settles_vector_results(const TimingStep& step) { return step.is_vector_access() || step.clears(kVectorResults); }
+bool settles_vector_results(const TimingStep& step) {
+  return step.is_vector_access() || step.clears(kVectorResults);
+}
 
 // Its result is safe after five vector instructions, or two more of its kind.
 void step_transcendentals(TimingStep& step) {
@@ -36,9 +38,12 @@ void step_wave_matrices(TimingStep& step) {
   if (!step.is(Unit::kValu)) return;
   const bool is_matrix = step.is(TimingClass::kWaveMatrix);
   step.report(kWaveMatrixResult, "", [&](PhysRegId reg) {
-    const auto is_in = [&](Name name) { return step.operand(name) != nullptr && step.overlaps(*step.operand(name), reg); };
+    const auto is_in = [&](Name name) {
+      return step.operand(name) != nullptr && step.overlaps(*step.operand(name), reg);
+    };
     // The third source of a sparse one is an index.
-    return is_matrix && (is_in("src0") || is_in("src1") || (step.operand("srcTiedDef") != nullptr && is_in("src2")));
+    return is_matrix &&
+           (is_in("src0") || is_in("src1") || (step.operand("srcTiedDef") != nullptr && is_in("src2")));
   });
   step.close(kWaveMatrixResult);
   if (is_matrix) step.open_vector_results(kWaveMatrixResult);
@@ -51,7 +56,9 @@ void step_partial_forwarding(TimingStep& step) {
       if (write.kind == kRecentVectorWrite) step.open(kWriteBeforeExec, write.reg, write.progress);
     }
   }
-  const auto is_read = [&](const Pending& write, PendingKind kind) { return write.kind == kind && step.reads_as_source(write.reg); };
+  const auto is_read = [&](const Pending& write, PendingKind kind) {
+    return write.kind == kind && step.reads_as_source(write.reg);
+  };
   for (const Pending& before : step.pending) {
     if (!step.is(Unit::kValu) || !is_read(before, kWriteBeforeExec)) continue;
     for (const Pending& after : step.pending) {
@@ -66,12 +73,16 @@ void step_partial_forwarding(TimingStep& step) {
   if (step.is(Unit::kValu)) step.open_vector_results(kRecentVectorWrite);
 }
 
-// The even SGPR that starts the pair in which the operand starts, or $vcc. LLVM's books add other implicit ones.
+// The even SGPR that starts the pair in which the operand starts, or $vcc. LLVM's books add other implicit
+// ones.
 std::optional<PhysRegId> pair_of(const TimingStep& step, const Operand& operand) {
   if (!step.is_scalar(operand)) return std::nullopt;
   if (step.overlaps(operand, step.cpu.vcc)) return step.cpu.vcc;
   std::string_view name = step.name_of(operand.reg.id);
-  if (operand.has(Operand::kImplicit) || !name.starts_with("sgpr")) return std::nullopt;
+  if (operand.has(Operand::kImplicit)) return std::nullopt;
+  // LLVM takes each of these for the first pair.
+  if (name.starts_with("ttmp")) return step.cpu.named("sgpr0");
+  if (!name.starts_with("sgpr")) return std::nullopt;
   name.remove_prefix(4);
   const std::optional<int> number = parse_number<int>(take_until(name, '_'));
   return number ? step.cpu.description.find_register(fmt::format("sgpr{}", *number & ~1)) : std::nullopt;
@@ -85,7 +96,8 @@ void settle_scalars(TimingStep& step, bool by_scalar, bool of_vcc, bool of_other
 }
 
 void settle_by_wait(TimingStep& step) {
-  settle_scalars(step, step.clears(kScalarResults), step.clears(kVectorVccResults), step.clears(kVectorScalarResults));
+  settle_scalars(step, step.clears(kScalarResults), step.clears(kVectorVccResults),
+                 step.clears(kVectorScalarResults));
 }
 
 // A call or a return hands all of them on.
@@ -111,7 +123,9 @@ void step_mask_writes(TimingStep& step) {
   keep_unsettled_reads(step);
   if (!step.is(Unit::kSalu) && !step.is(Unit::kValu)) return;
   for (const Operand& result : step.instr.operands) {
-    const auto is_overwritten = [&](const Pending& read) { return read.kind == kMaskRead && step.overlaps(result, read.reg); };
+    const auto is_overwritten = [&](const Pending& read) {
+      return read.kind == kMaskRead && step.overlaps(result, read.reg);
+    };
     if (!result.is_def() || std::ranges::none_of(step.pending, is_overwritten)) continue;
     // The other half of a mask may still be overwritten.
     if (step.cpu.description.registers[result.reg.id].bits >= 64) std::erase_if(step.pending, is_overwritten);
@@ -119,15 +133,18 @@ void step_mask_writes(TimingStep& step) {
   }
   if (!step.is(TimingClass::kMasked) && !step.is(TimingClass::kDivFmas)) return;
   const Operand* mask = step.is(TimingClass::kMasked) ? step.operand("src2") : nullptr;
-  if (mask == nullptr || step.is_scalar(*mask)) step.open(kMaskRead, mask != nullptr ? mask->reg.id : step.cpu.vcc);
+  if (mask == nullptr || step.is_scalar(*mask))
+    step.open(kMaskRead, mask != nullptr ? mask->reg.id : step.cpu.vcc);
 }
 
 // Once a vector instruction has read a pair of SGPRs, each write of it must be waited for.
 void step_pair_writes(TimingStep& step) {
   settle_by_wait(step);
-  if (step.is(Unit::kSmem) || step.is_buffer() || step.is(Encoding::kMimg)) settle_scalars(step, true, true, true);
+  if (step.is(Unit::kSmem) || step.is_buffer() || step.is(Encoding::kMimg))
+    settle_scalars(step, true, true, true);
   const auto was_read = [&](PhysRegId pair) {
-    return step.has(kAnyPairRead) || std::ranges::binary_search(step.pending, Pending{kPairRead, pair}.key(), {}, &Pending::key);
+    return step.has(kAnyPairRead) ||
+           std::ranges::binary_search(step.pending, Pending{kPairRead, pair}.key(), {}, &Pending::key);
   };
   if (!step.is(Unit::kSalu) && !step.is(Unit::kValu) && !step.instr.is(kCall | kReturn)) return;
   for (const Operand& source : step.instr.operands) {

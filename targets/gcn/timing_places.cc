@@ -11,8 +11,9 @@
 namespace remir::gcn {
 namespace {
 
-constexpr int kDelayReach = 4;      // in vector instructions
-constexpr int kExportSequenceLength = 6;  // the priority lowered, a wait, two no-ops, the priority raised, and what follows
+constexpr int kDelayReach = 4;  // in vector instructions
+constexpr int kExportSequenceLength =
+    6;  // the priority lowered, a wait, two no-ops, the priority raised, and what follows
 constexpr int64_t kClauseMask = 63;
 
 // It differs between neighbours, and is the same for what a rewrite makes of one.
@@ -29,7 +30,7 @@ uint64_t contents_of(const Instr& instr) {
 }
 
 void keep_behind_previous(TimingStep& step, const Pending& cause) {
-  step.keep(cause);
+  if (!step.has(kPrevious)) step.keep(cause);
   for (const Pending& previous : step.pending) {
     if (previous.kind == kPrevious) step.keep(cause, previous.reg);
   }
@@ -50,16 +51,20 @@ void step_windows(TimingStep& step) {
     return each.kind >= kClause && each.kind <= kExportSequence && ++each.progress >= each.reg;
   });
   if (step.is(TimingClass::kClause)) step.open(kClause, (step.last_number() & kClauseMask) + 1);
-  if (step.is(Unit::kExport) && step.cpu.has_export_sequence) step.open(kExportSequence, kExportSequenceLength);
+  if (step.is(Unit::kExport) && step.cpu.has_export_sequence)
+    step.open(kExportSequence, kExportSequenceLength);
 }
 
 void step_delays(TimingStep& step) {
   if (const std::optional<Delay> delay = delay_of(step.function, step.instr)) {
     step.open(kDelay, delay->skip + 1);
     // Transcendental instructions are counted apart, and may be further back.
-    const auto reach = [](int64_t dependence) { return dependence < 8 ? std::min<int64_t>(dependence, kDelayReach) : 0; };
+    const auto reach = [](int64_t dependence) {
+      return dependence < 8 ? std::min<int64_t>(dependence, kDelayReach) : 0;
+    };
     for (const Pending& work : step.pending) {
-      if (work.kind == kRecentVectorWork && work.progress < std::max(reach(delay->first), reach(delay->second)))
+      if (work.kind == kRecentVectorWork &&
+          work.progress < std::max(reach(delay->first), reach(delay->second)))
         step.keep(work, work.reg, work.progress);
     }
   }
@@ -71,7 +76,8 @@ void step_delays(TimingStep& step) {
 bool shifts_by_last_of_block(const TimingStep& step) {
   if (!step.is(TimingClass::kLongShift) || !step.cpu.cpus.may_have("has_shift_hazard")) return false;
   const Operand& amount = *step.operand("src0");
-  return step.is_vector(amount) && parse_number<int>(step.name_of(amount.reg.id).substr(4)).value_or(0) % 8 == 7;
+  return step.is_vector(amount) &&
+         parse_number<int>(step.name_of(amount.reg.id).substr(4)).value_or(0) % 8 == 7;
 }
 
 }  // namespace
@@ -80,10 +86,12 @@ void step_places(TimingStep& step, bool is_unmodelled) {
   const TimingCpu& cpu = step.cpu;
   const Pending unmodelled{.kind = kUnmodelled};
   // Another opcode may take other passes.
-  if (step.is(TimingClass::kMatrix) || shifts_by_last_of_block(step)) step.keep(unmodelled, contents_of(step.instr));
+  if (step.is(TimingClass::kMatrix) || shifts_by_last_of_block(step))
+    step.keep(unmodelled, contents_of(step.instr));
   if (!cpu.has_clauses) return;
   // llc puts a no-op or a wait just before some of these.
-  const bool needs_previous = cpu.has_pipeline_hazards && (step.is(TimingClass::kMessage) || step.is(TimingClass::kGetState));
+  const bool needs_previous =
+      cpu.has_pipeline_hazards && (step.is(TimingClass::kMessage) || step.is(TimingClass::kGetState));
   if (is_unmodelled || needs_previous) keep_whole(step, unmodelled);
   step_windows(step);
   if (cpu.has_pipeline_hazards) step_delays(step);

@@ -9,7 +9,16 @@
 namespace remir::gcn {
 namespace {
 
-enum Counter : uint8_t { kVmCount, kSampleCount, kRayCount, kLgkmCount, kScalarCount, kExpCount, kVsCount, kNoCounter };
+enum Counter : uint8_t {
+  kVmCount,
+  kSampleCount,
+  kRayCount,
+  kLgkmCount,
+  kScalarCount,
+  kExpCount,
+  kVsCount,
+  kNoCounter
+};
 using Limits = std::array<int, kNoCounter>;  // -1 where there is none
 
 constexpr int kMostExports = 7;
@@ -18,25 +27,31 @@ constexpr uint32_t kFlatSpace = 0, kLocalSpace = 3;
 
 Counter counter_of(const TimingCpu& cpu, uint8_t kind) {
   if (kind < kSampleAccess) return kVmCount;
-  if (kind < kLdsAccess) return !cpu.has_split_counters ? kVmCount : kind < kRayAccess ? kSampleCount : kRayCount;
-  if (kind < kPositionExport) return cpu.has_split_counters && kind >= kScalarAccess ? kScalarCount : kLgkmCount;
+  if (kind < kLdsAccess)
+    return !cpu.has_split_counters ? kVmCount : kind < kRayAccess ? kSampleCount : kRayCount;
+  if (kind < kPositionExport)
+    return cpu.has_split_counters && kind >= kScalarAccess ? kScalarCount : kLgkmCount;
   return kind < kVectorStore ? kExpCount : kind == kVectorStore ? kVsCount : kNoCounter;
 }
 
-bool is_one_of(uint8_t kind, std::initializer_list<PendingKind> kinds) { return std::ranges::count(kinds, kind) != 0; }
+bool is_one_of(uint8_t kind, std::initializer_list<PendingKind> kinds) {
+  return std::ranges::count(kinds, kind) != 0;
+}
 
 // It stands for the youngest access of a sort. Those of one sort end in order, but for flat and scalar ones.
 bool is_access(uint8_t kind) {
   return (kind >= kPositionExport && kind <= kDirectAccess) ||
-         is_one_of(kind, {kVectorAccess, kFlatVectorAccess, kSampleAccess, kRayAccess, kLdsAccess, kFlatLdsAccess,
-                          kGdsAccess, kScalarAccess, kMessage, kVectorStore});
+         is_one_of(kind, {kVectorAccess, kFlatVectorAccess, kSampleAccess, kRayAccess, kLdsAccess,
+                          kFlatLdsAccess, kGdsAccess, kScalarAccess, kMessage, kVectorStore});
 }
 bool is_result(uint8_t kind) {
   return is_one_of(kind, {kLoadResult, kFlatResult, kSampleResult, kRayResult, kSharedResult, kScalarResult,
                           kDirectResult, kUnknownResult});
 }
 // The oldest access of which the model cannot tell what waits for it.
-bool is_uncounted(uint8_t kind) { return is_one_of(kind, {kUncountedVector, kUncountedSample, kUncountedShared}); }
+bool is_uncounted(uint8_t kind) {
+  return is_one_of(kind, {kUncountedVector, kUncountedSample, kUncountedShared});
+}
 
 Counter only_counter_of(TimingClass wait) {
   switch (wait) {
@@ -61,7 +76,8 @@ Limits limits_of(const TimingStep& step) {
     const bool is_gfx11 = step.cpu.has_pipeline_hazards;
     limits[kVmCount] = field(is_gfx11 ? value >> 10 : (value & 15) | value >> 14 << 4,
                              static_cast<int>(greatest_of(step.cpu.cpus, "vmcnt_max")));
-    limits[kLgkmCount] = field(value >> (is_gfx11 ? 4 : 8), static_cast<int>(greatest_of(step.cpu.cpus, "lgkmcnt_max")));
+    limits[kLgkmCount] =
+        field(value >> (is_gfx11 ? 4 : 8), static_cast<int>(greatest_of(step.cpu.cpus, "lgkmcnt_max")));
     limits[kExpCount] = field(value >> (is_gfx11 ? 0 : 4), kMostExports);
   } else if (step.is(TimingClass::kWaitVectorShared) || step.is(TimingClass::kWaitStoreShared)) {
     limits[step.is(TimingClass::kWaitVectorShared) ? kVmCount : kVsCount] = field(value >> 8, 63);
@@ -71,7 +87,8 @@ Limits limits_of(const TimingStep& step) {
   } else if (const Counter counter = only_counter_of(step.traits.timing_class); counter != kNoCounter) {
     // Before gfx12 they add a register to their number.
     const Operand& added = step.instr.operands[0];
-    if (!added.is_reg() || (step.is_scalar(added) && step.name_of(added.reg.id) == "sgpr_null")) limits[counter] = value;
+    if (!added.is_reg() || (step.is_scalar(added) && step.name_of(added.reg.id) == "sgpr_null"))
+      limits[counter] = value;
   }
   return limits;
 }
@@ -97,10 +114,12 @@ Lapse keeping_progress(const Pending& pending) {
 void take_wait(TimingStep& step) {
   const Limits limits = limits_of(step);
   std::array<bool, kNoCounter> in_order{};
-  for (uint8_t counter = 0; counter < kNoCounter; ++counter) in_order[counter] = is_in_order(step, Counter{counter});
+  for (uint8_t counter = 0; counter < kNoCounter; ++counter)
+    in_order[counter] = is_in_order(step, Counter{counter});
   std::erase_if(step.pending, [&](const Pending& each) {
-    if (each.kind == kCallerAccess) 
-      return step.cpu.has_split_counters ? limits[each.reg] == 0 : limits[kVmCount] == 0 && limits[kLgkmCount] == 0;
+    if (each.kind == kCallerAccess)
+      return step.cpu.has_split_counters ? limits[each.reg] == 0
+                                         : limits[kVmCount] == 0 && limits[kLgkmCount] == 0;
     const Counter counter = counter_of(step.cpu, each.kind);
     if (counter == kNoCounter) return each.kind == kUnknownResult;
     if (limits[counter] <= 0) return limits[counter] == 0;
@@ -127,7 +146,8 @@ bool depends_on_register(const TimingStep& step, const Pending& pending) {
       continue;
     if (operand.is_def()) {
       const std::optional<PendingKind> own = vector_result(step);
-      if (!own || !step.cpu.writes_in_order || (pending.kind != *own && pending.kind != kFlatResult)) return true;
+      if (!own || !step.cpu.writes_in_order || (pending.kind != *own && pending.kind != kFlatResult))
+        return true;
       continue;
     }
     // A load of half a register does not read the other half.
@@ -152,7 +172,8 @@ bool waits_for_access(const TimingStep& step, uint8_t kind) {
     return !step.instr.is(kCall) && !step.is(TimingClass::kEnd) && counter != kVsCount;
   if (counter == kVmCount)
     return step.is(TimingClass::kInvalidate) ||
-           (step.is(TimingClass::kMessage) && !step.cpu.has_pipeline_hazards && (step.last_number() & kMessageMask) == kGeometryDone);
+           (step.is(TimingClass::kMessage) && !step.cpu.has_pipeline_hazards &&
+            (step.last_number() & kMessageMask) == kGeometryDone);
   // These read the lane mask late.
   return counter == kExpCount && kind != kStoreLock && kind != kDirectAccess && step.writes(step.cpu.exec);
 }
@@ -180,7 +201,8 @@ void find_lapses(TimingStep& step) {
     if (each.kind >= kFirstHazard) return false;
     if (!must_wait_for(step, each)) {
       // It may be a wait itself.
-      if ((step.is_unknown && each.reg != 0) || touches_other_half(step, each)) step.lapses.push_back(keeping_progress(each));
+      if ((step.is_unknown && each.reg != 0) || touches_other_half(step, each))
+        step.lapses.push_back(keeping_progress(each));
       return false;
     }
     const bool is_doubtful =
@@ -233,13 +255,16 @@ void start_vector_access(TimingStep& step) {
   const bool reaches_lds = is_flat && may_access(instr, true);
   const bool reaches_memory = !is_flat || may_access(instr, false);
   const bool is_unordered = reaches_lds && reaches_memory && step.cpu.cpus.may_have("has_unordered_flat");
-  const bool stores = (instr.is(kMayStore) && !step.is(TimingClass::kLoadToLds) && !step.is(TimingClass::kSample)) ||
- step.is(TimingClass::kWriteBack);
+  const bool stores =
+      (instr.is(kMayStore) && !step.is(TimingClass::kLoadToLds) && !step.is(TimingClass::kSample)) ||
+      step.is(TimingClass::kWriteBack);
   if (reaches_memory && stores && instr.results == 0 && step.cpu.has_store_counter) {
     count(step, kVectorStore);
   } else if (reaches_memory) {
     const PendingKind result = vector_result(step).value_or(kFlatResult);
-    const PendingKind own = result == kSampleResult ? kSampleAccess : result == kRayResult ? kRayAccess : kVectorAccess;
+    const PendingKind own = result == kSampleResult ? kSampleAccess
+                            : result == kRayResult  ? kRayAccess
+                                                    : kVectorAccess;
     count(step, is_unordered ? kFlatVectorAccess : step.cpu.has_split_counters ? own : kVectorAccess);
     open_results(step, result);
   }
@@ -276,7 +301,7 @@ void start_accesses(TimingStep& step) {
   } else if (step.is(TimingClass::kCountedInvalidate)) {
     advance_counter(step, kVmCount);
   } else if (step.is(Unit::kVmem) && !step.is(TimingClass::kInvalidate) &&
- !step.is(TimingClass::kUncountedCacheControl)) {
+             !step.is(TimingClass::kUncountedCacheControl)) {
     start_vector_access(step);
   } else if (step.is(Encoding::kLdsdir)) {
     count(step, kDirectAccess);
@@ -310,7 +335,8 @@ PendingList callers_accesses(const TimingCpu& cpu) {
   if (cpu.has_store_counter) pending.push_back({kVectorStore});
   pending.push_back({kCallerAccess, kVmCount});
   for (const Counter counter : {kSampleCount, kRayCount, kLgkmCount, kScalarCount, kExpCount}) {
-    const bool exists = counter == kLgkmCount || counter == kScalarCount || cpu.cpus.has_feature("image-insts");
+    const bool exists =
+        counter == kLgkmCount || counter == kScalarCount || cpu.cpus.has_feature("image-insts");
     if (cpu.has_split_counters && exists) pending.push_back({kCallerAccess, counter});
   }
   return pending;

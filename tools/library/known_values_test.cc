@@ -65,6 +65,45 @@ TEST_CASE("lanes exchange values as the manual's examples do") {
               {"0 = 0x00000007", "1 = 0x00000015"}}});
 }
 
+TEST_CASE("the operations of CDNA and RDNA give the manuals' values") {
+  const std::string mode = ", implicit $mode, implicit $exec";
+  check_gcn("gfx1100",
+            {{"$vgpr0_hi16 = V_ADD_F16_t16_e32 $vgpr1_lo16, $vgpr1_hi16" + mode,
+              "--set vgpr0=7 --set vgpr1=0x40003c00",
+              {"0x42000007"}},
+             {"$vgpr0, $vgpr1 = V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11 $vgpr1, 5, $vgpr0, implicit "
+              "$exec;$vgpr0 = V_LSHL_OR_B32_e64 $vgpr0, 8, $vgpr1, implicit $exec",
+              "--set vgpr0=1 --set vgpr1=2",
+              {"0x00000206"}},
+             {"$vgpr0 = V_MINMAX_I32_e64 -3, 5, -7, implicit $exec", "", {"0xfffffffd"}},
+             {"$vgpr0 = V_DOT4_I32_IU8 9, $vgpr1, 8, $vgpr1, 8, 1, 0, 0, 0, implicit $exec",
+              "--set vgpr1=0x2ff",
+              {"0xffffff06"}},
+             {"DS_WRITE_B32_gfx9 $vgpr1, $vgpr2, 0, 0, implicit $exec;DS_CMPSTORE_B32_gfx9 $vgpr1, $vgpr3, "
+              "$vgpr2, 0, 0, implicit $exec;$vgpr0 = DS_READ_B32_gfx9 $vgpr1, 0, 0, implicit $exec",
+              "--set vgpr1=0 --set vgpr2=4 --set vgpr3=9",
+              {"= 0x00000009"}}});
+  check_gcn("gfx1201",
+            {{"$vgpr0 = V_MINIMUM_F32_e64 0, $vgpr1, 0, 0, 0, 0, implicit $exec",
+              "--set vgpr1=0x7fc00000",
+              {"0x7fc00000"}},
+             {"$vgpr0 = V_MIN_F32_e64 0, $vgpr1, 0, 1065353216, 0, 0" + mode,
+              "--set vgpr1=0x7f800001",
+              {"0x3f800000"}},
+             {"$vgpr0 = V_ADD_F32_e64 0, 1065353216, 0, 1065353216, 0, 1" + mode, "", {"0x40800000"}},
+             {"$sgpr0 = S_ADD_F16 $sgpr1, $sgpr1, implicit $mode;$vgpr0 = COPY $sgpr0",
+              "--set sgpr1=0x12343c00",
+              {"0x00004000"}}});
+  check_gcn("gfx950",
+            {{"$vgpr0 = V_BITOP3_B32_e64 12, 10, 0, 48, implicit $exec", "", {"0x00000004"}},
+             {"$vgpr0 = V_CVT_PK_BF16_F32_e64 0, $vgpr1, 0, $vgpr2, 0, 0" + mode,
+              "--set vgpr1=0x3f808000 --set vgpr2=0x3f818000",
+              {"0x3f823f80"}},
+             {"$vgpr0_vgpr1 = V_PK_MOV_B32 12, $vgpr2_vgpr3, 8, $vgpr2_vgpr3, 0, 0, 0, 0, 0, implicit $exec",
+              "--set vgpr2=2 --set vgpr3=3",
+              {"0x00000003"}}});
+}
+
 TEST_CASE("what feeds a whole-wave or whole-quad copy runs in inactive lanes too") {
   const std::string neighbour = "%n:vgpr_32 = DS_SWIZZLE_B32 %v, 1055, 0, implicit $exec;%r:vgpr_32 = ";
   const std::string end = " %n, implicit $exec;$vgpr0 = COPY %r";

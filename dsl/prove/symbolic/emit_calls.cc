@@ -88,7 +88,8 @@ Term written_number(Scene& s, const OperandInfo* info, unsigned width, Term valu
   if (value->shape.kind == Value::kFloat) {
     const unsigned elements = info == nullptr ? 1 : info->type.elements;
     if (value->shape.width != 0 && value->shape.width != width / elements) throw PathEnds();
-    const Term element = s.float_pattern(value, info == nullptr ? ValueType::kFloat : info->type.kind, width / elements);
+    const Term element =
+        s.float_pattern(value, info == nullptr ? ValueType::kFloat : info->type.kind, width / elements);
     number =
         g.apply(width == 64 ? "signed" : "unsigned", {s.slice(std::vector(elements, element), 0, width)});
   } else if (value->shape.kind == Value::kBits) {

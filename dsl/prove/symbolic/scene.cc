@@ -87,7 +87,8 @@ Subtarget Scene::subtarget() {
   const Table<ModeInfo>& modes = description().modes;
   const auto alike = [&](size_t mode) {
     unsigned found = 0;
-    for (size_t other = 0; other < modes.size(); ++other) found |= modes[other].feature.id == modes[mode].feature.id ? 1U << other : 0;
+    for (size_t other = 0; other < modes.size(); ++other)
+      found |= modes[other].feature.id == modes[mode].feature.id ? 1U << other : 0;
     return found;
   };
   if (modes_ == 0) {
@@ -285,10 +286,12 @@ Term Scene::input(Datum& datum, unsigned low, unsigned width) {
 
 Term Scene::float_pattern(Term number, ValueType::Kind kind, unsigned width) {
   const bool is_brain = kind == ValueType::kBrainFloat;
-  const Term pattern = graph.apply("bits", {graph.apply("to_float", {number, graph.integer(is_brain ? 32 : width)})});
+  const Term pattern =
+      graph.apply("bits", {graph.apply("to_float", {number, graph.integer(is_brain ? 32 : width)})});
   if (!is_brain) return pattern;
   const Term to_even = graph.extract(graph.extract(pattern, 16, 1), 0, 32);
-  return graph.extract(graph.apply("add", {graph.apply("add", {pattern, graph.integer(0x7fff)}), to_even}), 16, 16);
+  return graph.extract(graph.apply("add", {graph.apply("add", {pattern, graph.integer(0x7fff)}), to_even}),
+                       16, 16);
 }
 
 // Past the end there are zeros.

@@ -70,13 +70,10 @@ bool Side::run_reencoded(Line& line) {
   const OpcodeInfo& now = s_.opcode(edit);
   const Meanings& meanings = meanings_of(s_.catalog.target);
   if (meanings.stem(old.name.view()) != meanings.stem(now.name.view()) || !old.is(kNamedOperands) ||
-      !now.is(kNamedOperands) ||
-      !keeps_implicits(old.implicit_uses, now.implicit_uses, edit.implicit_uses)) {
+      !now.is(kNamedOperands) || !keeps_implicits(old.implicit_uses, now.implicit_uses, edit.implicit_uses)) {
     return false;
   }
-  const auto is_defined = [&](PhysRegId reg) {
-    return std::ranges::count(now.implicit_defs, reg) != 0;
-  };
+  const auto is_defined = [&](PhysRegId reg) { return std::ranges::count(now.implicit_defs, reg) != 0; };
   if (!std::ranges::all_of(old.implicit_defs, is_defined)) return false;
   const std::vector<Term> arguments = operation_arguments(line, matched, edit);
   for (int index = 0; index < old.results; ++index) {

@@ -71,8 +71,10 @@ uint64_t missing_room(const Function& function) {
 // In a kernel the placeholder stands for registers that only a prologue picks.
 Reg find_descriptor(const Function& function) {
   const Reg reg = stated_register(function, "scratchRSrcReg").value_or(Reg{});
-  return uses_flat_scratch(function.subtarget()) || survey(function).has_scratch_access || function.register_name(reg) == "$private_rsrc_reg" ? Reg{}
-                                                                                                 : reg;
+  return uses_flat_scratch(function.subtarget()) || survey(function).has_scratch_access ||
+                 function.register_name(reg) == "$private_rsrc_reg"
+             ? Reg{}
+             : reg;
 }
 
 Reg find_stack_pointer(const Function& function) {

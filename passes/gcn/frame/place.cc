@@ -102,7 +102,8 @@ void place_debug_values(Function& function, PassRun& /*run*/) {
     const bool is_placed =
         object.index < 0 || ((is_local(object) || is_merged_away(object)) && rounding == 0);
     const unsigned scale = stack_scale(function);
-    const std::string share = scale == 1 ? "" : fmt::format("DW_OP_constu, {}, DW_OP_shr", std::countr_zero(scale));
+    const std::string share =
+        scale == 1 ? "" : fmt::format("DW_OP_constu, {}, DW_OP_shr", std::countr_zero(scale));
     const std::string offset = plus_offset(base->bias + object.offset);
     return DebugAddress{Operand::use(is_placed ? base->reg : Reg{}),
                         fmt::format("{}{}{}", share, share.empty() || offset.empty() ? "" : ", ", offset)};

@@ -128,8 +128,10 @@ class Program {
     constexpr uint32_t kCodeEnd = 0xbf9f0000, kNop = 0xbf800000;
     const uint64_t line = greatest_of(subtarget_, "cache_line_bytes");
     const uint64_t lines = greatest_of(subtarget_, "prefetched_lines");
-    if (lines != 0 && module_.function_count() != 0 && (system == llvm::Triple::AMDHSA || system == llvm::Triple::AMDPAL))
-      writer_.fill(subtarget_.has_feature("gfx10-insts") ? kCodeEnd : kNop, line, lines * line / sizeof kCodeEnd);
+    if (lines != 0 && module_.function_count() != 0 &&
+        (system == llvm::Triple::AMDHSA || system == llvm::Triple::AMDPAL))
+      writer_.fill(subtarget_.has_feature("gfx10-insts") ? kCodeEnd : kNop, line,
+                   lines * line / sizeof kCodeEnd);
     return writer_.finish(elf_header(module_, mc_subtarget_of(subtarget_, {}), subtarget_.features),
                           warnings);
   }

@@ -96,6 +96,23 @@ TEST_CASE("each format is encoded for its CPU") {
        "$vgpr0 = IMAGE_LOAD_V1_V1 $vgpr1, $sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7, 1, -1, 0, 0, 0, "
        "0, 0, 0, implicit $exec",
        "f0001100 00000001"},
+      {"gfx942",
+       "$agpr0_agpr1_agpr2_agpr3 = V_MFMA_F32_4X4X1F32_mac_e64 $vgpr0, $vgpr1, $agpr0_agpr1_agpr2_agpr3, 0, "
+       "0, 0, implicit $mode, implicit $exec",
+       "d3c28000 04020300"},
+      {"gfx90a",
+       "$vgpr0_vgpr1 = V_PK_ADD_F32 8, $vgpr2_vgpr3, 8, $vgpr4_vgpr5, 0, 0, 0, 0, 0, implicit $mode, "
+       "implicit $exec",
+       "d3b24000 18020902"},
+      {"gfx1100", "S_DELAY_ALU .id0_VALU_DEP_2_skip_SKIP_1_id1_SALU_CYCLE_1", "bf8704a2"},
+      {"gfx1100", "$vgpr0_hi16 = V_ADD_F16_t16_e32 $vgpr1_lo16, $vgpr2_hi16, implicit $mode, implicit $exec",
+       "65010501"},
+      {"gfx1100", "$vgpr0_hi16 = GLOBAL_LOAD_SHORT_D16_t16 $vgpr2_vgpr3, 0, 0, implicit $exec",
+       "dc8e0000 007c0002"},
+      {"gfx1100", "$vgpr0, $vgpr1 = V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11 $vgpr2, $vgpr3, implicit $exec",
+       "ca100102 00000103"},
+      {"gfx1201", "$sgpr0 = S_ADD_F32 $sgpr1, 1092616192, implicit $mode", "a000ff01 41200000"},
+      {"gfx1250", "$sgpr0_sgpr1 = S_MOV_B64 81985529216486895", "be8001fe 89abcdef 01234567"},
       {"gfx900", "EXP_DONE 12, $vgpr0, $vgpr1, $vgpr2, $vgpr3, -1, 0, 15, implicit $exec",
        "c40018cf 03020100"},
       {"gfx900", "$sgpr3 = S_LOAD_DWORD_SGPR $sgpr0_sgpr1, $sgpr10, 0", "c00000c0 0000000a"},

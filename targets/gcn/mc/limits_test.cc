@@ -31,8 +31,7 @@ class Trial {
     int count = 0;
     for (const OpcodeInfo& opcode : description().opcodes) {
       const auto real = subtarget_.has_opcode(opcode) ? probe_.reals.find(opcode.id) : std::nullopt;
-      if (!real || (traits_of(opcode).encoding == Encoding::kMimg && !is_first_of_its_kind(opcode)))
-        continue;
+      if (!real || (traits_of(opcode).encoding == Encoding::kMimg && !is_first_of_its_kind(opcode))) continue;
       inst_ = probe_.sample(*real);
       ++count;
       REQUIRE_MESSAGE(inst_.size() >= opcode.operands.size(), opcode.name.view());
@@ -111,19 +110,20 @@ class Trial {
   std::string try_source(const OpcodeInfo& opcode, unsigned index) const {
     constexpr uint8_t kFirstInlineOnly = 27, kLastInlineOnly = 36;
     const Traits& traits = traits_of(opcode);
-    if (traits.encoding == Encoding::kSdwa || traits.constants == Constants::kSplat || traits.constants == Constants::kNone) return "";
+    if (traits.encoding == Encoding::kSdwa || traits.constants == Constants::kSplat ||
+        traits.constants == Constants::kNone)
+      return "";
     const bool mixes_precision = traits.mixes_precision != MixesPrecision::kNone;
     const bool takes_literal = !mixes_precision && (traits.constants == Constants::kVop3Literal
-                                                               ? subtarget_.has("has_vop3_literal")
-                                                               : traits.constants != Constants::kInline);
+                                                        ? subtarget_.has("has_vop3_literal")
+                                                        : traits.constants != Constants::kInline);
     const uint8_t type = probe_.machine.instrs().get(inst_.getOpcode()).operands()[index].OperandType;
     if (takes_literal && type >= kFirstInlineOnly && type <= kLastInlineOnly) return "MC takes no literal";
     const std::string literal = bytes_with(index, 100);
     for (const int64_t value :
          std::initializer_list<int64_t>{-16, 64, 0xfff0, 0xfffffff0, 0xbc00, 0x3118, 0xbf800000, 0x3e22f983,
                                         0x3ff0000000000000, 0x3fc45f306dc9c882}) {
-      if (mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_))
-        continue;
+      if (mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_)) continue;
       const std::string bytes = bytes_with(index, value);
       if (literal.starts_with(bytes.substr(0, bytes_with(index, 0).size())))
         return fmt::format("{:#x} is not inline", value);
@@ -140,7 +140,8 @@ class Trial {
 };
 
 TEST_CASE("every number that the description allows reaches the bytes") {
-  for (const char* cpu : {"gfx600", "gfx704", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx950", "gfx1011", "gfx1030", "gfx1100", "gfx1201", "gfx1250"})
+  for (const char* cpu : {"gfx600", "gfx704", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx950",
+                          "gfx1011", "gfx1030", "gfx1100", "gfx1201", "gfx1250"})
     CHECK(Trial(cpu).run() > 1000);
 }
 

@@ -75,7 +75,8 @@ std::string_view name_of(const Operand& half) { return description().registers[h
 
 // The operands of `form` by their names, with the whole register for its half and for the half that it keeps.
 std::vector<Operand> widened_operands(const Instr& instr, const Operand& half, const OpcodeInfo& form) {
-  const Operand whole = Operand::use({description().find_register(name_of(half).substr(0, name_of(half).find('_'))).value_or(0)});
+  const Operand whole = Operand::use(
+      {description().find_register(name_of(half).substr(0, name_of(half).find('_'))).value_or(0)});
   std::vector<Operand> operands;
   for (const OperandInfo& info : form.operands) {
     const Operand* own = operand_named(instr, info.name);
@@ -87,8 +88,9 @@ std::vector<Operand> widened_operands(const Instr& instr, const Operand& half, c
 }  // namespace
 
 const Lowering::Form& Lowering::form_of(const Function& function, const Instr& instr, const Operand* half) {
-  const std::string_view stands_for =
-      word_of(*instr.info, half == nullptr ? "encoded_as" : name_of(*half).ends_with("_hi16") ? "high_half" : "low_half");
+  const std::string_view stands_for = word_of(*instr.info, half == nullptr                     ? "encoded_as"
+                                                           : name_of(*half).ends_with("_hi16") ? "high_half"
+                                                                                               : "low_half");
   const OpcodeInfo* opcode = stands_for.empty() ? instr.info : description().find_opcode(stands_for);
   if (const auto known = forms_.find(opcode->id); known != forms_.end()) return known->second;
   if (!function.subtarget().has_opcode(*opcode))
@@ -134,7 +136,8 @@ llvm::MCOperand Lowering::lower(const Function& function, const Instr& instr, co
       if (takes_address) return lower_symbol(function, instr, operand);
       break;
     case Operand::kOther:
-      if (const std::optional<Delay> delay = delay_of(function, instr)) return llvm::MCOperand::createImm(delay->bits());
+      if (const std::optional<Delay> delay = delay_of(function, instr))
+        return llvm::MCOperand::createImm(delay->bits());
       break;
     case Operand::kFrameIndex:
       refuse(function, instr,
@@ -167,7 +170,8 @@ void Lowering::write(const Function& function, const Instr& instr) {
   const Form& form = form_of(function, instr, half);
   const OpcodeInfo& checked = half != nullptr ? *instr.info : *form.opcode;
   if (instr.explicit_count < checked.operands.size()) refuse(function, instr, "it has too few operands");
-  const std::vector<Operand> widened = half != nullptr ? widened_operands(instr, *half, *form.opcode) : std::vector<Operand>();
+  const std::vector<Operand> widened =
+      half != nullptr ? widened_operands(instr, *half, *form.opcode) : std::vector<Operand>();
   const Operand* operands = half != nullptr ? widened.data() : instr.operands.data();
   llvm::MCInst inst;
   inst.setOpcode(form.real);

@@ -101,6 +101,8 @@ std::optional<std::string_view> find_seeming_difference(const Replacement& repla
 }
 
 bool has_its_sums_behind(const Function& function, const Instr& get_pc) {
+  // llc counts what else it puts into their bundle.
+  if (get_pc.in_bundle && function.subtarget().has_feature("gfx11-insts")) return true;
   size_t distance = 1;
   for (const Instr* instr = next_in_code(&get_pc); instr != nullptr;
        instr = next_in_code(instr), ++distance) {

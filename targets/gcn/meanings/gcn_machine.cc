@@ -33,6 +33,26 @@ std::optional<PhysRegId> stack_descriptor(const Function& function, const Instr&
   return descriptor.is_physical() ? std::optional<PhysRegId>(descriptor.reg.id) : std::nullopt;
 }
 
+// The bytes from the end of the S_GETPC_B64 that starts its bundle to this symbol. gfx12 has more between
+// them.
+std::optional<uint64_t> distance_in_bundle(const Function& function, const Operand& symbol) {
+  constexpr uint64_t kWord = 4;
+  if (!function.subtarget().has_feature("gfx11-insts")) return std::nullopt;
+  for (const Block* block : function.blocks()) {
+    std::optional<uint64_t> distance;
+    for (const Instr* instr = block->first; instr != nullptr; instr = instr->next) {
+      if (!instr->bundled_with_previous) distance.reset();
+      if (distance && !instr->is_debug) *distance += kWord;
+      if (instr->in_bundle && traits_by_name(*instr).purpose == Purpose::kReadsPc) distance = 0;
+      for (const Operand& operand : instr->operands) {
+        if (&operand == &symbol) return distance;
+        if (distance && operand.is_symbol()) *distance += kWord;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 class GcnMachine : public Machine {
  public:
   std::vector<MeaningFile> meaning_files() const override {
@@ -106,11 +126,13 @@ class GcnMachine : public Machine {
     return values;
   }
 
-  // After S_GETPC_B64, which gives 0, the two halves' operands lie 4 and 12 bytes on, as their offsets say.
+  // After S_GETPC_B64, which gives 0, the two halves' operands mostly lie 4 and 12 bytes on, as their offsets
+  // say.
   uint64_t relocated(const Function& function, const Operand& symbol, uint64_t address) const override {
     const std::string_view flags = function.text(symbol.target_flags);
     const bool is_high = flags.ends_with("-hi");
-    if (flags.find("rel32") != std::string_view::npos) address -= is_high ? 12 : 4;
+    if (flags.find("rel32") != std::string_view::npos)
+      address -= distance_in_bundle(function, symbol).value_or(is_high ? 12 : 4);
     return is_high ? address >> 32 : address;
   }
 
@@ -133,7 +155,8 @@ class GcnMachine : public Machine {
     const unsigned number = info.encoding % 256;
     if (info.is_reserved) return false;
     if (info.name.view().starts_with("vgpr")) return !is_callee_saved_vgpr(number);
-    if (info.name.view().starts_with("agpr")) return number < kFirstSavedAgpr || !mask.ends_with("gfx90ainsts");
+    if (info.name.view().starts_with("agpr"))
+      return number < kFirstSavedAgpr || !mask.ends_with("gfx90ainsts");
     if (!info.name.view().starts_with("sgpr")) return true;
     return mask.find("si_gfx") != std::string_view::npos ? number >= 35 && number < 64
                                                          : number >= 4 && number < 30;

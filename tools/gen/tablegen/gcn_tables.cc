@@ -42,7 +42,8 @@ void read_relations(uint16_t id, describe::TargetModel& model) {
   relate("low_half", halves != nullptr ? halves->low : -1);
   relate("high_half", halves != nullptr ? halves->high : -1);
   if (model.opcodes[id].is_commutable)
-    model.relations["commuted"][id] = either(amdgpu::getCommuteRev(id), either(amdgpu::getCommuteOrig(id), id));
+    model.relations["commuted"][id] =
+        either(amdgpu::getCommuteRev(id), either(amdgpu::getCommuteOrig(id), id));
 }
 
 }  // namespace

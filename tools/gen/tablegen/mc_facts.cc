@@ -196,7 +196,8 @@ class McFacts : public describe::MachineFacts {
     std::deque<gcn::Probe>& probes = probes_[cpu];
     for (size_t i = probes.size(); i < mode_features_[cpu].size(); ++i)
       probes.emplace_back(cpus_[cpu], "-wavefrontsize32,+" + mode_features_[cpu][i]);
-    const auto found = std::ranges::find_if(probes, [&](const gcn::Probe& each) { return each.encodes(opcode); });
+    const auto found =
+        std::ranges::find_if(probes, [&](const gcn::Probe& each) { return each.encodes(opcode); });
     return found == probes.end() ? nullptr : &*found;
   }
 

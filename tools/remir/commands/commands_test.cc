@@ -152,6 +152,56 @@ TEST_CASE("match searches a dump of a CPU that rewrite skips") {
   CHECK(sandbox.run("remir rewrite --passes gcn-peephole new.mir").exit == 2);
 }
 
+TEST_CASE("an unknown CPU is searched as its family") {
+  const Sandbox sandbox;
+  sandbox.write("new.mir", "---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n");
+  const Outcome found = sandbox.run(
+      "remir match 'S_ENDPGM .. where cpu.generation == 12' --mtriple amdgcn --mcpu gfx1299 new.mir");
+  CHECK(found.out == "new.mir:5: S_ENDPGM 0\n");
+  CHECK(contains(found.err, "any of its family"));
+}
+
+TEST_CASE("a log is searched with its passes, and never rewritten") {
+  const Sandbox sandbox;
+  const std::string log = R"(*** IR Dump After Expand IR instructions (expand-ir-insts) ***
+; ModuleID = 'f.ll'
+target triple = "amdgcn-amd-amdhsa"
+define void @"it's"() #0 {
+  ret void
+}
+attributes #0 = { "target-cpu"="gfx1100" }
+# *** IR Dump After Finalize ISel (finalize-isel) ***:
+# Machine code for function it's: IsSSA, TracksLiveness
+Frame Objects:
+  fi#0: size=16, align=4, at location [SP]
+
+0B	bb.0.e:
+16B	  %0:vgpr_32 = V_MOV_B32_e32 %stack.0.s, implicit $exec
+32B	  %1:vgpr_32 = V_AND_B32_e64 %0:vgpr_32, %0:vgpr_32, implicit $exec; f.cl:3:4
+48B	  INLINEASM &"; [x]" [sideeffect] [attdialect], $0:[reguse:VGPR_32], %1:vgpr_32
+64B	  $sgpr30_sgpr31 = SI_CALL undef $sgpr0_sgpr1, @g, <regmask $sgpr30 and 9 more...>
+80B	  BUNDLE implicit $exec; f.cl:4:1 {
+	    S_NOP 0
+	  }
+
+# End machine code for function it's.
+)";
+  sandbox.write("llc.log", log);
+  const std::string search = "remir match 'V_AND_B32_e64 .. where cpu.generation == 11' ";
+  const std::string hit =
+      "llc.log:15: after finalize-isel: %1:vgpr_32 = V_AND_B32_e64 %0, %0, implicit $exec\n";
+  CHECK(sandbox.run(search + "llc.log").out == hit);
+  CHECK(contains(sandbox.run(search + "--json llc.log").out, R"("pass": "finalize-isel")"));
+  CHECK(contains(sandbox.run("sed 's/$/\\r/' llc.log | " + search + "-").out, ":15: after finalize-isel"));
+  CHECK(contains(sandbox.run("remir explain --passes gcn-shrink --line 15 llc.log").out,
+                 hit + "  shrink fired"));
+  CHECK(
+      contains(sandbox.run("remir rewrite --passes gcn-shrink llc.log").err, "only match and explain read"));
+  CHECK(
+      contains(sandbox.run("head -n 15 llc.log | " + search + "-").err, ":9:1: error: the log ends within"));
+  CHECK(contains(sandbox.run("head -n 7 llc.log | " + search + "-").err, "holds no machine function"));
+}
+
 TEST_CASE("lint finds each kind of mistake, and nothing in rules that are right") {
   const auto multiply = [](const std::string& name, const std::string& factor, const std::string& where) {
     return "rule " + name + " {\n match %d = V_MUL_LO_U32_e64 { src0: " + factor + ", src1: %x }\n" + where +

@@ -161,13 +161,12 @@ std::string describe_opcode(const Description& description, const OpcodeInfo& op
     if (opcode.commuted != opcode.id)
       commutes += fmt::format(", as {}", description.opcodes[opcode.commuted].name.view());
   }
-  std::vector<Columns> facts{
-      {"reads", registers_of(description, opcode.implicit_uses, opcode.hidden_uses)},
-      {"writes", registers_of(description, opcode.implicit_defs, opcode.hidden_defs)},
-      {"commutes", commutes},
-      {"properties", properties},
-      {"attributes", attributes},
-      {"CPUs", cpu_list(description, opcode.cpus)}};
+  std::vector<Columns> facts{{"reads", registers_of(description, opcode.implicit_uses, opcode.hidden_uses)},
+                             {"writes", registers_of(description, opcode.implicit_defs, opcode.hidden_defs)},
+                             {"commutes", commutes},
+                             {"properties", properties},
+                             {"attributes", attributes},
+                             {"CPUs", cpu_list(description, opcode.cpus)}};
   std::erase_if(facts, [](const Columns& row) { return row[1].empty(); });
   return fmt::format("{} ({})\n{}\n{}", paint(Stream::kResults, Colour::kBold, opcode.name.view()),
                      description.name.view(), table_of(operands), table_of(facts));

@@ -56,16 +56,17 @@ class ExplainCommand : public Command, DumpReader {
  public:
   std::vector<Flag> flags() override {
     return with_target_flags(
-        selection_.with_flags({{"INPUT", "", &paths_, "MIR files, folders of them, logs of -print-after-all, or -", true},
-                               {"--rule", "RULE", &rule_, "Only what this rule did"},
-                               {"--line", "N", &line_,
-                                "Only the instruction on this line, with every rule that was tried on it"},
-                               {"--function", "NAME", &function_, "Only this function"},
-                               {"--all", "", &shows_all_, "Every instruction, however many there are"},
-                               {"--as-test", "", &as_test_,
-                                "Cut each kind of case down to a test that can be pasted beside the rule"},
-                               {"--json", "", &as_json_, "Print the findings and the summary as JSON"}},
-                              session_),
+        selection_.with_flags(
+            {{"INPUT", "", &paths_, "MIR files, folders of them, logs of -print-after-all, or -", true},
+             {"--rule", "RULE", &rule_, "Only what this rule did"},
+             {"--line", "N", &line_,
+              "Only the instruction on this line, with every rule that was tried on it"},
+             {"--function", "NAME", &function_, "Only this function"},
+             {"--all", "", &shows_all_, "Every instruction, however many there are"},
+             {"--as-test", "", &as_test_,
+              "Cut each kind of case down to a test that can be pasted beside the rule"},
+             {"--json", "", &as_json_, "Print the findings and the summary as JSON"}},
+            session_),
         target_);
   }
 
@@ -194,7 +195,8 @@ class ExplainCommand : public Command, DumpReader {
       print_result(finding_text(path, stage_in_log(function), finding));
     } else if (const Interest interest = interest_of(finding); interest != Interest::kOnlyCounted) {
       HeldBack& group = held_back_[interest];
-      if (++group.count <= kMostFindingsInFull) group.text += finding_text(path, stage_in_log(function), finding);
+      if (++group.count <= kMostFindingsInFull)
+        group.text += finding_text(path, stage_in_log(function), finding);
     }
   }
 

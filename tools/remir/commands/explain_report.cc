@@ -59,8 +59,9 @@ std::string reason_of(const Finding& finding) {
 }
 
 std::string finding_text(std::string_view path, std::string_view stage, const Finding& finding) {
-  std::string text = fmt::format("{} {}{}{}\n", painted(Colour::kBold, fmt::format("{}:{}:", path, finding.line)), stage, stage.empty() ? "" : ": ",
-                                 finding.instr);
+  std::string text =
+      fmt::format("{} {}{}{}\n", painted(Colour::kBold, fmt::format("{}:{}:", path, finding.line)), stage,
+                  stage.empty() ? "" : ": ", finding.instr);
   for (const Miss& miss : finding.misses) text += miss_text(miss);
   if (finding.kind == Finding::kMissed) return text;
   const std::string verb =

@@ -148,14 +148,16 @@ class MatchCommand : public Command, DumpReader {
       return;
     report({Severity::kWarning,
             fmt::format("the CPU {} is not described, so it is searched as {}", cpu,
-                        subtarget.cpus == subtarget.description().unnamed_cpus ? "if none were named" : "any of its family")});
+                        subtarget.cpus == subtarget.description().unnamed_cpus ? "if none were named"
+                                                                               : "any of its family")});
   }
 
   // Producers are marked as grep marks context.
   static std::string text_of(const std::string& path, const std::string& stage, const Hit& hit) {
     const auto line = [&](const Hit::Line& each, char mark) {
       return fmt::format("{1}{0}{2}{0} {3}\n", mark, paint(Stream::kResults, Colour::kMagenta, path),
-                         paint(Stream::kResults, Colour::kGreen, std::to_string(each.number)), stage.empty() ? each.text : stage + ": " + each.text);
+                         paint(Stream::kResults, Colour::kGreen, std::to_string(each.number)),
+                         stage.empty() ? each.text : stage + ": " + each.text);
     };
     std::string text;
     for (const Hit::Line& producer : hit.producers) text += line(producer, '-');
@@ -167,10 +169,10 @@ class MatchCommand : public Command, DumpReader {
     for (const Hit::Line& each : hit.producers)
       producers.push_back(Json::object({{"line", each.number}, {"instruction", each.text}}));
     Json json = Json::object({{"path", path},
-                         {"line", hit.root.number},
-                         {"function", function.name()},
-                         {"instruction", hit.root.text},
-                         {"producers", producers}});
+                              {"line", hit.root.number},
+                              {"function", function.name()},
+                              {"instruction", hit.root.text},
+                              {"producers", producers}});
     add_stage_in_log(function, json);
     return json;
   }

@@ -45,6 +45,9 @@ std::string body_line_as_mir(std::string_view line) {
   if (const size_t tab = line.find_first_not_of("0123456789B"); tab != kNone && line[tab] == '\t')
     line.remove_prefix(tab + 1);
   if (line.find("INLINEASM") != kNone) return inline_assembly_as_mir(line);
+  // A bundle's brace follows the comment with its place in the source.
+  if (line.ends_with(" {"))
+    return fmt::format("{} {{", line.substr(0, std::min(line.find("; "), line.size() - 2)));
   // The log lists only the first registers that a call keeps.
   if (const size_t mask = line.find("<regmask"); mask != kNone) {
     const size_t end = std::min(line.find('>', mask), line.size() - 1);
@@ -73,9 +76,12 @@ struct StackLists {
 
 std::string properties_as_yaml(std::string_view properties) {
   std::string yaml;
-  for (const auto& [property, key] : {std::pair{"IsSSA", "isSSA"}, {"NoPHIs", "noPhis"},
-                                      {"TracksLiveness", "tracksRegLiveness"}, {"Legalized", "legalized"},
-                                      {"RegBankSelected", "regBankSelected"}, {" Selected", "selected"},
+  for (const auto& [property, key] : {std::pair{"IsSSA", "isSSA"},
+                                      {"NoPHIs", "noPhis"},
+                                      {"TracksLiveness", "tracksRegLiveness"},
+                                      {"Legalized", "legalized"},
+                                      {"RegBankSelected", "regBankSelected"},
+                                      {" Selected", "selected"},
                                       {"FailedISel", "failedISel"}})
     yaml += fmt::format("{}: {}\n", key, properties.find(property) != kNone);
   return yaml;
