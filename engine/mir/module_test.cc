@@ -107,7 +107,7 @@ TEST_CASE("options come before the RUN line") {
   };
   CHECK(cpus("", "") == 1);
   CHECK(cpus("", "generic") > 10);
-  CHECK(cpus("", "gfx1300") == 0);
+  CHECK(cpus("", "gfx1200") == 1);
   CHECK(cpus("", "", "+wavefrontsize32") == 0);
   CHECK(WholeFile(kPlain, {all_targets(), "r600"}).module.subtarget().cpu_name.empty());
   CHECK(WholeFile(kPlain, {all_targets(), "sparc"}).module.subtarget().target == nullptr);

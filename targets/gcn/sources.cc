@@ -29,11 +29,10 @@ bool takes_literal(const Traits& traits, const Subtarget& subtarget) {
              : traits.constants != Constants::kInline;
 }
 
-bool mixes_precision(const Traits& traits) { return traits.mixes_precision != MixesPrecision::kNone; }
 
 // Whether the constant's type alone does not say if it may stand there.
 bool has_special_constants(const Traits& traits) {
-  return traits.encoding == Encoding::kSdwa || traits.encoding == Encoding::kDpp || mixes_precision(traits) ||
+  return traits.encoding == Encoding::kSdwa || traits.encoding == Encoding::kDpp || traits.mixes_precision ||
          traits.constants == Constants::kSplat || traits.constants == Constants::kNone;
 }
 
@@ -141,8 +140,8 @@ class SourceCheck {
       return false;
     if (operand.kind == Operand::kFrameIndex && absorbs_frame_index()) return true;
     ValueType type = infos_[index].type;
-    if (mixes_precision(traits_)) {
-      const ValueType narrow = traits_.mixes_precision == MixesPrecision::kBf16 ? kBf16 : kF16;
+    if (traits_.mixes_precision) {
+      const ValueType narrow = traits_.mixes_bf16 ? kBf16 : kF16;
       type = (modifiers_of(index) & kMixReadsF16) != 0 ? narrow : kI16;
     }
     if (operand.is_imm()) {
@@ -154,7 +153,7 @@ class SourceCheck {
         return false;
       if (!is_own_literal(infos_[index]) && is_inline_constant(operand.value, type, subtarget())) return true;
     }
-    if (mixes_precision(traits_) || !takes_literal(traits_, subtarget()))
+    if (traits_.mixes_precision || !takes_literal(traits_, subtarget()))
       return refuse("literal", index, "is no inline constant, and there is no room for a literal");
     const bool is_long =
         type.element_bits == 64 && traits_.takes_long_literal && subtarget().has("has_long_literals");

@@ -212,7 +212,7 @@ TEST_CASE("x86 addresses, halves and flags") {
        {"$rax = BSWAP64r $rax", "--set rax=0x0102030405060708", {"$eax = 0x04030201", "$rax = 0x08070605"}},
        {"CMP32rr $esi, $edi, implicit-def $eflags", "--set esi=1 --set edi=2", {"$eflags = 0x00000095"}},
        {"$eax = ADD32ri $eax, 1, implicit-def $eflags", "--set eax=0x7fffffff", {"$eflags = 0x00000894"}},
-       {"$al = MOV8ri 1", "", {"$al is not modelled"}}});
+       {"$al = MOV8ri 1", "--set eax=0x1234", {"$eax = 0x00001201"}}});
 }
 
 TEST_CASE("a Hexagon multiplexer looks at one bit") {

@@ -97,7 +97,7 @@ TEST_CASE("each format is encoded for its CPU") {
        "0, 0, 0, implicit $exec",
        "f0001100 00000001"},
       {"gfx942",
-       "$agpr0_agpr1_agpr2_agpr3 = V_MFMA_F32_4X4X1F32_mac_e64 $vgpr0, $vgpr1, $agpr0_agpr1_agpr2_agpr3, 0, "
+       "$agpr0_agpr1_agpr2_agpr3 = V_MFMA_F32_4X4X1F32_e64 $vgpr0, $vgpr1, $agpr0_agpr1_agpr2_agpr3, 0, "
        "0, 0, implicit $mode, implicit $exec",
        "d3c28000 04020300"},
       {"gfx90a",

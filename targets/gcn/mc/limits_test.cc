@@ -113,8 +113,7 @@ class Trial {
     if (traits.encoding == Encoding::kSdwa || traits.constants == Constants::kSplat ||
         traits.constants == Constants::kNone)
       return "";
-    const bool mixes_precision = traits.mixes_precision != MixesPrecision::kNone;
-    const bool takes_literal = !mixes_precision && (traits.constants == Constants::kVop3Literal
+    const bool takes_literal = !traits.mixes_precision && (traits.constants == Constants::kVop3Literal
                                                         ? subtarget_.has("has_vop3_literal")
                                                         : traits.constants != Constants::kInline);
     const uint8_t type = probe_.machine.instrs().get(inst_.getOpcode()).operands()[index].OperandType;
@@ -123,7 +122,7 @@ class Trial {
     for (const int64_t value :
          std::initializer_list<int64_t>{-16, 64, 0xfff0, 0xfffffff0, 0xbc00, 0x3118, 0xbf800000, 0x3e22f983,
                                         0x3ff0000000000000, 0x3fc45f306dc9c882}) {
-      if (mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_)) continue;
+      if (traits.mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_)) continue;
       const std::string bytes = bytes_with(index, value);
       if (literal.starts_with(bytes.substr(0, bytes_with(index, 0).size())))
         return fmt::format("{:#x} is not inline", value);

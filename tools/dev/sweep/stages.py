@@ -32,7 +32,7 @@ def stage_of(text: str) -> str:
     text = text.partition("\nname:")[2]
     if re.search(r"= G_", text):
         return "instruction-select" if re.search(r"^regBankSelected: +true", text, re.M) else FIRST
-    if re.search(r"^[^;#\n]*%\d+(:\w+)? = ", text, re.M):
+    if re.search(r"^[^;#\n]*%\w+(:\w+)? = ", text, re.M):
         return "greedy" if re.search(r"^isSSA: +false|%\d+\.\w+(:\w+)? = ", text, re.M) else "si-fold-operands"
     return "prologepilog" if re.search(r"^[^;#:\n]*(%(fixed-)?stack\.\d+,| COPY )", text, re.M) else LAST
 

@@ -105,14 +105,14 @@ TEST_CASE_FIXTURE(Folder, "a bad function is copied and reported, and the rest g
 }
 
 TEST_CASE_FIXTURE(Folder, "another target or CPU is skipped in a batch, and an error alone") {
-  write("new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx1300\n" + foldable("f"));
+  write("new.mir", "# RUN: llc -mtriple=amdgcn-- -mcpu=gfx900 -mattr=+wavefrontsize32\n" + foldable("f"));
   write("other.mir",
         "# RUN: llc -mtriple=aarch64--\n---\nname: f\nbody: |\n  bb.0:\n    RET_ReallyLR\n...\n");
   write("bare.mir", foldable("f"));
   const Outcome batch = fold(". --in-place");
   CHECK(batch.exit == 0);
   CHECK(contains(batch.err, "1 changed, 0 unchanged, 3 skipped, 0 failed"));
-  CHECK(contains(batch.err, "skipped 1 file: the CPU gfx1300 is not supported"));
+  CHECK(contains(batch.err, "skipped 1 file: the CPU gfx900 is not supported"));
   for (const char* name : {"new.mir", "other.mir", "bare.mir"}) {
     const Outcome alone = fold(name);
     CHECK(alone.exit == 2);
