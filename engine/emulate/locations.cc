@@ -24,7 +24,8 @@ std::optional<NarrowPart> as_narrow_part(const Description& description, PhysReg
     if (description.registers[whole].bits != 32) continue;
     for (const SubRegister& part : description.registers[whole].parts) {
       if (part.reg == reg && description.subregs[part.index].bits != bits)
-        throw Undecided(fmt::format("the register ${} is not modelled", description.registers[reg].name.view()));
+        throw Undecided(
+            fmt::format("the register ${} is not modelled", description.registers[reg].name.view()));
       if (part.reg == reg)
         return NarrowPart{static_cast<PhysRegId>(whole), description.subregs[part.index].offset};
     }

@@ -29,7 +29,6 @@ bool takes_literal(const Traits& traits, const Subtarget& subtarget) {
              : traits.constants != Constants::kInline;
 }
 
-
 // Whether the constant's type alone does not say if it may stand there.
 bool has_special_constants(const Traits& traits) {
   return traits.encoding == Encoding::kSdwa || traits.encoding == Encoding::kDpp || traits.mixes_precision ||

@@ -114,15 +114,16 @@ class Trial {
         traits.constants == Constants::kNone)
       return "";
     const bool takes_literal = !traits.mixes_precision && (traits.constants == Constants::kVop3Literal
-                                                        ? subtarget_.has("has_vop3_literal")
-                                                        : traits.constants != Constants::kInline);
+                                                               ? subtarget_.has("has_vop3_literal")
+                                                               : traits.constants != Constants::kInline);
     const uint8_t type = probe_.machine.instrs().get(inst_.getOpcode()).operands()[index].OperandType;
     if (takes_literal && type >= kFirstInlineOnly && type <= kLastInlineOnly) return "MC takes no literal";
     const std::string literal = bytes_with(index, 100);
     for (const int64_t value :
          std::initializer_list<int64_t>{-16, 64, 0xfff0, 0xfffffff0, 0xbc00, 0x3118, 0xbf800000, 0x3e22f983,
                                         0x3ff0000000000000, 0x3fc45f306dc9c882}) {
-      if (traits.mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_)) continue;
+      if (traits.mixes_precision || !is_inline_constant(value, opcode.operands[index].type, subtarget_))
+        continue;
       const std::string bytes = bytes_with(index, value);
       if (literal.starts_with(bytes.substr(0, bytes_with(index, 0).size())))
         return fmt::format("{:#x} is not inline", value);
