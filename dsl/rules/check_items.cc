@@ -64,6 +64,8 @@ PassDefinition check_pass(const Program& program, const Definition& item) {
                     .repairs = step->find(Syntax::kRepair) != nullptr};
     if (made.strategy == Strategy::kRun) {
       made.pass = (*step)[1].source;
+      if (step->find(Syntax::kSsa) != nullptr) made.options.stage = Stage::kSsa;
+      if (step->find(Syntax::kAllocated) != nullptr) made.options.stage = Stage::kAllocated;
     } else {
       made.rules = rules_of_step(program, *item.file, *step);
     }

@@ -144,7 +144,7 @@ class EmitChecker {
                    {word_expr(core[0].text), word_expr(reg_class), list_expr(std::move(indices))});
   }
 
-  Typed check_operand(const Node& operand) {
+  Typed check_operand(const Node& operand, bool is_result = false) {
     if (operand.is(Syntax::kLoop)) builder_.at(operand).fail("`for` repeats operands by position only");
     const Node& core = core_of(operand);
     if (has_prefix(operand, "read") || has_prefix(operand, "write")) return check_cell(operand);
@@ -157,6 +157,8 @@ class EmitChecker {
         : core.is(Syntax::kMember) && builder_.variables.contains(core.source)
             ? builder_.find(core.source)->value
             : builder_.check(core, operand.find(Syntax::kMany) != nullptr ? Type::kList : Type::kAny);
+    if (const Variable* named = is_result && core.is(Syntax::kValue) ? builder_.find(core.text) : nullptr)
+      value = named->result.value_or(value);
     if (value.type == Type::kList && operand.find(Syntax::kMany) == nullptr && core.is(Syntax::kValue)) {
       builder_.at(core).fail(fmt::format("{0} is a list; write {0}... for all its items", core.text));
     }
@@ -175,7 +177,7 @@ class EmitChecker {
     if (is_new)
       return {core.is(Syntax::kValue) ? &core : nullptr,
               builder_.hold(builtin(BuiltinId::fresh, {std::move(kind), type_annotation(operand)}))};
-    Typed value = check_operand(operand);
+    Typed value = check_operand(operand, true);
     if (value.type != Type::kList) require_type(builder_.at(core), value, Type::kValue);
     if (has_kind || operand.find(Syntax::kType) != nullptr)
       value =

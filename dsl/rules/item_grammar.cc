@@ -87,8 +87,9 @@ bool pass(Cursor& at) {
                         mark(Syntax::kFixpoint, "fixpoint") | mark(Syntax::kSpread, "spread");
   const auto options =
       lit("with") >> (mark(Syntax::kCommute, "commute") | mark(Syntax::kRepair, "repair")) % lit(",");
+  const auto stage = lit("if") >> (mark(Syntax::kSsa, "ssa") | mark(Syntax::kAllocated, "allocated"));
   const auto step = node(Syntax::kStep, (strategy >> on_any_line(kHyphenated) % lit(",") >> -options) |
-                                            (mark(Syntax::kRun, "run") >> kHyphenated) |
+                                            (mark(Syntax::kRun, "run") >> kHyphenated >> -stage) |
                                             mark(Syntax::kFinishSelection, "finish_selection"));
   return run(at, node(Syntax::kPass, lit("pass") >> kHyphenated >> block(step)));
 }

@@ -31,7 +31,8 @@ class MatchChecker {
 
   // match_lines.cc
   Opcodes opcodes_of(const Node& instr);
-  void check_producer(const Node& line);
+  bool check_producer(const Node& line);
+  void check_peer(const Node& line);
   void check_nested(const Node& line, const Typed& value);
   Typed open_producer(const Node& line, const Typed& value, int result, std::string_view source);
   void check_line(const Node& line, const Typed& instr, int skipped_result);
@@ -60,6 +61,8 @@ class MatchChecker {
 
   RuleBuilder& builder_;
   OperandVariables operand_variables_;
+  Typed last_root_;                    // the root, or the peer that was checked last
+  bool is_at_result_ = false;
   bool has_picked_ = false;            // at the root
   std::set<std::string> root_values_;  // the names to which an operand of the root gave its value
   int root_constant_count_ = 0;

@@ -52,6 +52,28 @@ bool is_never_a_field(const Expr& key, const Opcodes& opcodes) {
   });
 }
 
+// Its explicit operands, but for those that it need not have.
+std::vector<const Node*> operands_of(const Node& line) {
+  const Node& instr = line.children.back();
+  std::vector<const Node*> operands = instr.all(Syntax::kOperand);
+  std::erase_if(operands, [](const Node* operand) { return is_implicit(*operand); });
+  if (const Node* fields = instr.find(Syntax::kFields)) {
+    for (const Node* field : fields->all(Syntax::kField)) {
+      if (field->find(Syntax::kOptional) == nullptr) operands.push_back(&field->children.back());
+    }
+  }
+  return operands;
+}
+
+bool has_as_source(const Node& line, std::string_view name) {
+  return std::ranges::any_of(operands_of(line), [&](const Node* operand) { return core_of(*operand).text == name; });
+}
+
+bool mentions_any(const Node& node, const RuleBuilder::Variables& variables) {
+  return ((node.is(Syntax::kValue) || node.is(Syntax::kName)) && variables.contains(node.text)) ||
+         std::ranges::any_of(node.children, [&](const Node& child) { return mentions_any(child, variables); });
+}
+
 bool is_root(const Typed& instr) { return instr.inferred.role.kind == MatchRole::kRoot; }
 
 void require_all_named(const Place& place, const OpcodeInfo& opcode,
@@ -93,8 +115,10 @@ void MatchChecker::check_lines(const Node& match) {
   builder_.line = root.source;
   Typed instr = builder_.hold(builtin(BuiltinId::root));
   instr.inferred.role = {.kind = MatchRole::kRoot, .description = &builder_.library.description};
-  check_line(root, instr, -1);
-  for (size_t index = match.children.size() - 1; index-- > 0;) check_producer(match[index]);
+  check_line(root, last_root_ = instr, -1);
+  for (size_t index = match.children.size() - 1; index-- > 0;) {
+    if (!check_producer(match[index])) check_peer(match[index]);
+  }
   for (const auto& [name, any_use] : operand_variables_) {
     if (!builder_.variables.contains(name))
       builder_.at(match).fail(fmt::format("no line has {0} as a key, as in any {{ {0}: %x, .. }}", name));
@@ -108,7 +132,8 @@ Typed MatchChecker::open_producer(const Node& line, const Typed& value, int resu
   return instr;
 }
 
-void MatchChecker::check_producer(const Node& line) {
+// False if no later line uses a result of it.
+bool MatchChecker::check_producer(const Node& line) {
   std::vector<const Node*> results;
   if (const Node* listed = line.find(Syntax::kResults)) results = listed->all(Syntax::kOperand);
   const int explicit_results = static_cast<int>(results.size());
@@ -119,15 +144,59 @@ void MatchChecker::check_producer(const Node& line) {
     const Node& core = core_of(*results[index]);
     const Variable* used =
         core.is(Syntax::kValue) || core.is(Syntax::kRegister) ? builder_.find(core.text) : nullptr;
-    if (used == nullptr) continue;
+    if (used == nullptr || !used->is_source) continue;
     const Typed value = used->value;
     require_type(builder_.at(core), value, Type::kValue);
     const Typed instr = open_producer(line, value, index < explicit_results ? index : -1, line.source);
     check_annotations(*results[index], value);
     if (core.is(Syntax::kRegister)) builder_.variables.erase(core.text);
-    return check_line(line, instr, index);
+    if (core.is(Syntax::kValue) && index < explicit_results && has_as_source(line, core.text)) {
+      Variable& variable = builder_.variables.at(core.text);
+      variable.result = variable.value = builder_.require_known(
+          builtin(BuiltinId::result, {instr.expr, number_expr(index)}), core.source);
+      variable.is_source = false;
+    }
+    check_line(line, instr, index);
+    return true;
   }
-  builder_.at(line).fail("no later line uses a result of this one; producers come first and the root last");
+  return false;
+}
+
+void MatchChecker::check_peer(const Node& line) {
+  const Node& node = line.children.back();
+  const std::vector<const Node*> operands = operands_of(line);
+  std::vector<Typed> shared;
+  std::optional<Typed> all;
+  bool shares_a_name = line.find(Syntax::kLabel) != nullptr;
+  for (const Node* operand : operands) {
+    const Node& core = core_of(*operand);
+    const auto known = builder_.variables.find(core.text);
+    shares_a_name |= mentions_any(*operand, builder_.variables);
+    if (known == builder_.variables.end() || !core.is(Syntax::kValue) || has_prefix(*operand, "const")) continue;
+    const Typed& value = known->second.value;
+    if (value.type == Type::kValue) shared.push_back(value);
+    if (value.type == Type::kList && operands.size() == 1 && node.find(Syntax::kRest) == nullptr) all = value;
+  }
+  const Node* results = line.find(Syntax::kResults);
+  if (!shares_a_name && (results == nullptr || !mentions_any(*results, builder_.variables)))
+    builder_.at(line).fail(
+        "no later line uses a result of this one or shares a name with it; producers come first and the root last");
+  std::vector<Typed> opcodes;
+  for (const OpcodeInfo* opcode : opcodes_of(node)) opcodes.push_back({word_expr(opcode->name.view()), Type::kWord});
+  builder_.line = line.source;
+  last_root_ = builder_.require_known(
+      builtin(BuiltinId::peer, {last_root_.expr, list_expr(std::move(opcodes)),
+                                all ? all->expr : list_expr(std::move(shared)), bool_expr(all.has_value())}),
+      line.source);
+  builder_.rule.clauses.back().is_producer = true;
+  const RuleBuilder::Variables before = builder_.variables;
+  check_line(line, last_root_, -1);
+  // A slip in a producer's result must not make it a peer unseen.
+  for (const Node* result : results == nullptr ? std::vector<const Node*>() : results->all(Syntax::kOperand)) {
+    const std::string& name = core_of(*result).text;
+    if (name.starts_with('%') && !name.starts_with("%_") && !before.contains(name) && builder_.variables.contains(name))
+      builder_.variables.at(name).must_be_used = true;
+  }
 }
 
 void MatchChecker::check_nested(const Node& line, const Typed& value) {
@@ -239,7 +308,14 @@ void MatchChecker::check_results(const Node& results, const Typed& instr, const 
       builder_.require(builtin(BuiltinId::is_register, {value.expr, builder_.check(core).expr}).expr,
                        core.source);
     } else {
+      const bool is_new = core.is(Syntax::kValue) && !builder_.variables.contains(core.text);
+      is_at_result_ = true;
       check_operand(operand, {.value = value});
+      is_at_result_ = false;
+      if (!is_new || !builder_.variables.contains(core.text)) continue;
+      Variable& variable = builder_.variables.at(core.text);
+      variable.result = variable.value;
+      variable.is_source = false;
     }
   }
 }

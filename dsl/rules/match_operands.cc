@@ -46,7 +46,7 @@ Node as_operand(const Node& term) {
 void MatchChecker::bind_or_compare(const Node& name, const Typed& value, bool must_be_used) {
   if (name.text == "_") return;
   if (!name.children.empty()) builder_.at(name).fail("expected a name");
-  const Variable* known = builder_.find(name.text);
+  Variable* known = builder_.find(name.text);
   if (known == nullptr) {
     builder_.bind(name, value, must_be_used);
     return;
@@ -55,6 +55,9 @@ void MatchChecker::bind_or_compare(const Node& name, const Typed& value, bool mu
   if (!is_operand(value.type) || !is_operand(known->value.type))
     require_type(builder_.at(name), known->value, value.type);
   builder_.require(builtin(BuiltinId::same, {value.expr, known->value.expr}).expr, name.source);
+  if (known->is_source || is_at_result_ || value.type != Type::kValue) return;
+  known->value = builder_.hold(value);
+  known->is_source = true;
 }
 
 Typed MatchChecker::read(const Subject& subject, const Node& operand, int modifiers) {

@@ -18,6 +18,9 @@ struct Variable {
   std::string_view source;
   bool must_be_used = false;
   Opcodes opcodes;  // of a label; empty if it may be any
+  // The result that the name stands for. If an earlier place has it as a source, that is its `value`.
+  std::optional<Typed> result;
+  bool is_source = true;
 };
 
 // The statements and names of a rule while it is checked. It resolves the names in the rule's expressions.

@@ -18,8 +18,8 @@ enum class Syntax : uint8_t {
   kInstr, kFlag, kAny, kComputed, kAs, kFields, kField, kKey, kOptional, kRest, kOperand, kPrefix, kClass,
   kType, kTie, kMany, kAlias, kMemory, kNothing, kChoice, kLoop, kIgnored,
   // The parts of a pass and of a test.
-  kStep, kOnce, kBottomUp, kFixpoint, kSpread, kRun, kFinishSelection, kCommute, kRepair, kOn, kMode,
-  kSetting, kFeatures, kGiven, kMir, kExpect, kUnchanged, kStops, kFails,
+  kStep, kOnce, kBottomUp, kFixpoint, kSpread, kRun, kFinishSelection, kCommute, kRepair, kSsa, kAllocated,
+  kOn, kMode, kSetting, kFeatures, kGiven, kMir, kExpect, kUnchanged, kStops, kFails,
   // A description.
   kStatement, kAtom, kWords, kProperties,
   // A file of meanings.

@@ -83,6 +83,14 @@ Reg really_written(const Function& function, const Instr& instr, const Operand& 
   return {};
 }
 
+bool really_writes(const Function& function, const Instr& instr, Reg reg) {
+  return std::ranges::any_of(instr.operands, [&](const Operand& result) {
+    const Reg written = result.is_def() ? really_written(function, instr, result) : Reg{};
+    return written != Reg{} && (written == reg || (is_described(function, written) && is_described(function, reg) &&
+                                                   function.description().overlap(written.id, reg.id)));
+  });
+}
+
 bool may_touch(const Function& function, Resource accessed, Resource asked) {
   if (accessed == kMemory || asked == kMemory) return accessed == asked;
   if (accessed == kAnyRegister || !is_described(function, {asked})) return true;

@@ -38,6 +38,7 @@ bool is_named_in_header(const Function& function, std::string_view path, PhysReg
 // What the instruction writes of one of its results. $noreg if the operand only keeps LLVM's books, as does
 // the `implicit-def` of a whole tuple beside a write of one part.
 Reg really_written(const Function& function, const Instr& instr, const Operand& result);
+bool really_writes(const Function& function, const Instr& instr, Reg reg);  // any part of it
 
 // Whether an access to the first may be one to the second, which is memory or a register.
 bool may_touch(const Function& function, Resource accessed, Resource asked);

@@ -174,6 +174,10 @@ bool PhysicalRegisters::is_live_before(const Instr& at, Reg reg) {
   return indexes_->is_live(*at.block, {at.block->index, at.order - 1}, reg);
 }
 
+bool PhysicalRegisters::is_live_into(const Block& block, Reg reg) {
+  return indexes_->is_live(block, start_of(block), reg);
+}
+
 Instr* PhysicalRegisters::write_between(const Instr& from, const Instr& to, Reg reg) {
   return indexes_->between(&from, to, Access::kWrite, reg.id);
 }
@@ -184,6 +188,10 @@ Instr* PhysicalRegisters::read_between(const Instr& from, const Instr& to, Reg r
 
 Instr* PhysicalRegisters::store_between(const Instr& from, const Instr& to) {
   return indexes_->between(&from, to, Access::kWrite, kMemory);
+}
+
+Instr* PhysicalRegisters::load_between(const Instr& from, const Instr& to) {
+  return indexes_->between(&from, to, Access::kRead, kMemory);
 }
 
 Instr* PhysicalRegisters::write_since_entry(const Instr& at, Reg reg) {

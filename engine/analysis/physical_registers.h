@@ -28,6 +28,7 @@ class PhysicalRegisters {
   // A reserved register always is.
   bool is_live_after(const Instr& at, Reg reg);
   bool is_live_before(const Instr& at, Reg reg);
+  bool is_live_into(const Block& block, Reg reg);
 
   // An instruction strictly between the two, on some path from `from` to `to` that does not pass `from`
   // again, which writes or reads any part of `reg`, or may write or read memory. Null if there is none.
@@ -35,6 +36,7 @@ class PhysicalRegisters {
   Instr* write_between(const Instr& from, const Instr& to, Reg reg);
   Instr* read_between(const Instr& from, const Instr& to, Reg reg);
   Instr* store_between(const Instr& from, const Instr& to);  // side effects count
+  Instr* load_between(const Instr& from, const Instr& to);
   // A write that some path from the function's entry passes on its way to `at`, or null.
   Instr* write_since_entry(const Instr& at, Reg reg);
 

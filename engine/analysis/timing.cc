@@ -125,10 +125,11 @@ void Timing::settle() {
 }
 
 std::optional<Timing::Loss> Timing::follow(std::span<const Instr* const> erased,
-                                           std::span<const Place> places) {
+                                           std::span<const Place> places, std::span<const Block* const> entered) {
   is_following_ = true;
   for (const Instr* instr : erased) set_record(*instr, std::nullopt);
   for (const Place& place : places) tasks_[place.block->index].starts.push_back(place.next);
+  for (const Block* block : entered) tasks_[block->index].has_new_entry = true;
   settle();
   note_loss();
   is_following_ = false;

@@ -5,6 +5,7 @@
 // Patterns. A key is an operand's name or index, as it is before a commutative instruction is turned round.
 TWINNED(root, "i", "", "")
 TWINNED(producer, "vni", "", "the instruction of which it is that result; -1 for an implicit one")
+TWINNED(peer, "illbi", "", "chooses an instruction above that one, of these opcodes and with these operands; with true, all that it reads")
 TWINNED(is_opcode, "iwb", "", "")
 OF_OPCODE(is_opcode_like, "iwb", "", "`*` stands for any text", is_like(opcode.name.view(), first.as_word()))
 TWINNED(either_way, "ii", "", "chooses whether to read it commuted")
@@ -43,6 +44,7 @@ TWINNED(is_frame_index, "ab", "is_frame_index(%x)", "whether it is a frame index
 TWINNED(is_undef, "ab", "is_undef(%x)", "whether it is marked `undef`")
 TWINNED(constant, "an", "constant(%x)", "its bit pattern, as `const` finds it")
 DERIVED(is_const, "ab", "is_const(%x)", "whether it has such a pattern", "(%x) = known(constant(%x))")
+BUILTIN(is_inline, "ab", kFreeOrUnknown, "is_inline(k)", "whether that constant needs no literal: in its operand's type, or for a plain number in one of 32 bits")
 TWINNED(is_negated, "vb", "is_negated(s)", "whether a `src s` is under neg")
 TWINNED(is_magnitude, "vb", "is_magnitude(s)", "whether a `src s` is under abs")
 TWINNED(value_width, "vn", "width(%x)", "its bits")
@@ -63,6 +65,11 @@ BUILTIN(stack_size, "vn", kDoubtful, "stack_size(%x)", "the size of its stack ob
 TWINNED(stack_align, "vn", "stack_align(%x)", "the alignment of its stack object")
 BUILTIN(stack_offset, "vn", kDoubtful, "stack_offset(%x)", "the offset of its stack object")
 BUILTIN(stack_local_offset, "vn", kDoubtful, "stack_local_offset(%x)", "the `local-offset` of its stack object")
+
+// ## Known bits
+TWINNED(known_zeros, "vn", "known_zeros(%x)", "a pattern of the operand's width, with the bits that are surely 0")
+TWINNED(known_ones, "vn", "known_ones(%x)", "the same for those that are surely 1")
+TWINNED(known_sign_bits, "vn", "sign_bits(%x)", "how many of its top bits are surely equal; at least 1")
 
 // ## Making an operand
 TWINNED(negated, "aa", "negated(s)", "the value with neg toggled")
@@ -92,6 +99,8 @@ TWINNED(result_count, "in", "result_count(i)", "its results")
 OF_OPCODE(has_operand, "awb", "has_operand(i, .clamp)", "whether it, or an opcode, has that operand", first.kind() == Value::kWord ? answer(opcode.operand_index(first.as_name()) >= 0) : Value())
 OF_OPCODE(operand_name, "inw", "operand_name(i, n)", "the name of operand `n`", operand_name_at(opcode, first))
 BUILTIN(is_dead, "ib", kFree, "is_dead(i)", "whether it could be erased")
+BUILTIN(is_pure, "ib", kFree, "is_pure(i)", "whether it only computes its results, from operands that never change and the opcode's own implicit ones")
+BUILTIN(adjacent, "iib", kFree, "adjacent(i, j)", "whether nothing but debug instructions is between them")
 BUILTIN(same_block, "iib", kFree, "same_block(i, j)", "whether both are in one block")
 TWINNED(has_flag, "iwb", "", "")
 // | `nsz(i)`, `nnan(i)`, `ninf(i)` | the flag, or the function's attribute for it |
@@ -109,6 +118,12 @@ OF_OPCODE(is_call, "ib", "is_call(i)", "whether it is a call", opcode.is(kCall))
 OF_OPCODE(is_return, "ib", "is_return(i)", "whether it is a return", opcode.is(kReturn))
 OF_OPCODE(is_phi, "ib", "is_phi(i)", "whether it is a `PHI` or a `G_PHI`", opcode.is(kPhi))
 OF_OPCODE(is_move, "ib", "is_move(i)", "whether it is a `COPY` or a plain move", opcode.is(kMove))
+
+// ## Branches
+BUILTIN(next_block, "v", kUnfollowed, "next_block()", "the block that follows the root's in the text")
+BUILTIN(leads_to, "vv", kUnfollowed, "leads_to(%b)", "where a block goes on to that is empty, or only holds an unconditional branch")
+BUILTIN(skipped, "il", kUnfollowed, "skipped(i)", "the list of the instructions between a conditional branch and its target, if that is a straight way down of at most 64")
+BUILTIN(skips_idle_code, "ib", kUnfollowed, "skips_idle_code(i)", "whether those would make no difference at the target if they ran with no lane active")
 
 // ## Memory operands
 TWINNED(mem, "im", "mem(i)", "the instruction's memory operand, if it has exactly one")

@@ -136,7 +136,7 @@ Value build(Match& m, In opcode, In flags) {
 }
 
 Value edit(Match& m, In instr, In opcode, In flags) {
-  if (m.is_refused || m.instr(instr) == nullptr) return unknown(m, "the instruction to edit");
+  if (m.is_refused || m.matched(instr) == nullptr) return unknown(m, "the instruction to edit");
   const OpcodeInfo* info = opcode.is_defined() ? find_opcode(m, opcode) : m.instr(instr)->info;
   if (info == nullptr) return {};
   const Value draft = m.new_draft();

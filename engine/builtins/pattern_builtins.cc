@@ -48,8 +48,12 @@ std::optional<bool> modifier_of(const Instr& instr, ModifierBits bits) {
 
 Value operands_between(Match& m, In instr, int first, int end) {
   Value list = m.new_list();
+  const OpcodeInfo& info = *m.instr(instr)->info;
+  const bool is_turned = m.matched(instr)->is_commuted && turns_wholly(info);
   for (int index = first; index < end; ++index) {
-    bind_operand(m, *m.matched(instr), index);
+    Matched& line = *m.matched(instr);
+    const int turned = is_turned ? commuted_index(*line.instr->info, index) : index;
+    bind_operand(m, line, turned);
     m.list(list)->push_back(m.last_bound());
   }
   return list;
@@ -88,11 +92,11 @@ bool holds_same_value(Match& m, const Bound& first, const Bound& second) {
     return bound->reader != nullptr ? bound->reader : bound->writer;
   };
   if (place(early) == nullptr || place(late) == nullptr) return true;
-  if (place(early) == place(late)) return (early->reader == nullptr) == (late->reader == nullptr);
+  // A result is compared with what is read or written before it as a register.
+  if (place(early) == place(late)) return true;
   if (!m.rewriter.precedes(*place(early), *place(late))) std::swap(early, late);
-  if (late->reader == nullptr ||
-      (early->reader != nullptr && writes(m.rewriter.description, *early->reader, reg)))
-    return false;
+  if (late->reader == nullptr) return true;
+  if (early->reader != nullptr && writes(m.rewriter.description, *early->reader, reg)) return false;
   return write_between(m.rewriter, *place(early), *place(late), reg) == nullptr;
 }
 
@@ -101,7 +105,7 @@ bool holds_same_value(Match& m, const Bound& first, const Bound& second) {
 Value root(Match& m) { return m.keep(*m.root); }
 
 Value producer(Match& m, In value, In result) {
-  const Bound* used = m.bound(value);
+  Bound* used = m.bound(value);
   if (used == nullptr || used->reader == nullptr || !used->operand.is_reg() ||
       used->operand.has(Operand::kUndef)) {
     m.note([&] { return m.describe(value) + " is no register that an instruction defines"; });
@@ -131,6 +135,7 @@ Value producer(Match& m, In value, In result) {
     });
     return {};
   }
+  used->writer = def;
   return m.keep(*def);
 }
 
@@ -274,7 +279,10 @@ Value implicit_use(Match& m, In instr, In reg) {
         (reg.is_defined() ? !overlap(m.rewriter.description, operand.reg, m.bound(reg)->operand.reg)
                           : !operand.is_virtual()))
       continue;
-    return m.keep(Bound{.operand = operand, .reader = &held});
+    Bound bound{.operand = operand, .reader = &held};
+    if (operand.is_physical() && std::ranges::count(held.info->implicit_uses, operand.reg.id) != 0)
+      bound.operand.reg = {m.rewriter.hooks.implied_part(m.function.subtarget(), operand.reg.id)};
+    return m.keep(bound);
   }
   return {};
 }

@@ -48,6 +48,10 @@ Value is_dead(Match& m, In instr) {
   return m.instr(instr) == nullptr ? Value() : Value::boolean(remir::is_dead(m.rewriter, *m.instr(instr)));
 }
 
+Value is_pure(Match& m, In instr) {
+  return m.instr(instr) == nullptr ? Value() : Value::boolean(remir::is_pure(m.rewriter, *m.instr(instr)));
+}
+
 Value same_block(Match& m, In first, In second) {
   if (m.instr(first) == nullptr || m.instr(second) == nullptr) return {};
   return Value::boolean(m.instr(first)->block == m.instr(second)->block);

@@ -12,6 +12,7 @@ struct Draft {
   // How an operand came to be there.
   struct Slot {
     Instr* reader = nullptr;  // the matched instruction at which its value was taken
+    Instr* writer = nullptr;  // the matched instruction whose result the rule means by it
     bool is_filled = false;
     bool is_new = false;           // not simply kept from the edited instruction
     bool is_stated = false;        // the rule wrote it, or keeps it by an edit: it is no mere side effect

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "engine/expr/value.h"
 #include "engine/target/description.h"
@@ -36,5 +37,13 @@ Name type_name(ValueType type);
 const SubRegInfo* subreg_named(const Description& description, Name name);
 // With or without its `$`, as a field of a function's header spells it.
 std::optional<PhysRegId> register_named(const Description& description, const Value& name);
+
+// Whether each operand has a place once it is commuted, so that a list of all can be read that way.
+inline bool turns_wholly(const OpcodeInfo& opcode) {
+  for (int index = 0; std::cmp_less(index, opcode.operands.size()); ++index) {
+    if (commuted_index(opcode, index) < 0) return false;
+  }
+  return true;
+}
 
 }  // namespace remir

@@ -27,6 +27,7 @@ inline void Match::begin_attempt() {
   bounds_.clear();
   constant_makers.clear();
   memories_.clear();
+  unmatched_.clear();
   if (!lists_.empty()) lists_.clear();
   if (!notes.empty()) notes.clear();
   next_choice_ = 0;
@@ -81,6 +82,10 @@ bool Match::begin_emit() {
   repetitions_left_ = kMaxRepetitions;
   placed.clear();
   doomed.clear();
+  gone.clear();
+  site = root;
+  new_edges.clear();
+  lost_edges.clear();
   fresh_registers.clear();
   reclassed_registers.clear();
   return true;

@@ -22,7 +22,7 @@ inline constexpr size_t kMaxRepetitions = 4096;
 struct Bound {
   Operand operand;
   Instr* reader = nullptr;  // the matched instruction that reads it there; null for a result or a new value
-  Instr* writer = nullptr;  // the matched instruction of which it is a result
+  Instr* writer = nullptr;  // the matched instruction of which it is a result, if there is one
   ValueType type;           // as that instruction reads it
   bool neg = false;
   bool abs = false;
@@ -37,6 +37,7 @@ struct Matched {
   Instr* instr = nullptr;
   bool is_commuted = false;
   bool has_picked = false;
+  bool is_peer = false;
   OperandSet named, negated, under_abs, bare;
 
   // The index of the operand that the rule means by `key`, or -1.
@@ -66,6 +67,17 @@ class Match {
   unsigned choose(unsigned count) {
     if (next_choice_ == choices_.size()) choices_.push_back({0, count});
     return choices_[next_choice_++].taken;
+  }
+  // One of those that `find` gives, which is asked once for all the attempts that get here; null if there is none.
+  template <class Find>
+  Instr* choose_among(Find find) {
+    const size_t choice = next_choice_;
+    if (choice == choices_.size()) {
+      found_.resize(std::max(found_.size(), choice + 1));
+      found_[choice] = find();
+    }
+    const unsigned taken = choose(found_[choice].size());
+    return taken < found_[choice].size() ? found_[choice][taken] : nullptr;
   }
   // Ends an attempt.
   bool stop(int clause, std::string_view label);
@@ -114,6 +126,11 @@ class Match {
     instrs.emplace_back().instr = &instr;
     return handle(kInstr, instrs.size() - 1);
   }
+  // One that the rule may ask about, but has not matched.
+  Value keep_unmatched(Instr& instr) {
+    unmatched_.push_back(&instr);
+    return handle(kUnmatched, unmatched_.size() - 1);
+  }
   Value keep(const MemOperand& memory);
   Value new_list();
   Value new_draft();
@@ -129,10 +146,17 @@ class Match {
     const std::unique_ptr<Draft>* held = open(value, kDraft, drafts_, draft_count_);
     return held == nullptr ? nullptr : held->get();
   }
-  Instr* instr(const Value& value) { return matched(value) == nullptr ? nullptr : matched(value)->instr; }
+  Instr* instr(const Value& value) {
+    if (const Matched* line = matched(value)) return line->instr;
+    Instr** other = open(value, kUnmatched, unmatched_, unmatched_.size());
+    return other == nullptr ? nullptr : *other;
+  }
 
   // The instruction in whose place the draft goes.
   Instr& place_of(const Draft& draft) const { return draft.edited != nullptr ? *draft.edited : *root; }
+
+  // The same, but for a draft that goes where another root stood.
+  Instr& site_of(const Draft& draft) const { return &place_of(draft) == root ? *site : *draft.edited; }
 
   // The interpreter keeps the notes to the clause at hand, and adds the values that the clause saw.
   bool is_interpreted() const { return rule->context != nullptr; }
@@ -157,14 +181,22 @@ class Match {
   std::vector<Draft*> placed;
   std::vector<Reg> fresh_registers;
   std::vector<Reg> reclassed_registers;
-  std::vector<Instr*> doomed;       // producers that the safety checks count on being erased
+  std::vector<Instr*> gone;         // the lines besides the root that the emit stands for
+  Instr* site = nullptr;            // where the root's drafts go: the root, or the first of those
+  struct NewEdge {
+    Block* to;
+    Block* via;  // an old successor that only leads there
+  };
+  std::vector<NewEdge> new_edges;  // of the root's block
+  std::vector<Block*> lost_edges;
+  std::vector<Instr*> doomed;       // what the safety checks count on being erased
   std::vector<Instr*> left_behind;  // what may be dead after the rewrite
   std::vector<std::string> notes;
   std::string failure;  // the message of a `refuse`
   bool is_refused = false;
 
  private:
-  enum HandleKind : uint8_t { kBound, kInstr, kMemory, kList, kDraft };
+  enum HandleKind : uint8_t { kBound, kInstr, kMemory, kList, kDraft, kUnmatched };
   struct Choice {
     unsigned taken, count;
   };
@@ -190,7 +222,9 @@ class Match {
   std::vector<std::vector<Value>> lists_;
   std::vector<std::unique_ptr<Draft>> drafts_;  // reused, to keep their storage
   size_t draft_count_ = 0;
+  std::vector<Instr*> unmatched_;
   std::vector<Choice> choices_;
+  std::vector<std::vector<Instr*>> found_;  // by choice
   size_t next_choice_ = 0;
   size_t repetitions_left_ = 0;
   std::string missing_row_;

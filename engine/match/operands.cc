@@ -118,14 +118,23 @@ const Instr* write_between(Rewriter& rewriter, const Instr& from, const Instr& t
 
 Instr* physical_definition_of(Rewriter& rewriter, const Instr& user, Reg reg) {
   if (is_stable(rewriter, reg) || is_unwritten_since(rewriter, user, nullptr, reg)) return nullptr;
+  const auto only_keeps_books = [&](const Instr& instr) {
+    return instr.is(kMove) && !instr.in_bundle && !really_writes(rewriter.function, instr, reg) &&
+           !rewriter.hooks.is_pinned(rewriter.function, instr) && writes(rewriter.description, instr, reg);
+  };
   Instr* def = rewriter.physical().last_write_before(user, reg);
+  for (int passed = 0; def != nullptr && only_keeps_books(*def); ++passed)
+    def = passed < kNearby ? rewriter.physical().last_write_before(*def, reg) : nullptr;
   if (def == nullptr || def->info == nullptr || def->in_bundle || rewriter.hooks.writes_conditionally(*def))
     return nullptr;
   const Reg lanes = rewriter.hooks.lane_mask_register(rewriter.function.subtarget());
+  const auto is_mask = [&](PhysRegId used) { return overlap(rewriter.description, {used}, lanes); };
+  // What a scalar instruction makes of the mask, as it changes it, holds in all lanes.
   const bool is_masked =
-      rewriter.hooks.is_per_lane(rewriter.function, reg) || reads(rewriter.description, *def, lanes);
+      rewriter.hooks.is_per_lane(rewriter.function, reg) ||
+      (std::ranges::any_of(def->info->implicit_uses, is_mask) && rewriter.hooks.runs_per_lane(*def));
   if (is_masked &&
-      (writes(rewriter.description, *def, lanes) || write_between(rewriter, *def, user, lanes) != nullptr))
+      (really_writes(rewriter.function, *def, lanes) || write_between(rewriter, *def, user, lanes) != nullptr))
     return nullptr;
   return def;
 }

@@ -20,6 +20,13 @@ inline bool is_wide_phi(const Instr& instr) {
   return instr.explicit_count > 1 + 2 * kMostPhiInputs && instr.is(kPhi);
 }
 
+// The next one in its block that is no debug instruction, or null.
+inline const Instr* next_real(const Instr& instr) {
+  const Instr* next = instr.next;
+  while (next != nullptr && next->is_debug) next = next->next;
+  return next;
+}
+
 // Null for an operand that the description does not name, such as one of a variable number.
 inline const OperandInfo* operand_info(const Instr& instr, size_t index) {
   const OpcodeInfo* info = instr.info;

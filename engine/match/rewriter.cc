@@ -6,6 +6,7 @@
 #include "engine/analysis/dominators.h"
 #include "engine/analysis/ssa.h"
 #include "engine/analysis/timing.h"
+#include "engine/match/peers.h"
 
 namespace remir {
 
@@ -28,6 +29,11 @@ PhysicalRegisters& Rewriter::physical() {
   has_looked_far = true;
   if (!physical_) physical_ = std::make_unique<PhysicalRegisters>(function);
   return *physical_;
+}
+
+OperandIndex& Rewriter::operand_index() {
+  if (!operand_index_) operand_index_ = std::make_unique<OperandIndex>(*this);
+  return *operand_index_;
 }
 
 bool Rewriter::precedes(const Instr& first, const Instr& second) {
@@ -107,8 +113,9 @@ void Rewriter::give_class(Reg reg, ClassId reg_class) {
   function.set_kind(reg, kind);
 }
 
-Instr& Rewriter::touch_up(Instr& instr, std::span<const Operand> operands) {
+Instr& Rewriter::touch_up(Instr& instr, std::span<const Operand> operands, uint32_t dropped_flags) {
   Instr& copy = function.make(instr, operands);
+  copy.flags &= ~dropped_flags;
   function.replace(instr, copy);
   touched_up_[&instr] = &copy;
   return copy;

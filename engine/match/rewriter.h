@@ -18,6 +18,7 @@
 namespace remir {
 
 class Dominators;
+class OperandIndex;
 class Timing;
 
 // What the steps of a pass know about one function. Each analysis is made when it is first asked for.
@@ -29,6 +30,7 @@ class Rewriter {
   void begin_step(const Step& step);
 
   PhysicalRegisters& physical();
+  OperandIndex& operand_index();
   // Whether every path to `second` passes `first` before it.
   bool precedes(const Instr& first, const Instr& second);
   bool may_be_in_cycle(const Block& block);
@@ -58,7 +60,7 @@ class Rewriter {
   void give_class(Reg reg, ClassId reg_class);
 
   // Puts a copy with other operands in its place, which strategies take for the same instruction.
-  Instr& touch_up(Instr& instr, std::span<const Operand> operands);
+  Instr& touch_up(Instr& instr, std::span<const Operand> operands, uint32_t dropped_flags = 0);
   // What `instr` has been touched up to; null if it is gone.
   Instr* current(Instr* instr) const {
     return instr == nullptr || instr->block != nullptr ? instr : successor_of(instr);
@@ -90,6 +92,7 @@ class Rewriter {
   }
 
   std::unique_ptr<PhysicalRegisters> physical_;
+  std::unique_ptr<OperandIndex> operand_index_;
   std::unique_ptr<Dominators> dominators_;
   std::unique_ptr<Timing> timing_;
   std::vector<bool> carried_;

@@ -14,9 +14,12 @@ struct Pass;
 
 enum class Strategy : uint8_t { kOnce, kBottomUp, kFixpoint, kSpread, kRun, kFinishSelection };
 
+enum class Stage : uint8_t { kAny, kSsa, kAllocated };
+
 struct StepOptions {
   bool commutes = false;
   bool repairs = false;
+  Stage stage = Stage::kAny;  // of the functions that a kRun step is for
 };
 
 struct RuleEntry {

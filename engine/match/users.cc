@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/analysis/effects.h"
+#include "engine/match/aliasing.h"
 #include "engine/match/operands.h"
 #include "engine/mir/instr_references.h"
 
@@ -89,13 +90,31 @@ bool is_removable(const Rewriter& rewriter, const Instr& instr) {
          !rewriter.hooks.is_pinned(rewriter.function, instr);
 }
 
+bool is_pure(const Rewriter& rewriter, const Instr& instr) {
+  if (!is_removable(rewriter, instr) || instr.is(kPhi) || instr.is(Common::kInlineAsm) ||
+      (instr.is(kMayLoad) && !is_invariant_load(instr)) || rewriter.hooks.writes_conditionally(instr))
+    return false;
+  const Reg mask = rewriter.hooks.lane_mask_register(rewriter.function.subtarget());
+  return std::ranges::all_of(instr.operands, [&](const Operand& operand) {
+    const auto is_it = [&](PhysRegId reg) { return overlap(rewriter.description, {reg}, operand.reg); };
+    if (!operand.is_reg() || (operand.is_use() && is_it(mask.id))) return true;
+    if (!operand.has(Operand::kImplicit)) return is_stable(rewriter, operand.reg) && (operand.is_use() || operand.subreg == 0);
+    return std::ranges::any_of(operand.is_def() ? instr.info->implicit_defs : instr.info->implicit_uses, is_it);
+  });
+}
+
 bool is_dead(Rewriter& rewriter, const Instr& instr) {
+  const auto is_result = [&](const Operand& operand) {
+    return operand.is_def() &&
+           !(operand.has(Operand::kImplicit) && operand.is_physical() && instr.is(Common::kCopy) &&
+             is_reserved(rewriter.function, operand.reg));
+  };
   const auto is_read = [&](const Operand& operand) {
-    return operand.is_def() && (operand.is_virtual() ? rewriter.function.user_count(operand.reg) != 0
+    return is_result(operand) && (operand.is_virtual() ? rewriter.function.user_count(operand.reg) != 0
                                                      : is_read_soon(rewriter, instr, operand.reg));
   };
   const auto is_needed = [&](const Operand& operand) {
-    return operand.is_def() && !operand.is_virtual() &&
+    return is_result(operand) && !operand.is_virtual() &&
            (is_left_as_result(rewriter, instr, operand) ||
             !users_of(rewriter, instr, operand.reg, 1).is_none());
   };

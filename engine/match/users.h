@@ -26,6 +26,8 @@ bool may_raise(const Instr& instr);
 bool is_ordered(const Instr& instr);  // volatile or atomic
 // Whether it does nothing but define its results.
 bool is_removable(const Rewriter& rewriter, const Instr& instr);
+// Whether those depend on nothing but its explicit operands and its opcode's implicit ones.
+bool is_pure(const Rewriter& rewriter, const Instr& instr);
 bool is_dead(Rewriter& rewriter, const Instr& instr);
 
 // Debug instructions that show the value that `def` puts in `result` now show `instead`.

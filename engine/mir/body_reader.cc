@@ -129,7 +129,6 @@ void BodyReader::read_label(const char* start) {
 }
 
 void BodyReader::read_successors(const char* start) {
-  current_->lists_successors = true;
   for (in_.skip_space(); !in_.at_line_end(); in_.skip_space()) {
     const char* reference = in_.at;
     if (!in_.take("%bb.")) in_.expected("a block such as %bb.1");
@@ -142,7 +141,7 @@ void BodyReader::read_successors(const char* start) {
     in_.skip_space();
     if (!in_.at_line_end()) in_.expect(',');
   }
-  current_->last_heading = in_.since(start);
+  current_->successor_lines.push_back(current_->last_heading = in_.since(start));
 }
 
 void BodyReader::read_live_ins(const char* start) {
@@ -197,7 +196,7 @@ void BodyReader::connect_blocks() {
   auto edge = listed_edges_.begin();
   auto user = block_users_.begin();
   for (Block* block : state_.blocks) {
-    const bool is_inferred = !state_.block_texts[block->index].lists_successors;
+    const bool is_inferred = state_.block_texts[block->index].successor_lines.empty();
     for (; edge != listed_edges_.end() && edge->from == block; ++edge)
       connect(*block, block_numbered(edge->to, edge->where));
     for (; user != block_users_.end() && (*user)->block == block; ++user) {

@@ -7,6 +7,7 @@
 
 #include "engine/base/text_builder.h"
 #include "engine/mir/declarations.h"
+#include "engine/mir/edges.h"
 #include "engine/mir/instr_references.h"
 #include "engine/mir/printer.h"
 
@@ -52,6 +53,7 @@ class BodyEditor {
 
   void edit(const BlockText& text) {
     if (text.live_in_changes != 0) edit_live_ins(text);
+    if (!state_.changed_edges.empty() && state_.changed_edges.contains(&text.block)) edit_successors(text);
     const Instr* instr = text.block.first;
     for (uint32_t number = text.first_instr + 1; number <= text.first_instr + text.instr_count; ++number) {
       const Instr* line = state_.instrs_as_read[number - 1];
@@ -123,6 +125,13 @@ class BodyEditor {
     edits_.push_back({line.starts_with_text && rest == line.after.end()
                           ? line.whole
                           : std::string_view(text.begin(), rest)});
+  }
+
+  // Where none are listed, llc infers the new ones as it did the old.
+  void edit_successors(const BlockText& text) {
+    std::string_view list = arena_.copy_text(print_edges(state_.changed_edges.at(&text.block)));
+    for (const std::string_view old : text.successor_lines)
+      list.empty() ? remove(old) : edits_.push_back({old, std::exchange(list, "")});
   }
 
   void edit_live_ins(const BlockText& text) {

@@ -129,6 +129,13 @@ class Function {
   Reg new_register(const RegisterKind& kind);
   void set_kind(Reg reg, const RegisterKind& kind);
   void set_live_ins(Block& block, std::vector<LiveIn> live_ins);
+  struct Edge {
+    Block* to;
+    std::optional<uint64_t> weight;  // its probability, up to a factor that the block's edges share
+  };
+  std::vector<Edge> edges(const Block& from) const;
+  // Sets its successors, and their predecessors.
+  void set_edges(Block& from, std::vector<Edge> edges);
   // Adds the key, and the maps above it, if they are missing. `yaml` is one line.
   void set_field(std::string_view path, std::string_view yaml);
   // Adds the object, or changes the one with its index.

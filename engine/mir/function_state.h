@@ -25,16 +25,17 @@ namespace remir {
 struct BlockText {
   explicit BlockText(Arena* arena)
       : block{.successors = std::pmr::vector<Block*>(arena), .predecessors = std::pmr::vector<Block*>(arena)},
-        live_in_lines(arena) {}
+        live_in_lines(arena),
+ successor_lines(arena) {}
 
   Block block;
   std::pmr::vector<std::string_view> live_in_lines;  // each from `liveins:` to its last register
+  std::pmr::vector<std::string_view> successor_lines;  // the same from `successors:`
   std::string_view last_heading;                     // the label, or the successors if they are listed
   std::string_view last_line;                        // the last thing in the block that is no comment
   uint32_t first_instr = 0;                          // in `instrs_as_read`
   uint32_t instr_count = 0;
   uint32_t live_in_changes = 0;
-  bool lists_successors = false;
 };
 
 // Names that the description lacks, numbered from the end of its table.
@@ -102,6 +103,8 @@ struct Function::State : FunctionCore {
   // Fields are mostly asked for in runs from one map, such as the mode's.
   std::string last_map_path;
   std::optional<YamlNode> last_map;
+
+  std::unordered_map<const Block*, std::vector<Edge>> changed_edges;
 
   uint64_t last_debug_number = 0;                // 0 until a new one is asked for
   std::vector<std::string> added_substitutions;  // items of `debugValueSubstitutions`

@@ -55,6 +55,9 @@ enum InstrFlag : uint32_t {
   kInBounds = 1U << 20,
   kFastMathFlags = kNoNans | kNoInfs | kNoSignedZeros | kAllowReciprocal | kAllowContract |
                    kApproximateFunctions | kAllowReassociation,
+  // Those that let a result be poison, or another than the exact one.
+  kPromiseFlags = kFastMathFlags | kNoUnsignedWrap | kNoSignedWrap | kExact | kNonNegative | kDisjoint |
+                kNoUnsignedSignedWrap | kSameSign | kInBounds,
 };
 
 // The flag that MIR spells `word`, or 0.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <string>
+#include <vector>
 
 #include "engine/base/diagnostic.h"
 #include "engine/mir/function_state.h"
@@ -111,10 +112,65 @@ Parts split(Function& function, std::string_view text) {
   return parts;
 }
 
+// The items of the first that all have.
+std::vector<std::string_view> shared_items(const std::vector<Parts>& all, std::string_view Parts::* list,
+                                           char separator) {
+  const auto items_of = [&](const Parts& parts) {
+    std::vector<std::string_view> items;
+    for (std::string_view rest = parts.*list; !rest.empty();) items.push_back(take_item(rest, separator));
+    return items;
+  };
+  std::vector<std::string_view> shared = items_of(all[0]);
+  for (const Parts& parts : all) {
+    const std::vector<std::string_view> own = items_of(parts);
+    std::erase_if(shared, [&](std::string_view item) { return std::ranges::count(own, item) == 0; });
+  }
+  return shared;
+}
+
 }  // namespace
 
 MemOperand read_memory_operand(Function& function, std::string_view text) {
   return split(function, text).access;
+}
+
+std::optional<MemOperand> merge_memory(Function& function, std::span<const MemOperand> accesses) {
+  std::vector<Parts> all;
+  for (const MemOperand& access : accesses) all.push_back(split(function, access.text));
+  if (all.empty()) return std::nullopt;
+  std::ranges::sort(all, {}, &Parts::offset);
+  const Parts& first = all[0];
+  uint64_t bits = 0, alignment = first.access.alignment;
+  bool is_one_run = !first.pointer.empty() && !first.pointer.ends_with("unknown-address");
+  for (const Parts& parts : all) {
+    const uint8_t other_flags = parts.access.flags ^ first.access.flags;
+    if (parts.access.bits == 0 || parts.access.address_space != first.access.address_space ||
+        (other_flags & (MemOperand::kLoad | MemOperand::kStore)) != 0)
+      return std::nullopt;
+    is_one_run &= parts.pointer == first.pointer && std::cmp_equal(parts.offset - first.offset, bits / 8);
+    bits += parts.access.bits;
+    alignment = std::min(alignment, parts.access.alignment);
+  }
+  std::string text;
+  for (const std::string_view word : shared_items(all, &Parts::head, ' ')) text += fmt::format("{} ", word);
+  text += fmt::format("(s{})", bits);
+  if (is_one_run) text += fmt::format(" {} {} {}", first.pointer, first.offset < 0 ? '-' : '+', std::abs(first.offset));
+  text += fmt::format(", align {}", is_one_run ? first.base_alignment : alignment);
+  for (const std::string_view item : shared_items(all, &Parts::extras, ',')) {
+    if (item.starts_with("addrspace") || item.starts_with("!noalias") || item.starts_with("!alias.scope"))
+      text += fmt::format(", {}", item);
+  }
+  return slice_memory(function, {.flags = first.access.flags, .text = function.state().keep(text)}, 0, bits / 8);
+}
+
+std::optional<int64_t> stack_object_named(Function& function, const MemOperand& access) {
+  constexpr std::string_view kPrefix = " %stack.";
+  if (access.text.find(kPrefix) == std::string_view::npos) return std::nullopt;
+  std::string_view pointer = split(function, access.text).pointer;
+  pointer.remove_prefix(std::min(pointer.find(' '), pointer.size()));
+  if (!pointer.starts_with(kPrefix)) return std::nullopt;
+  pointer.remove_prefix(kPrefix.size());
+  return parse_number<int64_t>(take_until(pointer, '.'));
 }
 
 MemOperand slice_memory(Function& function, const MemOperand& whole, uint64_t offset, uint64_t bytes) {

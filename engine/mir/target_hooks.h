@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -30,6 +32,15 @@ struct Illegal {
   bool is_tolerated = false;        // llc writes it, so it is no fault of a dump
 };
 
+// What an access may touch.
+struct Footprint {
+  uint32_t memories = UINT32_MAX;  // a bit for each that shares no byte with another
+  // If `bytes` is not 0, it stays within so many, at `offset` from what `bases` give in this `form` of address.
+  uint32_t form = 0;
+  std::array<const Operand*, 4> bases{};
+  int64_t offset = 0, bytes = 0;
+};
+
 // A bit of the floating-point mode on entry to the function; empty if it is unknown.
 std::optional<bool> mode_on_entry(const Function& function, const ModeField& field);
 
@@ -47,6 +58,9 @@ class TargetHooks {
   virtual bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
                                  int64_t value) const;
 
+  // Whether a source of that type holds the constant without a literal; empty if the target does not say.
+  virtual std::optional<bool> is_inline(const Subtarget& subtarget, int64_t value, ValueType type) const;
+
   // A source as one value, for a machine that spreads it over operands: a constant comes back as an
   // immediate, and a register that stands for a bank of constants carries its selector in `value`. It is
   // asked only about a physical register.
@@ -62,6 +76,12 @@ class TargetHooks {
   // Whether each lane has a value of its own in this register. A COPY into one reads the lane mask, and a
   // COPY from one to a register that is not per lane is never made.
   virtual bool is_per_lane(const Function& function, Reg reg) const;
+
+  // Of an instruction that reads the lane mask: whether it works lane by lane, and does not just compute with it.
+  virtual bool runs_per_lane(const Instr& instr) const;
+  // Of such an access: whether it does nothing if no lane is active.
+  virtual bool rests_without_lanes(const Instr& access) const;
+  virtual Footprint footprint(const Function& function, const Instr& access) const;
 
   // Beyond RegisterInfo::is_reserved: the stack pointer, registers that the CPU lacks.
   virtual bool is_reserved(const Function& function, PhysRegId reg) const;

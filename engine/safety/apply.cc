@@ -2,6 +2,8 @@
 
 #include "engine/match/operands.h"
 #include "engine/match/users.h"
+#include "engine/safety/control_flow.h"
+#include "engine/safety/fate.h"
 #include "engine/safety/hand_over.h"
 
 namespace remir {
@@ -28,13 +30,19 @@ class Applier {
     for (size_t at = 0; at < m_.placed.size(); ++at) settle_flags(at);
     list_left_behind();
     forget_lost_results(root_);
-    const Block* const home = root_.block;
+    for (const Instr* line : m_.gone) forget_moved_results(*line);
+    Block* const home = root_.block;
     std::vector<Instr*> copies = replace_root();
     for (Draft* draft : m_.placed) {
       if (&m_.place_of(*draft) != &root_) replace_producer(*draft, *home);
     }
     for (const MovedRead& read : moved_) clear_flags(read);
     for (const Reg reg : hoisted_) rewriter_.clear_kills(reg);
+    for (Instr* line : m_.gone) function_.erase(*rewriter_.current(line));
+    for (const Matched& line : m_.instrs) {
+      if (line.is_peer) share_flags(rewriter_.current(line.instr));
+    }
+    if (!m_.new_edges.empty() || !m_.lost_edges.empty()) change_edges(m_, *home);
     for (Instr* producer : m_.doomed) {
       if (Instr* left = rewriter_.current(producer)) erase_with_debug_users(rewriter_, *left);
     }
@@ -53,6 +61,11 @@ class Applier {
     const Operand& result = draft.operands[index];
     if (is_read_later(at, result.reg) || draft.slots[index].overwrites) return false;
     if (std::ranges::count(m_.fresh_registers, result.reg) != 0 || !draft.slots[index].is_stated) return true;
+    if (const Instr* line = draft.slots[index].writer; line != nullptr && line != &root_ && line != draft.edited) {
+      return std::ranges::any_of(line->operands.first(line->results), [&](const Operand& old) {
+        return old.same_value(result) && old.has(Operand::kDead);
+      });
+    }
     bool is_root_result = false;
     for (const Operand& old : root_.operands) {
       if (!old.is_def() || !overlap(rewriter_.description, old.reg, result.reg)) continue;
@@ -72,6 +85,8 @@ class Applier {
       if (operand.is_def()) {
         operand.flags =
             is_dead_result(at, index) ? operand.flags | Operand::kDead : operand.flags & ~Operand::kDead;
+      } else if (m_.site != &root_) {
+        operand.flags &= ~Operand::kKilled;
       } else if (reader != &place || is_read_later(at, operand.reg)) {
         operand.flags &= ~Operand::kKilled;
         if (reader != nullptr ? reader != &place && reader != &root_ : is_new_read(place, operand))
@@ -116,6 +131,38 @@ class Applier {
     }
   }
 
+  // A result that is made further down is not there for the debug instructions on the way.
+  void forget_moved_results(const Instr& line) {
+    if (!function_.has_debug_instrs()) return;
+    for (const Operand& result : line.operands) {
+      const auto defines = [&](const Draft* draft) {
+        return writes(rewriter_.description, draft->instr, result.reg);
+      };
+      if (!result.is_def()) continue;
+      if (std::ranges::none_of(m_.placed, defines) || (result.is_physical() && m_.site == &root_)) {
+        redirect_debug_users(rewriter_, line, result, Operand::use({}));
+      } else if (result.is_virtual()) {
+        std::vector<Instr*> users = function_.debug_users(result.reg);
+        std::erase_if(users, [&](const Instr* user) {
+          return user->block != line.block || user->order > m_.site->order;
+        });
+        rewriter_.redirect(users, result.reg, Operand::use({}));
+      }
+    }
+  }
+
+  // A peer whose result stands for the root's may promise no more than the root did.
+  void share_flags(Instr* peer) {
+    const uint32_t more = peer == nullptr ? 0 : peer->flags & ~root_.flags & kPromiseFlags;
+    const auto is_read = [&](const Operand& result) {
+      return result.is_def() && std::ranges::any_of(m_.placed, [&](const Draft* draft) {
+               return reads(rewriter_.description, draft->instr, result.reg);
+             });
+    };
+    if (more != 0 && std::ranges::any_of(peer->operands, is_read))
+      rewriter_.touch_up(*peer, peer->operands, more);
+  }
+
   Instr& make(Draft& draft) {
     Instr& made = function_.make(draft.instr, draft.operands);
     for (MovedRead& read : moved_) {
@@ -127,11 +174,11 @@ class Applier {
   // Returns the copies that only forward.
   std::vector<Instr*> replace_root() {
     std::vector<Instr*> copies;
-    Draft* const main = heir_of_root(m_);
+    Draft* const main = m_.site == &root_ ? heir_of_root(m_) : nullptr;
     Block& block = *root_.block;
     Instr* after_phis = root_.next;
     while (root_.is(kPhi) && after_phis != nullptr && after_phis->is(kPhi)) after_phis = after_phis->next;
-    Instr* before = &root_;
+    Instr* before = m_.site;
     for (Draft* draft : m_.placed) {
       if (&m_.place_of(*draft) != &root_) continue;
       if (draft == main) before = root_.next;
@@ -147,7 +194,9 @@ class Applier {
       } else {
         function_.insert(made, block, root_.is(kPhi) && !made.is(kPhi) ? after_phis : before);
       }
-      if (draft->forwards && writes(rewriter_.description, root_, made.operands[0].reg))
+      const Instr* line = draft->forwards ? draft->slots[0].writer : nullptr;
+      if (draft->forwards && (writes(rewriter_.description, root_, made.operands[0].reg) ||
+                              (line != nullptr && goes(m_, *line))))
         copies.push_back(&made);
     }
     if (main == nullptr) function_.erase(root_);
@@ -155,7 +204,7 @@ class Applier {
   }
 
   void replace_producer(Draft& draft, const Block& home) {
-    forget_lost_results(*draft.edited);
+    if (!keeps_values(draft)) forget_lost_results(*draft.edited);
     // A loop that killed the value and then made it anew now reads one value again and again.
     for (const Operand& result : draft.operands) {
       if (result.is_def() && result.is_virtual() && draft.edited->block != &home)

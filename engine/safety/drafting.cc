@@ -218,6 +218,7 @@ void fill(Match& m, Draft& draft, int index, const Bound& value) {
   }
   Draft::Slot& slot = draft.slots[index];
   slot = {.reader = is_result ? nullptr : value.reader,
+          .writer = value.writer,
           .is_filled = true,
           .is_new = true,
           .is_stated = true,

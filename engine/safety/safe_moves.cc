@@ -1,19 +1,15 @@
+#include "engine/safety/safe_moves.h"
+
 #include <fmt/core.h>
 
 #include "engine/analysis/effects.h"
+#include "engine/match/aliasing.h"
 #include "engine/match/operands.h"
 #include "engine/match/users.h"
 #include "engine/safety/fate.h"
-#include "engine/safety/safety.h"
 
 namespace remir {
 namespace {
-
-bool refuse_move(Match& m, std::string_view label, std::string_view what, const Instr& obstacle) {
-  return m.refuse(label, [&] {
-    return fmt::format("{} would move past {} at {}", what, obstacle.opcode, m.rewriter.line_of(obstacle));
-  });
-}
 
 bool refuse_read(Match& m, Reg reg, const Instr& writer) {
   return refuse_move(m, "moved_read", m.is_explaining ? "a read of " + m.function.register_name(reg) : "",
@@ -49,7 +45,33 @@ bool mode_is_restored(Rewriter& rewriter, const Instr& first, const Instr& secon
   return false;
 }
 
-// Whether `reg` holds at `to` what `from` read in it.
+// The `implicit-def $exec` of a copy keeps llc from moving it, and writes nothing.
+bool changes(const Match& m, const Instr& instr, Reg reg) {
+  const bool may_keep_books = instr.is(Common::kCopy) && reg.is_physical() && is_reserved(m.function, reg);
+  return may_keep_books ? really_writes(m.function, instr, reg) : writes(m.rewriter.description, instr, reg);
+}
+
+}  // namespace
+
+bool refuse_move(Match& m, std::string_view label, std::string_view what, const Instr& obstacle) {
+  return m.refuse(label, [&] {
+    return fmt::format("{} would move past {} at {}", what, obstacle.opcode, m.rewriter.line_of(obstacle));
+  });
+}
+
+bool refuse_fixed(Match& m, const Instr& instr) {
+  return m.refuse("side_effects", [&] {
+    return fmt::format("{} at {} must run where it stands", instr.opcode, m.rewriter.line_of(instr));
+  });
+}
+
+const Instr* staying_write_between(Match& m, const Instr& first, const Instr& second, Reg reg) {
+  const Instr* writer = write_between(m.rewriter, first, second, reg);
+  if (writer == nullptr || first.block != second.block || !goes(m, *writer)) return writer;
+  const Instr* above = staying_write_between(m, first, *writer, reg);
+  return above != nullptr ? above : staying_write_between(m, *writer, second, reg);
+}
+
 bool read_may_move(Match& m, Reg reg, Instr& from, const Instr& to) {
   Rewriter& rewriter = m.rewriter;
   if (&from == &to || reg == Reg{}) return true;
@@ -70,18 +92,19 @@ bool read_may_move(Match& m, Reg reg, Instr& from, const Instr& to) {
   }
   const Instr& first = moves_down ? from : to;
   const Instr& second = moves_down ? to : from;
-  const Instr* writer = write_between(rewriter, first, second, reg);
+  const Instr* writer = staying_write_between(m, first, second, reg);
   if (writer != nullptr && !mode_is_restored(rewriter, first, second, reg))
     return refuse_read(m, reg, *writer);
-  if (!writes(rewriter.description, first, reg) || (moves_down && doom(m, from))) return true;
+  if (!changes(m, first, reg) || (moves_down && doom(m, from))) return true;
   return refuse_read(m, reg, first);
 }
 
-// What it reads without an explicit operand.
-bool side_reads_may_move(Match& m, Instr& from, const Instr& to) {
+bool side_reads_are_same(Match& m, Instr& from, const Instr& to) {
   Rewriter& rewriter = m.rewriter;
-  for (const Operand& operand : from.implicit_operands()) {
-    if (operand.is_use() && !operand.has(Operand::kUndef) && !read_may_move(m, operand.reg, from, to))
+  const Reg mask = rewriter.hooks.lane_mask_register(m.function.subtarget());
+  for (const Operand& operand : from.operands) {
+    const bool counts = operand.has(Operand::kImplicit) || (operand.is_physical() && operand.reg == mask);
+    if (counts && operand.is_use() && !operand.has(Operand::kUndef) && !read_may_move(m, operand.reg, from, to))
       return false;
   }
   for (const PhysRegId reg : from.info->hidden_uses) {
@@ -89,26 +112,24 @@ bool side_reads_may_move(Match& m, Instr& from, const Instr& to) {
   }
   const bool is_copy_into_lanes = from.results == 1 && from.info->implicit_uses.empty() &&
                                   rewriter.hooks.is_per_lane(m.function, from.operands[0].reg);
-  if (is_copy_into_lanes &&
-      !read_may_move(m, rewriter.hooks.lane_mask_register(m.function.subtarget()), from, to))
-    return false;
+  return !is_copy_into_lanes || read_may_move(m, mask, from, to);
+}
+
+namespace {
+
+bool work_may_move(Match& m, Instr& from, const Instr& to) {
+  if (!side_reads_are_same(m, from, to)) return false;
   if (from.is(kHasSideEffects | kMayStore | kCall | kTerminator) || is_ordered(from) ||
-      (from.is(kConvergent) && from.block != to.block)) {
-    return m.refuse("side_effects", [&] {
-      return fmt::format("{} at {} must run where it stands", from.opcode, rewriter.line_of(from));
-    });
-  }
-  const bool is_invariant =
-      !from.memory.empty() && std::ranges::all_of(from.memory, [](const MemOperand& memory) {
-        return (memory.flags & MemOperand::kInvariant) != 0;
-      });
+      (from.is(kConvergent) && from.block != to.block))
+    return refuse_fixed(m, from);
   if (!from.is(kMayLoad)) return true;
   const bool moves_down = &to == m.root;
   if (to.is(kPhi) || (!moves_down && (from.block != to.block || to.is(kMayStore))))
     return refuse_move(m, "moved_load", "a load", to);
-  const Instr* store = is_invariant ? nullptr
-                       : moves_down ? rewriter.physical().store_between(from, to)
-                                    : rewriter.physical().store_between(to, from);
+  const Instr* store = is_invariant_load(from)
+                           ? nullptr
+                           : memory_obstacle(m.rewriter, from, moves_down ? from : to, moves_down ? to : from,
+                                             false, [](const Instr&) { return false; });
   return store == nullptr || refuse_move(m, "moved_load", "a load", *store);
 }
 
@@ -137,13 +158,33 @@ bool is_looked_through(Match& m, const Instr& producer) {
          });
 }
 
+bool computes_with_mask(const Match& m, const Instr& instr, Reg mask) {
+  return std::ranges::any_of(instr.operands, [&](const Operand& operand) {
+    return operand.is_use() && operand.is_physical() && overlap(m.rewriter.description, operand.reg, mask) &&
+           !(operand.has(Operand::kImplicit) && m.rewriter.hooks.runs_per_lane(instr));
+  });
+}
+
+// If a line looks at all lanes of the mask, the rule counts on one mask even for a producer that stays.
+bool have_one_mask(Match& m) {
+  const Reg mask = m.rewriter.hooks.lane_mask_register(m.function.subtarget());
+  const auto sees_all_lanes = [&](const Matched& line) { return computes_with_mask(m, *line.instr, mask); };
+  if (m.instrs.size() == 1 || std::ranges::none_of(m.instrs, sees_all_lanes)) return true;
+  return std::ranges::all_of(std::span(m.instrs).subspan(1), [&](const Matched& line) {
+    Instr& instr = *line.instr;
+    const bool is_per_lane = instr.results != 0 && m.rewriter.hooks.is_per_lane(m.function, instr.operands[0].reg);
+    return is_per_lane || !reads(m.rewriter.description, instr, mask) || read_may_move(m, mask, instr, *m.root);
+  });
+}
+
 bool root_may_move_up(Match& m, const Draft& draft) {
   Instr& producer = *draft.edited;
   if (m.root->is(kPhi) || producer.is(kPhi)) return refuse_move(m, "moved_read", "the edit", producer);
-  if (!side_reads_may_move(m, *m.root, producer)) return false;
+  if (!work_may_move(m, *m.root, producer)) return false;
   for (size_t index = 0; index < draft.operands.size(); ++index) {
     const Reg reg = draft.operands[index].reg;
-    if (!draft.operands[index].is_def() || !draft.slots[index].is_new || is_stable(m.rewriter, reg)) continue;
+    const bool moves_up = draft.slots[index].is_new || writes(m.rewriter.description, *m.root, reg);
+    if (!draft.operands[index].is_def() || !moves_up || is_stable(m.rewriter, reg)) continue;
     const Instr* obstacle = reg.is_virtual() || producer.block != m.root->block
                                 ? m.root
                                 : write_between(m.rewriter, producer, *m.root, reg);
@@ -193,7 +234,7 @@ const Instr* overwriter_of_result(Match& m, Reg reg, const Instr& place) {
     const auto is_it = [&](const Operand& result) {
       return overlap(m.rewriter.description, result.reg, reg);
     };
-    if (std::ranges::none_of(producer.operands.first(producer.results), is_it) ||
+    if (goes(m, producer) || std::ranges::none_of(producer.operands.first(producer.results), is_it) ||
         !m.rewriter.precedes(producer, place))
       continue;
     if (const Instr* writer = write_between(m.rewriter, producer, place, reg)) return writer;
@@ -201,14 +242,45 @@ const Instr* overwriter_of_result(Match& m, Reg reg, const Instr& place) {
   return nullptr;
 }
 
+// The line that goes though it gave the value that the slot means, or null.
+const Instr* lost_source(Match& m, const Draft::Slot& slot, Reg reg) {
+  if (slot.reader == nullptr && slot.writer != nullptr) return goes(m, *slot.writer) ? slot.writer : nullptr;
+  const Instr* last = nullptr;
+  for (const Instr* line : m.gone) {
+    if (really_writes(m.function, *line, reg) && (last == nullptr || line->order > last->order) &&
+        m.rewriter.precedes(*line, slot.reader != nullptr ? *slot.reader : *m.root))
+      last = line;
+  }
+  return last;
+}
+
+bool lost_read_is_safe(Match& m, size_t at, size_t index, const Instr& source) {
+  const Draft& draft = *m.placed[at];
+  const Operand& operand = draft.operands[index];
+  const auto [writer, written] = earlier_write(m, at, operand.reg);
+  const bool is_unnamed = draft.slots[index].reader == nullptr && draft.slots[index].writer == nullptr;
+  // An implicit operand takes what the line itself found there.
+  const bool is_safe = writer == nullptr
+                           ? is_unnamed && index >= draft.instr.explicit_count &&
+                                 reads(m.rewriter.description, source, operand.reg)
+                           : writer->operands[written].reg == operand.reg &&
+                                 (is_unnamed ? writer->slots[written].is_stated : writer->slots[written].writer == &source);
+  return (is_safe && &m.place_of(draft) == m.root) || m.refuse("undefined_read", [&] {
+    return fmt::format("{} reads {} from {} at {}, which goes", draft.instr.opcode,
+                       m.function.register_name(operand.reg), source.opcode, m.rewriter.line_of(source));
+  });
+}
+
 bool read_is_safe(Match& m, size_t at, size_t index) {
   Rewriter& rewriter = m.rewriter;
   const Draft& draft = *m.placed[at];
   const Draft::Slot& slot = draft.slots[index];
   const Reg reg = draft.operands[index].reg;
-  Instr& place = m.place_of(draft);
+  if (const Instr* source = m.gone.empty() ? nullptr : lost_source(m, slot, reg))
+    return lost_read_is_safe(m, at, index, *source);
+  Instr& place = m.site_of(draft);
   const bool is_implicit = index >= draft.instr.explicit_count;
-  const auto [writer, written] = &place == m.root && (slot.reader == nullptr || !is_stable(rewriter, reg))
+  const auto [writer, written] = &m.place_of(draft) == m.root && (slot.reader == nullptr || !is_stable(rewriter, reg))
                                      ? earlier_write(m, at, reg)
                                      : std::pair<const Draft*, size_t>();
   if (writer != nullptr) {
@@ -217,7 +289,7 @@ bool read_is_safe(Match& m, size_t at, size_t index) {
       return true;
     const bool wants_old =
         is_implicit ? !writer->slots[written].is_stated && reads(rewriter.description, *m.root, reg)
-                    : slot.reader != nullptr;
+                    : slot.reader != nullptr && (slot.writer == nullptr || slot.writer != writer->slots[written].writer);
     return !wants_old || m.refuse("overwritten_input", [&] {
       return fmt::format("{} overwrites {} before {} reads it", writer->instr.opcode,
                          m.function.register_name(reg), draft.instr.opcode);
@@ -260,11 +332,11 @@ bool moves_are_safe(Match& m) {
   }
   for (const Matched& line : std::span(m.instrs).subspan(1)) {
     Instr& producer = *line.instr;
-    if (edit_of(m, producer) != nullptr || !is_looked_through(m, producer) || only_moves_values(m, producer))
+    if (line.is_peer || goes(m, producer) || edit_of(m, producer) != nullptr || !is_looked_through(m, producer) || only_moves_values(m, producer))
       continue;
-    if (!side_reads_may_move(m, producer, *m.root)) return false;
+    if (!work_may_move(m, producer, *m.root)) return false;
   }
-  return true;
+  return have_one_mask(m);
 }
 
 }  // namespace remir

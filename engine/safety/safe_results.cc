@@ -88,8 +88,8 @@ bool overwrites_nothing(Match& m, size_t at, const Operand& result, bool is_stat
 }
 
 // In SSA a register has one definition.
-bool may_define(Match& m, const Draft& draft, Reg reg) {
-  const bool is_result = writes(m.rewriter.description, *m.root, reg);
+bool may_define(Match& m, const Draft& draft, Reg reg, bool is_taken_over) {
+  const bool is_result = is_taken_over || writes(m.rewriter.description, *m.root, reg);
   const auto definers = std::ranges::count_if(
       m.placed, [&](const Draft* other) { return writes(m.rewriter.description, other->instr, reg); });
   const bool is_own = draft.edited != nullptr && writes(m.rewriter.description, *draft.edited, reg);
@@ -99,14 +99,33 @@ bool may_define(Match& m, const Draft& draft, Reg reg) {
                   [&] { return m.function.register_name(reg) + " would have a second definition"; });
 }
 
+// A matched line's result that the emit makes again must still be in its register.
+bool overwrites_own_value(Match& m, const Draft::Slot& slot, Reg reg) {
+  const Instr* other = slot.writer == nullptr || slot.writer == m.root
+                           ? nullptr
+                           : write_between(m.rewriter, *slot.writer, *m.root, reg);
+  return other == nullptr || m.refuse("moved_write", [&] {
+    return fmt::format("{} at {} has put another value in {}", other->opcode, m.rewriter.line_of(*other),
+                       m.function.register_name(reg));
+  });
+}
+
 bool new_results_are_safe(Match& m, size_t at) {
   const Draft& draft = *m.placed[at];
   for (size_t index = 0; index < draft.operands.size(); ++index) {
     const Operand& result = draft.operands[index];
     const Draft::Slot& slot = draft.slots[index];
-    if (!result.is_def() || !slot.is_new || slot.overwrites || result.reg == Reg{}) continue;
-    if (result.is_virtual() ? !may_define(m, draft, result.reg)
-                            : !overwrites_nothing(m, at, result, slot.is_stated))
+    if (!result.is_def() || !slot.is_new || result.reg == Reg{}) continue;
+    const bool is_taken_over = slot.writer != nullptr && goes(m, *slot.writer) &&
+                               std::ranges::any_of(slot.writer->operands, [&](const Operand& old) {
+                                 return old.is_def() && old.same_value(result);
+                               });
+    if (slot.overwrites && !is_taken_over) {
+      if (!overwrites_own_value(m, slot, result.reg)) return false;
+      continue;
+    }
+    if (result.is_virtual() ? !may_define(m, draft, result.reg, is_taken_over)
+                            : !is_taken_over && !overwrites_nothing(m, at, result, slot.is_stated))
       return false;
   }
   const bool is_same_opcode = draft.edited != nullptr && draft.edited->info == draft.instr.info;
@@ -117,12 +136,13 @@ bool new_results_are_safe(Match& m, size_t at) {
          });
 }
 
-// An edit changes what a producer computes, so nothing else may see it.
+// If an edit changes what a producer computes, nothing else may see it.
 bool edited_producer_is_private(Match& m, const Draft& draft) {
   const Instr& producer = *draft.edited;
   if (std::ranges::count(m.placed, &producer, &Draft::edited) > 1) {
     return m.refuse("redefinition", [] { return std::string("an instruction is edited twice"); });
   }
+  if (keeps_values(draft)) return true;
   for (const Operand& result : producer.operands) {
     if (!result.is_def() || result.reg == Reg{}) continue;
     const bool is_lost =

@@ -90,7 +90,9 @@ class TimingCheck {
       if (model_.role_of(*instr) == Role::kWait) waits.emplace_back(instr, timing_.after(*instr));
     }
     for (const Instr* instr : edits_.added) places.push_back(edits_.place_of(*instr));
-    const std::optional<Timing::Loss> loss = timing_.follow(edits_.erased, places);
+    std::vector<const Block*> entered(m_.lost_edges.begin(), m_.lost_edges.end());
+    for (const Match::NewEdge& edge : m_.new_edges) entered.push_back(edge.to);
+    const std::optional<Timing::Loss> loss = timing_.follow(edits_.erased, places, entered);
     if (is_lowering()) return std::nullopt;
     const bool only_fills = edits_.erased.empty() &&
                             std::ranges::all_of(edits_.added, [&](const Instr* i) { return is_filler(i); });
@@ -109,7 +111,7 @@ class TimingCheck {
   // That comes before waits and distances are seen to.
   bool is_lowering() const {
     if (is_unfinished_ && edits_.erased.empty()) return true;
-    return model_.role_of(*m_.root) == Role::kUnlowered &&
+    return model_.role_of(*m_.root) == Role::kUnlowered && m_.gone.empty() &&
            std::ranges::all_of(m_.placed,
                                [&](const Draft* draft) { return &m_.place_of(*draft) == m_.root; });
   }

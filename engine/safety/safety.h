@@ -9,8 +9,9 @@ namespace remir {
 bool commit(Match& m);
 
 // Parts of that check, each in its own file.
-bool moves_are_safe(Match& m);
 bool results_are_safe(Match& m);
+// It chooses Match::site, and checks the moves to there.
+bool roots_are_safe(Match& m);
 
 // Makes the rewrite, and takes it back if it leaves a wait or a distance missing that the function had.
 bool apply_if_timing_is_kept(Match& m);

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "engine/analysis/ssa.h"
 #include "engine/strategy/strategies.h"
 
 namespace remir {
@@ -11,6 +12,11 @@ namespace {
 
 const Pass* pass_of(const Step& step, const Registry* registry) {
   return step.pass != nullptr || registry == nullptr ? step.pass : registry->find_pass(step.pass_name);
+}
+
+bool is_at(Stage stage, const Function& function) {
+  if (stage == Stage::kSsa) return function.has_virtual_operands() && is_in_ssa(function);
+  return stage == Stage::kAny || !function.has_virtual_operands();
 }
 
 }  // namespace
@@ -42,6 +48,7 @@ void run_pass(const Pass& pass, Function& function, PassRun& run) {
       if (inner == nullptr)
         throw InputError(fmt::format("the pass '{}' runs '{}', which this program does not have", pass.name,
                                      step.pass_name));
+      if (!is_at(step.options.stage, function)) continue;
       // It may change what a Rewriter takes as fixed.
       runner.reset();
       rewriter.reset();

@@ -7,13 +7,17 @@
 
 namespace remir::gcn {
 
-// Its parts are in legality.cc, sources.cc, registers.cc and timing.cc.
+// Its parts are in legality.cc, sources.cc, footprint.cc, registers.cc and timing.cc.
 class Hooks final : public TargetHooks {
  public:
   std::optional<Illegal> check_legal(const Function& function, const Instr& instr,
                                      Asker asker) const override;
   bool may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode, int index,
                          int64_t value) const override;
+  std::optional<bool> is_inline(const Subtarget& subtarget, int64_t value, ValueType type) const override;
+  bool runs_per_lane(const Instr& instr) const override;
+  bool rests_without_lanes(const Instr& access) const override;
+  Footprint footprint(const Function& function, const Instr& access) const override;
   bool is_pinned(const Function& function, const Instr& instr) const override;
   bool writes_conditionally(const Instr& instr) const override;
 

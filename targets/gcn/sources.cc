@@ -277,6 +277,10 @@ class SourceCheck {
   return fault;
 }
 
+std::optional<bool> Hooks::is_inline(const Subtarget& subtarget, int64_t value, ValueType type) const {
+  return is_inline_constant(value, type, subtarget);
+}
+
 [[gnu::flatten]] bool Hooks::may_take_constant(const Subtarget& subtarget, const OpcodeInfo& opcode,
                                                int index, int64_t value) const {
   if (!opcode.is(kNamedOperands) || opcode.is(kGeneric)) return true;

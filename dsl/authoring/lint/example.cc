@@ -93,9 +93,18 @@ class ExampleBuilder {
     const Term* first = path_.empty() ? nullptr : path_[0].term;
     while (first != nullptr && !first->arguments.empty()) first = first->arguments[0];
     Instr* root = first != nullptr && first->calls(BuiltinId::root) ? add_matched({first}, {}, 0) : nullptr;
-    if (root == nullptr || !is_legal_) return nullptr;
-    for (const Operand& result : root->operands.first(root->results))
-      add_plain("FAKE_USE", {Operand::use(result.reg)});
+    std::vector<Instr*> roots{root};
+    for (const auto& condition : path_) {
+      if (!condition.term->calls(BuiltinId::peer) || roots.back() == nullptr) continue;
+      before_ = roots.back();
+      roots.push_back(add_matched({condition.term}, {}, 0));
+    }
+    if (roots.back() == nullptr || !is_legal_) return nullptr;
+    before_ = nullptr;
+    for (const Instr* each : roots) {
+      for (const Operand& result : each->operands.first(each->results))
+        add_plain("FAKE_USE", {Operand::use(result.reg)});
+    }
     return root;
   }
 
@@ -123,7 +132,7 @@ class ExampleBuilder {
       operands.push_back({.kind = Operand::kRegister, .flags = Operand::kImplicit, .reg = {reg}});
     if (opcode.is(kMayRaiseFpException)) flags |= kNoFpException;
     Instr& instr = function_.make({.info = &opcode, .opcode = opcode.name.view(), .flags = flags}, operands);
-    function_.insert(instr, *function_.blocks()[0], nullptr);
+    function_.insert(instr, *function_.blocks()[0], before_);
     return instr;
   }
 
@@ -356,6 +365,7 @@ class ExampleBuilder {
   std::string_view type_ = "s32";
   std::unordered_multimap<const Term*, size_t> by_subject_;  // indices in the path
   std::map<const Term*, Operand> values_;
+  Instr* before_ = nullptr;  // where new instructions go; null for the end
   int registers_ = 0;
   bool is_legal_ = true;
 };

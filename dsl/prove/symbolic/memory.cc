@@ -77,15 +77,20 @@ Term Memory::address_of(const Place& place, int64_t byte) {
 
 // Other instructions may store between two matched ones. A new load takes the place of the only matched one,
 // which the engine checks; or else it reads where the root stands.
+// None stores to what a line accesses that is a peer, or goes.
 const Line* Memory::time_of(const Access& load) const {
-  if (!load.is_new) return load.line;
+  const auto time_at = [&](const Line* line) {
+    const auto matched = std::ranges::find_if(s_.lines, [&](const Line& each) { return &each == line; });
+    return matched != s_.lines.end() && (matched->is_peer || s_.goes(*matched)) ? &s_.root() : line;
+  };
+  if (!load.is_new) return time_at(load.line);
   const Line* only = nullptr;
   for (const Access& each : matched_) {
     if (each.is_new) continue;
     if (only != nullptr && only != each.line) return &s_.root();
     only = each.line;
   }
-  return only != nullptr ? only : &s_.root();
+  return only != nullptr ? time_at(only) : &s_.root();
 }
 
 Term Memory::byte_at(const Place& place, const Line* time) {

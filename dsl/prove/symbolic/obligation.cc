@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <ranges>
 #include <unordered_map>
 
 #include "dsl/prove/smt/guesses.h"
@@ -21,8 +22,13 @@ class Builder {
 
   Obligation build() {
     for (Line& line : s_.lines) s_.layout(line);
+    run_peers(after_, false);
     run_drafts();
     tie_inputs();
+    run_peers(before_, true);
+    for (Line& line : s_.lines) {
+      if (!s_.taken_over(line).empty()) before_.run(line);
+    }
     before_.run(s_.root());
     observe_results();
     observe_effects();
@@ -136,7 +142,7 @@ class Builder {
     for (int index = 0; datum.reg != 0 && index < s_.results(s_.root()); ++index) {
       if (s_.operand(s_.root(), index).reg == datum.reg) return true;
     }
-    return datum.producer == &s_.root();
+    return datum.producer == &s_.root() || (datum.producer != nullptr && s_.goes(*datum.producer));
   }
 
   // The engine leaves it to the proof that a register which the emit marks `overwrite` may be written.
@@ -153,6 +159,16 @@ class Builder {
     }
   }
 
+  // Those that are there for their effects. The pattern has the last first.
+  void run_peers(Side& side, bool also_those_that_go) {
+    for (Line& line : std::views::reverse(s_.lines)) {
+      if (!line.is_peer || s_.results(line) != 0) continue;
+      const auto edit = std::ranges::find(s_.placed, &line, &Line::edited);
+      if (edit != s_.placed.end() && !(*edit)->slots.empty()) throw Undecided("an edited peer stores or jumps");
+      if (also_those_that_go || (edit == s_.placed.end() && !s_.goes(line))) side.run(line);
+    }
+  }
+
   // An edit of a producer stands before the root's place.
   void run_drafts() {
     std::vector<Line*> drafts;
@@ -164,8 +180,9 @@ class Builder {
                            [&](const Line* draft) { return (place(draft) == &s_.root()) == is_at_root; });
     }
     for (Line* draft : drafts) {
+      const size_t effects = after_.effects.size();
       after_.run(*draft);
-      if (place(draft) != &s_.root() && !after_.effects.empty())
+      if (place(draft) != &s_.root() && !place(draft)->is_peer && after_.effects.size() != effects)
         throw Undecided("an edited producer stores or jumps");
     }
   }
@@ -276,6 +293,9 @@ class Builder {
     for (int index = 0; index < s_.results(root); ++index) {
       Datum& result = s_.operand(root, index);
       if (is_stated(result)) compare(before_.written(result), after_.written(result), "", &result);
+    }
+    for (Line& line : s_.lines) {
+      for (Datum* result : s_.taken_over(line)) compare(before_.written(*result), after_.written(*result), "", result);
     }
     const bool keeps_all = std::ranges::any_of(
         s_.placed, [&](const Line* draft) { return draft->edited == &root && draft->keeps_opcode; });

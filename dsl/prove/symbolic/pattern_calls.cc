@@ -18,7 +18,9 @@ Held operand_at(Scene& s, Line& line, int index) {
 
 Term operands_between(Scene& s, Line& line, int first, int end) {
   std::vector<Term> items;
-  for (int index = first; index < end; ++index) items.push_back(s.hold(operand_at(s, line, index)));
+  const bool is_turned = line.is_commuted && turns_wholly(s.layout(line));
+  for (int index = first; index < end; ++index)
+    items.push_back(s.hold(operand_at(s, line, is_turned ? commuted_index(s.layout(line), index) : index)));
   return s.new_list(std::move(items));
 }
 
@@ -56,13 +58,24 @@ void require_modifiers(Scene& s, Line& line, int index) {
   if (!is_free) require_number(s, line, index, number);
 }
 
+// Whether `other` may be what the register held before `result` was put there.
+bool may_be_earlier_value(Scene& s, const Held& other, const Held& result) {
+  const Line* writer = result.datum->producer;
+  return writer != nullptr && writer == result.reader && (other.reader != &s.root() || writer == &s.root());
+}
+
 Term same_values(Scene& s, const Held& a, const Held& b) {
   if (a.datum->number != nullptr && b.datum->number != nullptr)
     return s.graph.equal(a.datum->number, b.datum->number);
   if (!a.datum->word.empty() || !b.datum->word.empty()) return s.graph.truth(a.datum->word == b.datum->word);
   if (a.datum != b.datum) {
     if (!s.answer(*a.datum, "is " + b.datum->name)) return s.graph.truth(false);
-    s.unify(*a.datum, *b.datum);
+    if (may_be_earlier_value(s, a, b) || may_be_earlier_value(s, b, a)) {
+      if (b.datum->in_register_of == nullptr) a.datum->in_register_of = b.datum;
+      for (Datum* each : {a.datum, b.datum}) s.keep_kinds(*each, Datum::kRegister);
+    } else {
+      s.unify(*a.datum, *b.datum);
+    }
   }
   return s.graph.both(s.graph.equal(a.neg, b.neg), s.graph.equal(a.abs, b.abs));
 }
@@ -90,6 +103,12 @@ Term producer(Scene& s, Held used, Arguments a) {
   if (!s.answer(datum, "has a producer")) return s.graph.undefined();
   Line& line = s.new_line(s.catalog.all_opcodes());
   line.awaited = {&datum, count_of(a[1])};
+  return s.handle(Scene::kLine, line);
+}
+
+Term peer(Scene& s, Line& /*next*/, Arguments /*a*/) {
+  Line& line = s.new_line(s.catalog.all_opcodes());
+  line.is_peer = true;
   return s.handle(Scene::kLine, line);
 }
 

@@ -52,6 +52,7 @@ struct Datum {
   Datum* whole = nullptr;  // of which it is a part, from bit `offset`
   unsigned offset = 0;
   Datum* same_as = nullptr;
+  Datum* in_register_of = nullptr;  // another value that the same register holds at another time
   std::vector<Term> input;  // its bits as variables, from the lowest
   std::map<std::string, bool> answers;
 };
@@ -81,6 +82,7 @@ struct Line {
   bool is_any = true;                  // the rule does not name its opcode
   bool has_layout = false;
   bool is_commuted = false;
+  bool is_peer = false;
   int results = -1;
   int count = -1;  // of its explicit operands
   unsigned memory_bits = 0;
@@ -164,6 +166,10 @@ class Scene {
   // -1 if there is none.
   int index_of(Line& line, const Value& key);
   Datum& implicit_use(Line& line, PhysRegId reg);
+  // The results of a matched line besides the root that a draft at the root defines.
+  std::vector<Datum*> taken_over(Line& line);
+  // Whether the drafts stand for it, as settle_fates in engine/safety/fate.h decides.
+  bool goes(Line& line);
   Term flag(Line& line, std::string_view name);
   // The bits of an operand's number under a modifier's mask; a flag that is set has them all.
   Term modifier_bits(Line& line, ModifierBits bits);

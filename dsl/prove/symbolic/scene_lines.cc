@@ -237,14 +237,46 @@ Datum& Scene::implicit_use(Line& line, PhysRegId reg) {
   for (const auto& [used, datum] : line.implicit_uses) {
     if (description().overlap(used, reg)) return identity(*datum);
   }
-  if (line.is_draft) return implicit_use(line.edited != nullptr ? *line.edited : root(), reg);
+  if (line.is_draft) {
+    Datum& there = implicit_use(line.edited != nullptr ? *line.edited : root(), reg);
+    const bool is_lost = there.producer != nullptr && !there.producer->is_draft && goes(*there.producer);
+    return is_lost ? implicit_use(*there.producer, reg) : there;
+  }
   // The engine keeps a match under one lane mask.
   const bool is_lane_mask =
       description().overlap(catalog.target.hooks.lane_mask_register(subtarget()).id, reg);
-  if (is_lane_mask && &line != &root()) return implicit_use(root(), reg);
+  if ((is_lane_mask || line.is_peer) && &line != &root()) {
+    Datum& at_root = implicit_use(root(), reg);
+    if (at_root.producer != &line) return at_root;
+  }
   Datum& datum =
       new_register(fmt::format("{}.${}", line.name, description().registers[reg].name.view()), reg);
   return *(line.implicit_uses[reg] = &datum);
+}
+
+std::vector<Datum*> Scene::taken_over(Line& line) {
+  std::vector<Datum*> taken;
+  if (&line == &root() || line.is_draft || std::ranges::count(placed, &line, &Line::edited) != 0) return taken;
+  for (Line* draft : placed) {
+    if (draft->edited != nullptr && draft->edited != &root()) continue;
+    for (int index = 0; index < draft->results; ++index) {
+      if (Datum& result = operand(*draft, index); result.producer == &line) taken.push_back(&result);
+    }
+  }
+  return taken;
+}
+
+bool Scene::goes(Line& line) {
+  if (!taken_over(line).empty()) return true;
+  if (!line.is_peer || results(line) != 0 || std::ranges::count(placed, &line, &Line::edited) != 0) return false;
+  const auto is = [&](Line& each, bool branches) {
+    const auto answer = [](const OpcodeInfo& info) { return info.is(kBranch) ? "branch" : info.is(kMayStore) ? "store" : ""; };
+    return ask(each.keeps_opcode ? *each.edited : each, "kind", answer).is(branches ? kBranch : kMayStore);
+  };
+  const bool branches = is(line, true);
+  return is(line, branches) && std::ranges::any_of(placed, [&](Line* draft) {
+           return (draft->edited == nullptr || draft->edited == &root()) && is(*draft, branches);
+         });
 }
 
 Term Scene::flag(Line& line, std::string_view name) {

@@ -66,6 +66,26 @@ Term slice_of(Scene& s, Held value, unsigned offset, unsigned bits) {
                         s.hold({.datum = &part, .reader = value.reader}));
 }
 
+// `assume` gets the value's bits, and gives the answer.
+template <class Assume>
+Term of_known_bits(Scene& s, Held value, Assume assume) {
+  Datum& datum = *value.datum;
+  const bool is_bare = value.type.bits() == 0 && datum.types == nullptr && s.is_kind(datum, Datum::kImmediate);
+  const unsigned width = is_bare ? 64 : read_width(s, datum, value.type);
+  if (width > 64) return s.graph.undefined();
+  if (width == 1) throw Undecided("the rule asks for the known bits of a truth value");
+  const Term bits = datum.number != nullptr ? s.graph.extract(datum.number, 0, width) : s.input(datum, 0, width);
+  const Term answer = assume(bits, width, fmt::format("{} known in {} bits", datum.name, width));
+  return s.graph.choose(s.graph.either(value.neg, value.abs), s.graph.undefined(), answer);
+}
+
+// Any of the bits that are so may be known.
+Term some_bits_that_are(Scene& s, Held value, bool is_set) {
+  return of_known_bits(s, value, [&](Term bits, unsigned width, const std::string& name) {
+    return s.graph.apply("bit_and", {is_set ? bits : s.graph.apply("bit_not", {bits}), s.graph.variable(name, width)});
+  });
+}
+
 Term with_selector(Scene& s, Held value, Arguments a) {
   if (a[1]->is_undefined()) return a[1];
   if (value.datum->convention.empty()) throw Undecided("the register with the selector has no meaning");
@@ -199,6 +219,20 @@ Term constant(Scene& s, Arguments a) {
   const Term bits =
       datum.number != nullptr ? s.graph.extract(datum.number, 0, width) : s.input(datum, 0, width);
   return s.graph.choose(s.graph.either(held->neg, held->abs), s.graph.undefined(), bits);
+}
+
+Term known_zeros(Scene& s, Held value, Arguments /*a*/) { return some_bits_that_are(s, value, false); }
+Term known_ones(Scene& s, Held value, Arguments /*a*/) { return some_bits_that_are(s, value, true); }
+
+Term known_sign_bits(Scene& s, Held value, Arguments /*a*/) {
+  return of_known_bits(s, value, [&](Term bits, unsigned width, const std::string& name) {
+    TermGraph& g = s.graph;
+    const Term rest = g.apply("unsigned", {g.variable(name + " below the signs", 6)});
+    const Term top = g.apply("ashr", {bits, rest});
+    s.assumptions.add(g.apply("lt", {rest, g.integer(width)}));
+    s.assumptions.add(g.either(g.equal(top, g.integer(0)), g.equal(top, g.integer(-1))));
+    return g.apply("sub", {g.integer(width), rest});
+  });
 }
 
 Term negated(Scene& s, Arguments a) {

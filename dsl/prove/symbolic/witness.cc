@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -54,6 +55,13 @@ class Listing {
     for (const auto& [reg, datum] : root.implicit_uses) {
       if (s_.description().overlap(reg, lane_mask_)) set_physical(Scene::identity(*datum));
     }
+    for (Line& line : std::views::reverse(s_.lines)) {
+      if (!line.is_draft && (s_.goes(line) || line.is_peer || reuses_registers_)) add_inputs(line);
+    }
+    if (std::ranges::any_of(s_.lines, &Line::is_peer)) add_inputs(root);
+    for (Line& line : std::views::reverse(s_.lines)) {
+      if (!line.is_draft && (line.is_peer || reuses_registers_)) add(line);
+    }
     add(root);
     witness.root = mir_.instr_count() - 1;
     std::vector<std::string> results = observed_results();
@@ -80,12 +88,22 @@ class Listing {
     return names;
   }
 
-  static bool is_physical(const Datum& datum) {
-    return datum.reg != 0 || (datum.kinds & Datum::kVirtual) == 0;
+  // All are, once some register holds two values.
+  bool is_physical(const Datum& datum) const {
+    return datum.reg != 0 || (datum.kinds & Datum::kVirtual) == 0 || reuses_registers_;
+  }
+
+  // Sets the sources that no line computes, so that nothing comes between the lines.
+  void add_inputs(Line& line) {
+    for (const auto& [index, slot] : std::map(line.slots)) {
+      if (slot.datum != nullptr && index >= s_.results(line) && Scene::identity(*slot.datum).producer == nullptr)
+        use(line, index);
+    }
   }
 
   std::string name_of(Datum& datum, const OperandInfo* info) {
     if (datum.reg != 0) return mir_.name_of(datum.reg);
+    if (datum.in_register_of != nullptr) return name_of(Scene::identity(*datum.in_register_of), info);
     std::string& name = names_[&datum];
     if (name.empty())
       name = is_physical(datum) ? mir_.new_physical(class_of(datum, info)) : mir_.new_register();
@@ -333,6 +351,7 @@ class Listing {
   WitnessText mir_;
   std::vector<Term> relevant_;  // to the claim
   PhysRegId lane_mask_;
+  bool reuses_registers_ = std::ranges::any_of(s_.data, [](const Datum& each) { return each.in_register_of != nullptr; });
   std::map<const Datum*, std::string> names_;
   std::set<const Datum*> defined_;
   std::set<const Line*> added_;

@@ -30,6 +30,10 @@ Operand operand_of(const Function& function, const Instr& instr, int index) {
 Binding::Binding(Scene& scene, const Function& function, std::span<const Instr* const> instrs)
     : numbers(scene.graph.truth(true)), s_(scene), function_(function), instrs_(instrs) {
   bind(scene.root(), *instrs[0]);
+  // Both sides have the lines in the order in which the rule met them.
+  for (size_t index = 1; index < std::min(instrs.size(), scene.lines.size()); ++index) {
+    if (scene.lines[index].is_peer) bind(scene.lines[index], *instrs[index]);
+  }
 }
 
 void Binding::bind(Line& line, const Instr& instr) {
