@@ -4,8 +4,29 @@
 #include <utility>
 
 #include "engine/analysis/effects.h"
+#include "engine/base/text.h"
+#include "engine/mir/target_hooks.h"
 
 namespace remir {
+namespace {
+
+// Those of its register, less the parts that its lane mask leaves out.
+std::vector<uint16_t> live_units(const Function& function, const LiveIn& live_in) {
+  const Description& description = function.description();
+  const RegisterInfo& whole = description.registers[live_in.reg.id];
+  std::vector<uint16_t> units(whole.units.begin(), whole.units.end());
+  const std::optional<uint64_t> mask =
+      live_in.lane_mask.starts_with("0x") ? parse_number<uint64_t>(live_in.lane_mask.substr(2), 16) : std::nullopt;
+  if (!mask) return units;
+  for (const SubRegister& part : whole.parts) {
+    const SubRegInfo& place = description.subregs[part.index];
+    if (function.subtarget().target->hooks.is_in_lane_mask(*mask, place.offset, place.bits)) continue;
+    for (const uint16_t unit : description.registers[part.reg].units) std::erase(units, unit);
+  }
+  return units;
+}
+
+}  // namespace
 
 void LiveOuts::forget() {
   is_surveyed_ = false;
@@ -14,9 +35,9 @@ void LiveOuts::forget() {
 }
 
 // Returns whether that is news.
-bool LiveOuts::note_read(const Block& block, Reg reg) {
+bool LiveOuts::note_read(const Block& block, std::span<const uint16_t> units) {
   bool is_news = false;
-  for (const uint16_t number : function_.description().registers[reg.id].units) {
+  for (const uint16_t number : units) {
     Unit& unit = units_[number];
     const bool is_settled = (!unit.overwriting.empty() && unit.overwriting.back() == block.index) ||
                             (!unit.needing.empty() && unit.needing.back() == &block);
@@ -34,7 +55,7 @@ void LiveOuts::survey(const Block& block) {
   };
   for (const LiveIn& live_in : block.live_ins) {
     if (is_described(function_, live_in.reg)) {
-      note_read(block, live_in.reg);
+      note_read(block, live_units(function_, live_in));
     } else {
       needing_unknown_.push_back(&block);
     }
@@ -44,7 +65,7 @@ void LiveOuts::survey(const Block& block) {
     for (const Operand& operand : instr->operands) {
       // A rewrite that the lists would allow is then an error, and not just declined.
       if (is_followed(operand) && !operand.has(Operand::kDef | Operand::kUndef) &&
-          note_read(block, operand.reg) && !block.predecessors.empty())
+          note_read(block, {registers[operand.reg.id].units.begin(), registers[operand.reg.id].units.size()}) && !block.predecessors.empty())
         function_.run_pending_check();
     }
     for (const Operand& operand : instr->operands) {

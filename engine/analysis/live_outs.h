@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -31,7 +32,7 @@ class LiveOuts {
   };
   void survey();
   void survey(const Block& block);
-  bool note_read(const Block& block, Reg reg);
+  bool note_read(const Block& block, std::span<const uint16_t> units);
   void spread(Unit& unit) const;
 
   const Function& function_;

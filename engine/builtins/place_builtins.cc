@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/builtins/builtins.h"
+#include "engine/builtins/idle_code.h"
 #include "engine/match/branches.h"
 #include "engine/match/match.h"
 #include "engine/match/peers.h"

@@ -20,7 +20,5 @@ Block* only_leads_to(const Function& function, const Block& block);
 // What runs if the branch is not taken, until its target is reached. Empty unless that is a straight way down
 // the text, of at most kMostSkipped instructions besides debug ones and branches to the next block.
 std::optional<std::vector<Instr*>> skipped_by(Rewriter& rewriter, const Instr& branch);
-// The first of those that would make a difference at the target if it ran with no lane active, or null.
-const Instr* acts_without_lanes(Rewriter& rewriter, const Instr& branch, const std::vector<Instr*>& skipped);
 
 }  // namespace remir

@@ -43,6 +43,7 @@ std::optional<bool> TargetHooks::is_inline(const Subtarget& /*subtarget*/, int64
   return std::nullopt;
 }
 
+bool TargetHooks::is_in_lane_mask(uint64_t /*mask*/, unsigned /*offset*/, unsigned /*bits*/) const { return true; }
 bool TargetHooks::runs_per_lane(const Instr& /*instr*/) const { return true; }
 bool TargetHooks::rests_without_lanes(const Instr& /*access*/) const { return false; }
 Footprint TargetHooks::footprint(const Function& /*function*/, const Instr& /*access*/) const { return {}; }

@@ -89,6 +89,8 @@ class TargetHooks {
   virtual bool is_scratch(const Function& function, PhysRegId reg) const;
   // Whether the code that this return or tail call leads to counts on its value, though no operand says so.
   virtual bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const;
+  // Whether a live-in with this lane mask has the bits of its register from `offset` on, of which there are `bits`.
+  virtual bool is_in_lane_mask(uint64_t mask, unsigned offset, unsigned bits) const;
   // The part that an opcode touches of a register that it lists as implicit.
   virtual PhysRegId implied_part(const Subtarget& subtarget, PhysRegId listed) const;
   // Whether it must stay as it is, like a member of a scheduled group.

@@ -46,8 +46,8 @@ bool write_may_move(Match& m, Reg reg, const Instr& first, const Instr& second) 
 bool surroundings_are_same(Match& m, Instr& line, const Instr& to, bool moves) {
   if (&line == &to) return true;
   const auto is_virtual = [](const Operand& operand) { return operand.is_virtual(); };
-  const bool is_fixed = line.is(kHasSideEffects | kCall | kPhi) || line.is(Common::kInlineAsm) ||
-                        (line.is(kTerminator) && next_real(line) != &to);
+  const bool is_fixed = line.is(kCall | kPhi) || line.is(Common::kInlineAsm) ||
+                        (line.is(kHasSideEffects | kTerminator) && next_real(line) != &to);
   if ((moves && is_fixed) || std::ranges::any_of(line.implicit_operands(), is_virtual) ||
       (line.is(kConvergent) && line.block != to.block))
     return refuse_fixed(m, line);

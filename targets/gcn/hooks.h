@@ -27,6 +27,7 @@ class Hooks final : public TargetHooks {
   bool is_reserved(const Function& function, PhysRegId reg) const override;
   bool is_scratch(const Function& function, PhysRegId reg) const override;
   bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const override;
+  bool is_in_lane_mask(uint64_t mask, unsigned offset, unsigned bits) const override;
   PhysRegId implied_part(const Subtarget& subtarget, PhysRegId listed) const override;
   std::unique_ptr<TimingModel> timing_model(const Function& function) const override;
   unsigned pointer_bits(const Subtarget& subtarget, unsigned address_space) const override;

@@ -147,10 +147,16 @@ bool Hooks::is_kept_for_caller(const Function& function, const Instr& exit, Phys
   return has_caller && (!sgprs || sgprs->last >= kFirstArgumentSgpr) && !is_scratch(function, reg);
 }
 
+// Each dword has two bits, in order [SIRegisterInfo::getNumCoveredRegs].
+bool Hooks::is_in_lane_mask(uint64_t mask, unsigned offset, unsigned bits) const {
+  return bits != 32 || offset >= 32 * 32 || (mask >> offset / 32 * 2 & 3) != 0;
+}
+
 PhysRegId Hooks::implied_part(const Subtarget& subtarget, PhysRegId listed) const {
-  static const Reg vcc = named("vcc");
-  static const Reg low_half = named("vcc_lo");
-  return listed == vcc.id && subtarget.attribute("wave_size")->number == 32 ? low_half.id : listed;
+  static const std::array wholes{named("vcc"), named("exec")}, low_halves{named("vcc_lo"), named("exec_lo")};
+  const auto* found = std::ranges::find(wholes, Reg{listed});
+  const bool is_halved = found != wholes.end() && subtarget.attribute("wave_size")->number == 32;
+  return is_halved ? low_halves[found - wholes.begin()].id : listed;
 }
 
 unsigned Hooks::pointer_bits(const Subtarget& /*subtarget*/, unsigned address_space) const {
