@@ -18,7 +18,7 @@ class IdleRun {
       : rewriter_(rewriter),
         function_(rewriter.function),
         branch_(branch),
-        mask_(rewriter.hooks.lane_mask_register(function_.subtarget())),
+        mask_{rewriter.hooks.implied_part(function_.subtarget(), rewriter.hooks.lane_mask_register(function_.subtarget()).id)},
         is_finished_(rewriter.timing() != nullptr && !rewriter.timing()->is_unfinished()) {}
 
   // False if it has an effect at once.
@@ -37,7 +37,8 @@ class IdleRun {
       if (reg == Reg{} || (is_finished_ && is_masked && rewriter_.hooks.is_per_lane(function_, reg))) continue;
       const auto inputs = [&](const Operand& operand, unsigned width) { return now(operand, width); };
       const bool is_followed = reg.is_physical() && !rewriter_.hooks.is_per_lane(function_, reg);
-      made.push_back({&instr, reg, is_followed ? BitFinder(rewriter_).result_of(instr, reg, inputs) : KnownBits()});
+      const KnownBits value = is_followed ? BitFinder(rewriter_).result_of(instr, reg, inputs) : KnownBits();
+      if (value.exact() || !is_followed || !leaves_alone(instr, reg)) made.push_back({&instr, reg, value});
     }
     writes_.insert(writes_.end(), made.begin(), made.end());
     return is_as_before(mask_);
@@ -71,6 +72,21 @@ class IdleRun {
       return is_it ? write.value : KnownBits::any(width);
     }
     return at_branch(operand, width);
+  }
+
+  // Whether each bit of the result is that bit of the same register, as after an OR with 0.
+  bool leaves_alone(const Instr& instr, Reg reg) {
+    const unsigned width = function_.bits(Operand::use(reg));
+    if (width == 0 || width > kWidestKnown || !reads(rewriter_.description, instr, reg)) return false;
+    for (unsigned index = 0; index < 2 * width; ++index) {
+      KnownBits given = KnownBits::any(width);
+      (index % 2 == 0 ? given.zeros : given.ones) = UInt128{1} << index / 2;
+      const KnownBits result = BitFinder(rewriter_).result_of(instr, reg, [&](const Operand& operand, unsigned bits) {
+        return operand.is_reg() && operand.reg == reg && bits == width ? given : now(operand, bits);
+      });
+      if (result.width != width || ((result.zeros & given.zeros) | (result.ones & given.ones)) == 0) return false;
+    }
+    return true;
   }
 
   bool is_as_before(Reg reg) {

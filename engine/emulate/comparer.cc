@@ -63,6 +63,12 @@ Comparer::Trial Comparer::compare(const Input& input, uint64_t max_steps, Steeri
   }
   if (source_.memory().has_broken_invariant() || rewritten_.memory().has_broken_invariant())
     return ended(trial, Trial::kDiscarded, "it stores to invariant memory");
+  if ((source_.memory().has_race() || rewritten_.memory().has_race()) && std::popcount(input.active) > 1 && regroups_accesses()) {
+    Input alone = input;
+    alone.active = std::bit_floor(input.active);
+    const Trial single = compare(alone, max_steps, steering, scope);
+    return single.kind == Trial::kDifferent ? single : ended(trial, Trial::kDiscarded, "its lanes race for memory");
+  }
 
   RunOptions exploring = options;
   for (exploring.variant = 1; exploring.variant <= kVariants; ++exploring.variant) {
@@ -80,6 +86,14 @@ Comparer::Trial Comparer::compare(const Input& input, uint64_t max_steps, Steeri
                stop ? fmt::format("the first ends, but the second does not: {}\n{}", *stop,
                                   describe_input(source_, std::countr_zero(source_.active_on_entry())))
                     : describe(mismatches.front()));
+}
+
+// Only then can the order between the lanes' accesses have changed.
+bool Comparer::regroups_accesses() const {
+  const auto is_plain_access = [](const Instr* instr) { return instr->is(kMayLoad) != instr->is(kMayStore); };
+  const Replacement replacement = changes_.replacement();
+  return std::ranges::count_if(replacement.gone, is_plain_access) > 1 &&
+         std::ranges::any_of(replacement.made, is_plain_access);
 }
 
 bool Comparer::leaves_spread_stack(const Input& input, const RunOptions& options) {

@@ -54,6 +54,7 @@ class Comparer {
   Frame frame_of(const Function& function, const Function& other) const;
   std::vector<Mismatch> find_mismatches() const;
   bool is_excused(Mismatch& mismatch) const;
+  bool regroups_accesses() const;
   bool leaves_spread_stack(const Input& input, const RunOptions& options);
   std::string describe(const Mismatch& mismatch) const;
 

@@ -28,7 +28,7 @@ void Memory::reset(const Input& input, Garbage garbage, const Frame& frame, bool
   first_loads_.clear();
   summaries_ = {};
   phase_ = stack_phase_ = 0;
-  has_left_stack_ = has_broken_invariant_ = false;
+  has_left_stack_ = has_broken_invariant_ = has_race_ = false;
 }
 
 Memory::SummaryIndex Memory::index_of(std::string_view space) {
@@ -117,6 +117,7 @@ Value Memory::load(std::string_view space, uint64_t address, unsigned width, uns
     if (load.is_counted && index != kPrivate) ++volatile_loads_[at];
     if (const auto found = stored_.find(at); found != stored_.end()) {
       has_broken_invariant_ |= load.is_invariant && index != kPrivate;
+      has_race_ |= index != kPrivate && found->second.phase == phase_ && found->second.lane != lane;
       return found->second.word;
     }
     Word word = initial(at, i < load.roles.size() ? load.roles[i] : 0);
@@ -143,8 +144,10 @@ void Memory::store(std::string_view space, uint64_t address, const Value& value,
     }
     const auto share = [&] { return mix(at.address + at.lane, stored.word.bits & stored.written); };
     if (stored.written != 0) summary.digest -= share();
+    const unsigned highest = stored.written != 0 && stored.phase == phase ? std::max<unsigned>(stored.highest_lane, lane) : lane;
+    has_race_ |= lane < highest;
     stored = {merged(stored.word, word, field), stored.written | field, phase,
-              stored.is_volatile || is_volatile};
+              stored.is_volatile || is_volatile, static_cast<uint8_t>(lane), static_cast<uint8_t>(highest)};
     summary.digest += share();
   });
 }

@@ -34,6 +34,7 @@ class Memory {
     uint32_t written = 0;
     uint32_t phase = 0;  // of the last store; each call starts one, and outside the stack each event too
     bool is_volatile = false;
+    uint8_t lane = 0, highest_lane = 0;  // the last, and the highest in its phase, that stored to it
   };
   struct Load {
     std::span<const Roles> roles;  // by word
@@ -68,6 +69,8 @@ class Memory {
   bool has_left_stack() const { return has_left_stack_; }
   // Whether an invariant load has read what a store wrote.
   bool has_broken_invariant() const { return has_broken_invariant_; }
+  // Whether a lane has read what another stored, or overwritten what a higher one did, with no event between.
+  bool has_race() const { return has_race_; }
 
  private:
   struct Summary {
@@ -95,7 +98,7 @@ class Memory {
   std::vector<Address> first_loads_;
   std::array<Summary, kSummaries> summaries_;
   uint32_t phase_ = 0, stack_phase_ = 0;
-  bool has_left_stack_ = false, has_broken_invariant_ = false;
+  bool has_left_stack_ = false, has_broken_invariant_ = false, has_race_ = false;
 };
 
 }  // namespace remir

@@ -103,7 +103,7 @@ bool side_reads_are_same(Match& m, Instr& from, const Instr& to) {
   Rewriter& rewriter = m.rewriter;
   const Reg mask = rewriter.hooks.lane_mask_register(m.function.subtarget());
   for (const Operand& operand : from.operands) {
-    const bool counts = operand.has(Operand::kImplicit) || (operand.is_physical() && operand.reg == mask);
+    const bool counts = operand.has(Operand::kImplicit) || (operand.is_physical() && overlap(rewriter.description, operand.reg, mask));
     if (counts && operand.is_use() && !operand.has(Operand::kUndef) && !read_may_move(m, operand.reg, from, to))
       return false;
   }

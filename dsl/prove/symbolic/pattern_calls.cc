@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dsl/prove/symbolic/calls.h"
+#include "engine/mir/target_hooks.h"
 
 namespace remir::prove::twin {
 namespace {
@@ -289,7 +290,13 @@ Term physical(Scene& s, Arguments a) {
 
 Term implicit_use(Scene& s, Line& line, Arguments a) {
   if (s.held(a[1]) == nullptr) throw Undecided("the rule matches an implicit virtual register");
-  return s.hold({.datum = &s.implicit_use(line, s.held(a[1])->datum->reg), .reader = &line});
+  const PhysRegId reg = s.held(a[1])->datum->reg;
+  // The engine takes the part that the opcode reads, which a producer then has to define whole.
+  for (const PhysRegId listed : s.layout(line).implicit_uses) {
+    if (listed != reg && s.description().overlap(listed, reg))
+      return s.hold({.datum = &s.implicit_use(line, s.catalog.target.hooks.implied_part(s.subtarget(), listed)), .reader = &line});
+  }
+  return s.hold({.datum = &s.implicit_use(line, reg), .reader = &line});
 }
 
 Term root(Scene& s, Arguments /*a*/) { return s.handle(Scene::kLine, s.root()); }

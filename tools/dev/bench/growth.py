@@ -77,6 +77,17 @@ def stack_objects(size: int) -> str:
     return GFX900 + function(objects([4] * size) + GCN_STACK, [block])
 
 
+def loads_off_one_base(size: int) -> str:
+    """Each load has the one before it for a neighbour, and all the others for candidates."""
+    loads = [
+        f"%v{number}:vgpr_32 = GLOBAL_LOAD_DWORD %base, {4 * number % 4096}, 0, {EXEC} :: (load (s32), addrspace 1)"
+        for number in range(size)
+    ]
+    uses = [f"S_NOP 0, implicit %v{number}" for number in range(size)]
+    block = lines("liveins: $vgpr0_vgpr1", "%base:vreg_64 = COPY $vgpr0_vgpr1", *loads, *uses, "S_ENDPGM 0")
+    return GFX900 + function("", [block])
+
+
 def rules_and_tests(size: int) -> str:
     """Many rules for one opcode, and as many tests in which each comes close."""
     text = "target gcn\n"
@@ -118,6 +129,7 @@ SHAPES = [
     Shape(cell_loops, 1000, "mir", "rewrite -j1 --passes r600-lower-indirect-ssa"),
     Shape(wide_phi, 400, "mir", "rewrite -j1 --passes gcn-move-to-valu"),
     Shape(stack_objects, 400, "mir", "rewrite -j1 --passes gcn-resolve-frame-index --verify"),
+    Shape(loads_off_one_base, 5000, "mir", "rewrite -j1 --passes gcn-merge-memory"),
     Shape(rules_and_tests, 100, "rules", "test"),
     Shape(long_pattern, 30, "rules", "lint"),
 ]

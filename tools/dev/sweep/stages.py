@@ -16,6 +16,13 @@ FIRST, LAST = llc.STAGES[0], llc.STAGES[-1]
 PASSES = {
     "gcn-peephole": (FIRST, LAST),
     "gcn-shrink": ("si-fix-sgpr-copies", LAST),
+    "gcn-cse": (FIRST, "si-shrink-instructions"),
+    "gcn-fold-compare": ("si-fix-sgpr-copies", LAST),
+    "gcn-fold-dpp": ("si-fix-sgpr-copies", "si-shrink-instructions"),
+    "gcn-merge-memory": ("si-fix-sgpr-copies", "greedy"),
+    "gcn-fold-sdwa": ("si-fix-sgpr-copies", "si-shrink-instructions"),
+    "gcn-fold-exec": ("si-optimize-exec-masking", LAST),
+    "gcn-optimize": (FIRST, LAST),
     "gcn-select": ("instruction-select", "instruction-select"),
     "gcn-compile": ("instruction-select", "instruction-select"),
     "gcn-move-to-valu": ("si-fix-sgpr-copies", "si-shrink-instructions"),
