@@ -102,7 +102,8 @@ class PassPrinter {
         fmt::format("{{.strategy = Strategy::{}", kStrategies[static_cast<size_t>(step.strategy)]);
     if (step.strategy == Strategy::kRun) {
       const PassDefinition* inner = program_.find_pass(step.pass);
-      return fmt::format("{}, .options = {{.stage = Stage{{{}}}}}, .pass_name = {}{}}}", head, static_cast<int>(step.options.stage), string_literal(step.pass),
+      return fmt::format("{}, .options = {{.stage = Stage{{{}}}}}, .pass_name = {}{}}}", head,
+                         static_cast<int>(step.options.stage), string_literal(step.pass),
                          inner == nullptr || inner->is_implicit ? "" : ", .pass = &" + print(*inner));
     }
     std::string entries;

@@ -61,7 +61,7 @@ class MatchChecker {
 
   RuleBuilder& builder_;
   OperandVariables operand_variables_;
-  Typed last_root_;                    // the root, or the peer that was checked last
+  Typed last_root_;  // the root, or the peer that was checked last
   bool is_at_result_ = false;
   bool has_picked_ = false;            // at the root
   std::set<std::string> root_values_;  // the names to which an operand of the root gave its value

@@ -66,12 +66,14 @@ std::vector<const Node*> operands_of(const Node& line) {
 }
 
 bool has_as_source(const Node& line, std::string_view name) {
-  return std::ranges::any_of(operands_of(line), [&](const Node* operand) { return core_of(*operand).text == name; });
+  return std::ranges::any_of(operands_of(line),
+                             [&](const Node* operand) { return core_of(*operand).text == name; });
 }
 
 bool mentions_any(const Node& node, const RuleBuilder::Variables& variables) {
   return ((node.is(Syntax::kValue) || node.is(Syntax::kName)) && variables.contains(node.text)) ||
-         std::ranges::any_of(node.children, [&](const Node& child) { return mentions_any(child, variables); });
+         std::ranges::any_of(node.children,
+                             [&](const Node& child) { return mentions_any(child, variables); });
 }
 
 bool is_root(const Typed& instr) { return instr.inferred.role.kind == MatchRole::kRoot; }
@@ -152,8 +154,8 @@ bool MatchChecker::check_producer(const Node& line) {
     if (core.is(Syntax::kRegister)) builder_.variables.erase(core.text);
     if (core.is(Syntax::kValue) && index < explicit_results && has_as_source(line, core.text)) {
       Variable& variable = builder_.variables.at(core.text);
-      variable.result = variable.value = builder_.require_known(
-          builtin(BuiltinId::result, {instr.expr, number_expr(index)}), core.source);
+      variable.result = variable.value =
+          builder_.require_known(builtin(BuiltinId::result, {instr.expr, number_expr(index)}), core.source);
       variable.is_source = false;
     }
     check_line(line, instr, index);
@@ -172,7 +174,8 @@ void MatchChecker::check_peer(const Node& line) {
     const Node& core = core_of(*operand);
     const auto known = builder_.variables.find(core.text);
     shares_a_name |= mentions_any(*operand, builder_.variables);
-    if (known == builder_.variables.end() || !core.is(Syntax::kValue) || has_prefix(*operand, "const")) continue;
+    if (known == builder_.variables.end() || !core.is(Syntax::kValue) || has_prefix(*operand, "const"))
+      continue;
     const Typed& value = known->second.value;
     if (value.type == Type::kValue) shared.push_back(value);
     if (value.type == Type::kList && operands.size() == 1 && node.find(Syntax::kRest) == nullptr) all = value;
@@ -180,9 +183,11 @@ void MatchChecker::check_peer(const Node& line) {
   const Node* results = line.find(Syntax::kResults);
   if (!shares_a_name && (results == nullptr || !mentions_any(*results, builder_.variables)))
     builder_.at(line).fail(
-        "no later line uses a result of this one or shares a name with it; producers come first and the root last");
+        "no later line uses a result of this one or shares a name with it; producers come first and the root "
+        "last");
   std::vector<Typed> opcodes;
-  for (const OpcodeInfo* opcode : opcodes_of(node)) opcodes.push_back({word_expr(opcode->name.view()), Type::kWord});
+  for (const OpcodeInfo* opcode : opcodes_of(node))
+    opcodes.push_back({word_expr(opcode->name.view()), Type::kWord});
   builder_.line = line.source;
   last_root_ = builder_.require_known(
       builtin(BuiltinId::peer, {last_root_.expr, list_expr(std::move(opcodes)),
@@ -192,9 +197,11 @@ void MatchChecker::check_peer(const Node& line) {
   const RuleBuilder::Variables before = builder_.variables;
   check_line(line, last_root_, -1);
   // A slip in a producer's result must not make it a peer unseen.
-  for (const Node* result : results == nullptr ? std::vector<const Node*>() : results->all(Syntax::kOperand)) {
+  for (const Node* result :
+       results == nullptr ? std::vector<const Node*>() : results->all(Syntax::kOperand)) {
     const std::string& name = core_of(*result).text;
-    if (name.starts_with('%') && !name.starts_with("%_") && !before.contains(name) && builder_.variables.contains(name))
+    if (name.starts_with('%') && !name.starts_with("%_") && !before.contains(name) &&
+        builder_.variables.contains(name))
       builder_.variables.at(name).must_be_used = true;
   }
 }

@@ -86,8 +86,9 @@ Reg really_written(const Function& function, const Instr& instr, const Operand& 
 bool really_writes(const Function& function, const Instr& instr, Reg reg) {
   return std::ranges::any_of(instr.operands, [&](const Operand& result) {
     const Reg written = result.is_def() ? really_written(function, instr, result) : Reg{};
-    return written != Reg{} && (written == reg || (is_described(function, written) && is_described(function, reg) &&
-                                                   function.description().overlap(written.id, reg.id)));
+    return written != Reg{} &&
+           (written == reg || (is_described(function, written) && is_described(function, reg) &&
+                               function.description().overlap(written.id, reg.id)));
   });
 }
 

@@ -15,8 +15,9 @@ std::vector<uint16_t> live_units(const Function& function, const LiveIn& live_in
   const Description& description = function.description();
   const RegisterInfo& whole = description.registers[live_in.reg.id];
   std::vector<uint16_t> units(whole.units.begin(), whole.units.end());
-  const std::optional<uint64_t> mask =
-      live_in.lane_mask.starts_with("0x") ? parse_number<uint64_t>(live_in.lane_mask.substr(2), 16) : std::nullopt;
+  const std::optional<uint64_t> mask = live_in.lane_mask.starts_with("0x")
+                                           ? parse_number<uint64_t>(live_in.lane_mask.substr(2), 16)
+                                           : std::nullopt;
   if (!mask) return units;
   for (const SubRegister& part : whole.parts) {
     const SubRegInfo& place = description.subregs[part.index];
@@ -65,7 +66,9 @@ void LiveOuts::survey(const Block& block) {
     for (const Operand& operand : instr->operands) {
       // A rewrite that the lists would allow is then an error, and not just declined.
       if (is_followed(operand) && !operand.has(Operand::kDef | Operand::kUndef) &&
-          note_read(block, {registers[operand.reg.id].units.begin(), registers[operand.reg.id].units.size()}) && !block.predecessors.empty())
+          note_read(block,
+                    {registers[operand.reg.id].units.begin(), registers[operand.reg.id].units.size()}) &&
+          !block.predecessors.empty())
         function_.run_pending_check();
     }
     for (const Operand& operand : instr->operands) {

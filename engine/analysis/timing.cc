@@ -125,7 +125,8 @@ void Timing::settle() {
 }
 
 std::optional<Timing::Loss> Timing::follow(std::span<const Instr* const> erased,
-                                           std::span<const Place> places, std::span<const Block* const> entered) {
+                                           std::span<const Place> places,
+                                           std::span<const Block* const> entered) {
   is_following_ = true;
   for (const Instr* instr : erased) set_record(*instr, std::nullopt);
   for (const Place& place : places) tasks_[place.block->index].starts.push_back(place.next);

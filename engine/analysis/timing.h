@@ -46,8 +46,10 @@ class Timing {
     Lapse lapse;
   };
   // Takes in a change, in time by how far its effects reach. `erased` are the instructions that were there
-  // before it, and `places` where they were and where new ones are; `entered` have other predecessors. Returns a lapse of a sort that has grown.
-  std::optional<Loss> follow(std::span<const Instr* const> erased, std::span<const Place> places, std::span<const Block* const> entered);
+  // before it, and `places` where they were and where new ones are; `entered` have other predecessors.
+  // Returns a lapse of a sort that has grown.
+  std::optional<Loss> follow(std::span<const Instr* const> erased, std::span<const Place> places,
+                             std::span<const Block* const> entered);
   // One of these comes after each `follow`: the change stays, or it has been rolled back.
   void keep();
   void take_back();

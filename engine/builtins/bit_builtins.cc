@@ -15,8 +15,11 @@ Value of_bits(Match& m, In value, Answer answer) {
   if (width == 0 || width > kWidestKnown || bound->neg || bound->abs) return {};
   m.rewriter.has_looked_far = true;
   // A result is asked about as the instruction after it would read it.
-  const Instr* reader = bound->reader != nullptr ? bound->reader : bound->writer != nullptr ? bound->writer->next : m.root;
-  return answer(reader == nullptr ? KnownBits::any(width) : BitFinder(m.rewriter).find(*reader, bound->operand, 0, width));
+  const Instr* reader = bound->reader != nullptr   ? bound->reader
+                        : bound->writer != nullptr ? bound->writer->next
+                                                   : m.root;
+  return answer(reader == nullptr ? KnownBits::any(width)
+                                  : BitFinder(m.rewriter).find(*reader, bound->operand, 0, width));
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace remir {
 
 inline constexpr unsigned kWidestKnown = 64;
 
-// What the meanings of its producers say of a value's bits, in the lanes that they write. It looks at a bounded
-// number of instructions in all.
+// What the meanings of its producers say of a value's bits, in the lanes that they write. It looks at a
+// bounded number of instructions in all.
 class BitFinder {
  public:
   explicit BitFinder(Rewriter& rewriter) : rewriter_(rewriter), function_(rewriter.function) {}

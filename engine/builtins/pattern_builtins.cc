@@ -125,9 +125,11 @@ Value producer(Match& m, In value, In result) {
   }
   const auto is_it = [&](const Operand& operand) {
     const auto is_implied = [&] {
-      return operand.has(Operand::kImplicit) && really_written(m.function, *def, operand) == used->operand.reg;
+      return operand.has(Operand::kImplicit) &&
+             really_written(m.function, *def, operand) == used->operand.reg;
     };
-    return operand.is_def() && (operand.reg == used->operand.reg || is_implied()) && operand.subreg == used->operand.subreg;
+    return operand.is_def() && (operand.reg == used->operand.reg || is_implied()) &&
+           operand.subreg == used->operand.subreg;
   };
   const Int128 index = result.as_signed();
   if (index < 0 ? std::ranges::none_of(def->implicit_operands(), is_it)

@@ -13,14 +13,16 @@ namespace remir::builtins {
 namespace {
 
 Value block_operand(Match& m, const Block* block) {
-  return block == nullptr ? Value() : m.keep(Bound{.operand = {.kind = Operand::kBlock, .value = block->number}});
+  return block == nullptr ? Value()
+                          : m.keep(Bound{.operand = {.kind = Operand::kBlock, .value = block->number}});
 }
 
 std::optional<std::vector<Instr*>> skipped_with_note(Match& m, In branch) {
   auto instrs = m.instr(branch) == nullptr ? std::nullopt : skipped_by(m.rewriter, *m.instr(branch));
   if (!instrs) {
     m.note([&] {
-      return fmt::format("{} skips no straight run of up to {} instructions", m.describe(branch), kMostSkipped);
+      return fmt::format("{} skips no straight run of up to {} instructions", m.describe(branch),
+                         kMostSkipped);
     });
   }
   return instrs;
@@ -37,7 +39,8 @@ Value peer(Match& m, In next, In opcodes, In shared, In shares_all) {
       if (const Bound* bound = m.bound(value)) query.shared.push_back(bound->operand);
     }
     std::vector<Instr*> peers = find_peers(m.rewriter, *m.instr(next), query);
-    std::erase_if(peers, [&](Instr* each) { return std::ranges::count(m.instrs, each, &Matched::instr) != 0; });
+    std::erase_if(peers,
+                  [&](Instr* each) { return std::ranges::count(m.instrs, each, &Matched::instr) != 0; });
     return peers;
   });
   if (found == nullptr) {
@@ -79,7 +82,8 @@ Value skips_idle_code(Match& m, In branch) {
   const Instr* active = acts_without_lanes(m.rewriter, *m.instr(branch), *instrs);
   if (active != nullptr) {
     m.note([&] {
-      return fmt::format("{} at {} has an effect with no lane active", active->opcode, m.rewriter.line_of(*active));
+      return fmt::format("{} at {} has an effect with no lane active", active->opcode,
+                         m.rewriter.line_of(*active));
     });
   }
   return Value::boolean(active == nullptr);

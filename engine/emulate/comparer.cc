@@ -63,11 +63,13 @@ Comparer::Trial Comparer::compare(const Input& input, uint64_t max_steps, Steeri
   }
   if (source_.memory().has_broken_invariant() || rewritten_.memory().has_broken_invariant())
     return ended(trial, Trial::kDiscarded, "it stores to invariant memory");
-  if ((source_.memory().has_race() || rewritten_.memory().has_race()) && std::popcount(input.active) > 1 && regroups_accesses()) {
+  if ((source_.memory().has_race() || rewritten_.memory().has_race()) && std::popcount(input.active) > 1 &&
+      regroups_accesses()) {
     Input alone = input;
     alone.active = std::bit_floor(input.active);
     const Trial single = compare(alone, max_steps, steering, scope);
-    return single.kind == Trial::kDifferent ? single : ended(trial, Trial::kDiscarded, "its lanes race for memory");
+    return single.kind == Trial::kDifferent ? single
+                                            : ended(trial, Trial::kDiscarded, "its lanes race for memory");
   }
 
   RunOptions exploring = options;

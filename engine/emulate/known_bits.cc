@@ -18,8 +18,12 @@ using Known = KnownBits;
 using KnownArguments = std::span<const Known>;
 
 UInt128 ones_below(unsigned count) { return count >= kIntegerBits ? ~UInt128{0} : (UInt128{1} << count) - 1; }
-unsigned leading_ones(UInt128 pattern, unsigned width) { return width - bit_length(~pattern & ones_below(width)); }
-unsigned trailing_ones(UInt128 pattern) { return ~pattern == 0 ? kIntegerBits : bit_length(~pattern & (pattern + 1)) - 1; }
+unsigned leading_ones(UInt128 pattern, unsigned width) {
+  return width - bit_length(~pattern & ones_below(width));
+}
+unsigned trailing_ones(UInt128 pattern) {
+  return ~pattern == 0 ? kIntegerBits : bit_length(~pattern & (pattern + 1)) - 1;
+}
 bool is_whole(const Known& a) { return a.kind == Value::kInt || a.kind == Value::kBits; }
 bool has_pattern(const Known& a) { return a.width != 0; }
 
@@ -48,7 +52,9 @@ Known resized(const Known& a, Value::Kind kind, unsigned width, bool extends_sig
 }
 
 Known below(unsigned bits) { return settled({Value::kInt, kIntegerBits, ~ones_below(bits)}); }
-Known truth(bool may_hold, bool may_fail) { return {Value::kBool, 1, may_hold ? 0U : 1U, may_fail ? 0U : 1U}; }
+Known truth(bool may_hold, bool may_fail) {
+  return {Value::kBool, 1, may_hold ? 0U : 1U, may_fail ? 0U : 1U};
+}
 Known inverted(const Known& a) { return {a.kind, a.width, a.ones, a.zeros, a.signs}; }
 bool is_natural(const Known& a) { return a.kind != Value::kInt || a.zeros >> (kIntegerBits - 1) != 0; }
 UInt128 greatest(const Known& a) { return ~a.zeros & ones_below(a.width); }
@@ -59,34 +65,38 @@ bool make_alike(Known& a, Known& b) {
     if (each->kind == Value::kBool) *each = resized(*each, Value::kInt, kIntegerBits, false);
   }
   if (!is_whole(a) || !is_whole(b)) return false;
-  if (a.kind != b.kind) (a.kind == Value::kInt ? a : b) = a.kind == Value::kInt ? extract(a, 0, b.width) : extract(b, 0, a.width);
+  if (a.kind != b.kind)
+    (a.kind == Value::kInt ? a : b) = a.kind == Value::kInt ? extract(a, 0, b.width) : extract(b, 0, a.width);
   return a.width == b.width;
 }
 
 Known sum(const Known& a, const Known& b, unsigned carry) {
   const UInt128 least = a.ones + b.ones + carry, most = ~a.zeros + ~b.zeros + carry;
   // A carry is known where the least and the greatest sum agree on it.
-  const UInt128 known = (a.zeros | a.ones) & (b.zeros | b.ones) &
-                        (~(most ^ a.zeros ^ b.zeros) | (least ^ a.ones ^ b.ones));
+  const UInt128 known =
+      (a.zeros | a.ones) & (b.zeros | b.ones) & (~(most ^ a.zeros ^ b.zeros) | (least ^ a.ones ^ b.ones));
   return settled({a.kind, a.width, ~least & known, least & known, std::min(a.signs, b.signs) - 1});
 }
 
 Known product(const Known& a, const Known& b) {
   const unsigned size = bit_length(greatest(a)) + bit_length(greatest(b));
   const unsigned signed_size = 2 * a.width + 2 - a.signs - b.signs;
-  return settled({a.kind, a.width, ones_below(trailing_ones(a.zeros) + trailing_ones(b.zeros)) | ~ones_below(size), 0,
+  return settled({a.kind, a.width,
+                  ones_below(trailing_ones(a.zeros) + trailing_ones(b.zeros)) | ~ones_below(size), 0,
                   signed_size <= a.width ? a.width + 1 - signed_size : 1});
 }
 
 Known shifted_left(const Known& a, unsigned count) {
   if (count >= a.width) return settled({a.kind, a.width, ~UInt128{0}});
-  return settled({a.kind, a.width, a.zeros << count | ones_below(count), a.ones << count, a.signs > count ? a.signs - count : 1});
+  return settled({a.kind, a.width, a.zeros << count | ones_below(count), a.ones << count,
+                  a.signs > count ? a.signs - count : 1});
 }
 
 Known shifted_right(const Known& a, unsigned count, bool extends_sign) {
   if (count >= a.width && !extends_sign) return settled({a.kind, a.width, ~UInt128{0}});
   count = std::min(count, a.width - 1);
-  const Known rest{a.kind, a.width - count, a.zeros >> count, a.ones >> count, std::min(a.signs, a.width - count)};
+  const Known rest{a.kind, a.width - count, a.zeros >> count, a.ones >> count,
+                   std::min(a.signs, a.width - count)};
   return resized(rest, a.kind, a.width, extends_sign);
 }
 
@@ -134,7 +144,8 @@ Known plus(const Known& a, const Known& b) { return sum(a, b, 0); }
 Known minus(const Known& a, const Known& b) { return sum(a, inverted(b), 1); }
 Known smaller(const Known& a, const Known& b) {
   Known least = either_of(a, b);
-  if (is_natural(a) && is_natural(b)) least.zeros |= ~ones_below(bit_length(std::min(greatest(a), greatest(b))));
+  if (is_natural(a) && is_natural(b))
+    least.zeros |= ~ones_below(bit_length(std::min(greatest(a), greatest(b))));
   return least;
 }
 
@@ -149,10 +160,13 @@ Known as_kind(const Known& a, Value::Kind kind) {
 }
 
 Known as_integer(const Known& a, bool extends_sign) {
-  return has_pattern(a) ? resized(a, Value::kInt, kIntegerBits, extends_sign) : Known::any(kIntegerBits, Value::kInt);
+  return has_pattern(a) ? resized(a, Value::kInt, kIntegerBits, extends_sign)
+                        : Known::any(kIntegerBits, Value::kInt);
 }
 
-Known count_of_bits(KnownArguments x) { return below(bit_length(has_pattern(x[0]) ? x[0].width : kIntegerBits)); }
+Known count_of_bits(KnownArguments x) {
+  return below(bit_length(has_pattern(x[0]) ? x[0].width : kIntegerBits));
+}
 
 Known field_of(const Known& value, const Known& low, unsigned width) {
   if (width == 0) return {};
@@ -162,8 +176,9 @@ Known field_of(const Known& value, const Known& low, unsigned width) {
 
 Known fits(KnownArguments x, bool is_signed) {
   const unsigned width = width_from(x[1]);
-  const bool surely = is_whole(x[0]) && width != 0 &&
-                      (is_signed ? x[0].signs + width > x[0].width : is_natural(x[0]) && bit_length(greatest(x[0])) <= width);
+  const bool surely =
+      is_whole(x[0]) && width != 0 &&
+      (is_signed ? x[0].signs + width > x[0].width : is_natural(x[0]) && bit_length(greatest(x[0])) <= width);
   return truth(true, !surely);
 }
 
@@ -282,7 +297,8 @@ KnownBits KnownBits::any(unsigned width, Value::Kind kind) { return {kind, width
 
 std::optional<Value> KnownBits::exact() const {
   if (word.is_defined()) return word;
-  return width != 0 && (zeros | ones) == ones_below(width) ? std::optional(example_of(*this, ones)) : std::nullopt;
+  return width != 0 && (zeros | ones) == ones_below(width) ? std::optional(example_of(*this, ones))
+                                                           : std::nullopt;
 }
 
 KnownBits either_of(const KnownBits& first, const KnownBits& second) {

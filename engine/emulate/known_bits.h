@@ -29,7 +29,8 @@ KnownBits either_of(const KnownBits& first, const KnownBits& second);
 KnownBits extract(const KnownBits& value, unsigned low, unsigned width);
 KnownBits concat(const KnownBits& high, const KnownBits& low);
 
-// `expr` is part of a meaning. Whatever defined value it has for inputs that `slots` allow, the result allows.
+// `expr` is part of a meaning. Whatever defined value it has for inputs that `slots` allow, the result
+// allows.
 KnownBits evaluate_known(const Expr& expr, std::span<KnownBits> slots);
 
 }  // namespace remir

@@ -104,12 +104,16 @@ void Memory::store_unknown(std::string_view space, LaneMask lanes) {
   }
 }
 
+Word Memory::as_others_left(Word word, const Address& at, SummaryIndex index) const {
+  const uint32_t changes = index > kLocal ? 0 : phase_ + summaries_[index].unknown_stores;
+  if (changes != 0) word.bits ^= mix(input_->seed + at.address, changes) & kChangedByOthers;
+  return word;
+}
+
 Value Memory::load(std::string_view space, uint64_t address, unsigned width, unsigned lane,
                    const Load& load) {
   const SummaryIndex index = index_of(space);
   const Address first = checked(index, space, address, width, lane);
-  const uint32_t changes =
-      index > kLocal || load.is_invariant ? 0 : phase_ + summaries_[index].unknown_stores;
   return gather(8 * (address % 4), width, [&](uint64_t i) {
     const Address at{space, wrapped(index == kGlobal, first.address + (4 * i)), first.lane};
     if (first_loads_.size() < kRememberedLoads && std::ranges::count(first_loads_, at) == 0)
@@ -120,9 +124,8 @@ Value Memory::load(std::string_view space, uint64_t address, unsigned width, uns
       has_race_ |= index != kPrivate && found->second.phase == phase_ && found->second.lane != lane;
       return found->second.word;
     }
-    Word word = initial(at, i < load.roles.size() ? load.roles[i] : 0);
-    if (changes != 0) word.bits ^= mix(input_->seed + at.address, changes) & kChangedByOthers;
-    return word;
+    const Word word = initial(at, i < load.roles.size() ? load.roles[i] : 0);
+    return load.is_invariant ? word : as_others_left(word, at, index);
   });
 }
 
@@ -138,15 +141,19 @@ void Memory::store(std::string_view space, uint64_t address, const Value& value,
     Stored& stored = stored_[at];
     if (stored.written == 0) {
       ++summary.words;
-      if (field != ~0U) stored.word = initial(at);
+      if (field != ~0U) stored.word = as_others_left(initial(at), at, index);
     } else if (stored.phase != phase) {
       overwritten_[{at, stored.phase}] = stored;
     }
     const auto share = [&] { return mix(at.address + at.lane, stored.word.bits & stored.written); };
     if (stored.written != 0) summary.digest -= share();
-    const unsigned highest = stored.written != 0 && stored.phase == phase ? std::max<unsigned>(stored.highest_lane, lane) : lane;
-    has_race_ |= lane < highest;
-    stored = {merged(stored.word, word, field), stored.written | field, phase,
+    const unsigned highest =
+        stored.written != 0 && stored.phase == phase ? std::max<unsigned>(stored.highest_lane, lane) : lane;
+    // A word remembers one writer, so a later load could not tell that it holds another lane's bytes.
+    const bool is_shared =
+        field != ~0U && stored.written != 0 && stored.phase == phase && stored.lane != lane;
+    has_race_ |= lane < highest || is_shared;
+    stored = {merged(stored.word, word, field),  stored.written | field,     phase,
               stored.is_volatile || is_volatile, static_cast<uint8_t>(lane), static_cast<uint8_t>(highest)};
     summary.digest += share();
   });

@@ -85,6 +85,7 @@ class Memory {
 
   static SummaryIndex index_of(std::string_view space);
   static bool includes(std::string_view space, size_t index);
+  Word as_others_left(Word word, const Address& at, SummaryIndex index) const;
   Address checked(SummaryIndex index, std::string_view space, uint64_t address, unsigned width,
                   unsigned lane);
 

@@ -54,7 +54,8 @@ bool may_alias(Rewriter& rewriter, const Instr& first, const Instr& second) {
   if ((early.memories & late.memories) == 0) return false;
   const std::optional<int64_t> object = stack_object_of(function, first, early);
   if (object && stack_object_of(function, second, late).value_or(*object) != *object) return false;
-  const bool are_apart = early.offset + early.bytes <= late.offset || late.offset + late.bytes <= early.offset;
+  const bool are_apart =
+      early.offset + early.bytes <= late.offset || late.offset + late.bytes <= early.offset;
   return early.bytes == 0 || late.bytes == 0 || !are_apart ||
          !have_one_base(rewriter, first, early, second, late);
 }
@@ -65,7 +66,8 @@ const Instr* memory_obstacle(Rewriter& rewriter, const Instr& access, const Inst
   if (first.block != second.block) return index.store_between(first, second);
   int passed = 0;
   for (const auto between : {&PhysicalRegisters::store_between, &PhysicalRegisters::load_between}) {
-    for (const Instr* at = (index.*between)(first, second); at != nullptr; at = (index.*between)(*at, second)) {
+    for (const Instr* at = (index.*between)(first, second); at != nullptr;
+         at = (index.*between)(*at, second)) {
       if (++passed > kMostAccessesPassed ||
           (!is_exempt(*at) && (orders_memory(*at) || may_alias(rewriter, access, *at))))
         return at;

@@ -13,7 +13,8 @@ bool is_invariant_load(const Instr& instr);
 bool may_alias(Rewriter& rewriter, const Instr& first, const Instr& second);
 
 // What `access`, which is `first` or `second`, may not pass between the two: an access that may alias it, or
-// whatever orders memory. Loads count only if `minds_loads`. Null if there is none but those that `is_exempt`.
+// whatever orders memory. Loads count only if `minds_loads`. Null if there is none but those that
+// `is_exempt`.
 const Instr* memory_obstacle(Rewriter& rewriter, const Instr& access, const Instr& first, const Instr& second,
                              bool minds_loads, const std::function<bool(const Instr&)>& is_exempt);
 

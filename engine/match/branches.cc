@@ -3,14 +3,11 @@
 #include <algorithm>
 
 namespace remir {
-namespace {
 
 bool is_jump(const Function& function, const Instr& instr) {
   return instr.is(kBranch) && instr.is(kBarrier) && instr.operands.size() == 1 &&
          target_of(function, instr) != nullptr;
 }
-
-}  // namespace
 
 Block* block_after(const Function& function, const Block& block) {
   return block.index + 1 < function.blocks().size() ? function.blocks()[block.index + 1] : nullptr;

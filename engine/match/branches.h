@@ -14,6 +14,8 @@ inline constexpr size_t kMostSkipped = 64;
 Block* block_after(const Function& function, const Block& block);
 // Of its first block operand; null if it has none.
 Block* target_of(const Function& function, const Instr& branch);
+// Whether it always goes to its target, and does nothing else.
+bool is_jump(const Function& function, const Instr& instr);
 // Where a block leads that holds nothing but an unconditional branch, or nothing at all; else null.
 Block* only_leads_to(const Function& function, const Block& block);
 

@@ -68,7 +68,8 @@ class Match {
     if (next_choice_ == choices_.size()) choices_.push_back({0, count});
     return choices_[next_choice_++].taken;
   }
-  // One of those that `find` gives, which is asked once for all the attempts that get here; null if there is none.
+  // One of those that `find` gives, which is asked once for all the attempts that get here; null if there is
+  // none.
   template <class Find>
   Instr* choose_among(Find find) {
     const size_t choice = next_choice_;
@@ -181,8 +182,8 @@ class Match {
   std::vector<Draft*> placed;
   std::vector<Reg> fresh_registers;
   std::vector<Reg> reclassed_registers;
-  std::vector<Instr*> gone;         // the lines besides the root that the emit stands for
-  Instr* site = nullptr;            // where the root's drafts go: the root, or the first of those
+  std::vector<Instr*> gone;  // the lines besides the root that the emit stands for
+  Instr* site = nullptr;     // where the root's drafts go: the root, or the first of those
   struct NewEdge {
     Block* to;
     Block* via;  // an old successor that only leads there

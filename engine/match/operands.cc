@@ -133,8 +133,8 @@ Instr* physical_definition_of(Rewriter& rewriter, const Instr& user, Reg reg) {
   const bool is_masked =
       rewriter.hooks.is_per_lane(rewriter.function, reg) ||
       (std::ranges::any_of(def->info->implicit_uses, is_mask) && rewriter.hooks.runs_per_lane(*def));
-  if (is_masked &&
-      (really_writes(rewriter.function, *def, lanes) || write_between(rewriter, *def, user, lanes) != nullptr))
+  if (is_masked && (really_writes(rewriter.function, *def, lanes) ||
+                    write_between(rewriter, *def, user, lanes) != nullptr))
     return nullptr;
   return def;
 }

@@ -98,20 +98,21 @@ bool is_pure(const Rewriter& rewriter, const Instr& instr) {
   return std::ranges::all_of(instr.operands, [&](const Operand& operand) {
     const auto is_it = [&](PhysRegId reg) { return overlap(rewriter.description, {reg}, operand.reg); };
     if (!operand.is_reg() || (operand.is_use() && is_it(mask.id))) return true;
-    if (!operand.has(Operand::kImplicit)) return is_stable(rewriter, operand.reg) && (operand.is_use() || operand.subreg == 0);
-    return std::ranges::any_of(operand.is_def() ? instr.info->implicit_defs : instr.info->implicit_uses, is_it);
+    if (!operand.has(Operand::kImplicit))
+      return is_stable(rewriter, operand.reg) && (operand.is_use() || operand.subreg == 0);
+    return std::ranges::any_of(operand.is_def() ? instr.info->implicit_defs : instr.info->implicit_uses,
+                               is_it);
   });
 }
 
 bool is_dead(Rewriter& rewriter, const Instr& instr) {
   const auto is_result = [&](const Operand& operand) {
-    return operand.is_def() &&
-           !(operand.has(Operand::kImplicit) && operand.is_physical() && instr.is(Common::kCopy) &&
-             is_reserved(rewriter.function, operand.reg));
+    return operand.is_def() && !(operand.has(Operand::kImplicit) && operand.is_physical() &&
+                                 instr.is(Common::kCopy) && is_reserved(rewriter.function, operand.reg));
   };
   const auto is_read = [&](const Operand& operand) {
     return is_result(operand) && (operand.is_virtual() ? rewriter.function.user_count(operand.reg) != 0
-                                                     : is_read_soon(rewriter, instr, operand.reg));
+                                                       : is_read_soon(rewriter, instr, operand.reg));
   };
   const auto is_needed = [&](const Operand& operand) {
     return is_result(operand) && !operand.is_virtual() &&

@@ -26,14 +26,14 @@ struct BlockText {
   explicit BlockText(Arena* arena)
       : block{.successors = std::pmr::vector<Block*>(arena), .predecessors = std::pmr::vector<Block*>(arena)},
         live_in_lines(arena),
- successor_lines(arena) {}
+        successor_lines(arena) {}
 
   Block block;
-  std::pmr::vector<std::string_view> live_in_lines;  // each from `liveins:` to its last register
+  std::pmr::vector<std::string_view> live_in_lines;    // each from `liveins:` to its last register
   std::pmr::vector<std::string_view> successor_lines;  // the same from `successors:`
-  std::string_view last_heading;                     // the label, or the successors if they are listed
-  std::string_view last_line;                        // the last thing in the block that is no comment
-  uint32_t first_instr = 0;                          // in `instrs_as_read`
+  std::string_view last_heading;                       // the label, or the successors if they are listed
+  std::string_view last_line;                          // the last thing in the block that is no comment
+  uint32_t first_instr = 0;                            // in `instrs_as_read`
   uint32_t instr_count = 0;
   uint32_t live_in_changes = 0;
 };

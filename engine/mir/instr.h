@@ -57,7 +57,7 @@ enum InstrFlag : uint32_t {
                    kApproximateFunctions | kAllowReassociation,
   // Those that let a result be poison, or another than the exact one.
   kPromiseFlags = kFastMathFlags | kNoUnsignedWrap | kNoSignedWrap | kExact | kNonNegative | kDisjoint |
-                kNoUnsignedSignedWrap | kSameSign | kInBounds,
+                  kNoUnsignedSignedWrap | kSameSign | kInBounds,
 };
 
 // The flag that MIR spells `word`, or 0.

@@ -154,13 +154,15 @@ std::optional<MemOperand> merge_memory(Function& function, std::span<const MemOp
   std::string text;
   for (const std::string_view word : shared_items(all, &Parts::head, ' ')) text += fmt::format("{} ", word);
   text += fmt::format("(s{})", bits);
-  if (is_one_run) text += fmt::format(" {} {} {}", first.pointer, first.offset < 0 ? '-' : '+', std::abs(first.offset));
+  if (is_one_run)
+    text += fmt::format(" {} {} {}", first.pointer, first.offset < 0 ? '-' : '+', std::abs(first.offset));
   text += fmt::format(", align {}", is_one_run ? first.base_alignment : alignment);
   for (const std::string_view item : shared_items(all, &Parts::extras, ',')) {
     if (item.starts_with("addrspace") || item.starts_with("!noalias") || item.starts_with("!alias.scope"))
       text += fmt::format(", {}", item);
   }
-  return slice_memory(function, {.flags = first.access.flags, .text = function.state().keep(text)}, 0, bits / 8);
+  return slice_memory(function, {.flags = first.access.flags, .text = function.state().keep(text)}, 0,
+                      bits / 8);
 }
 
 std::optional<int64_t> stack_object_named(Function& function, const MemOperand& access) {

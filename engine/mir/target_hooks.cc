@@ -39,11 +39,14 @@ std::optional<Illegal> TargetHooks::write_source(const OpcodeInfo&, std::span<Op
   return std::nullopt;
 }
 
-std::optional<bool> TargetHooks::is_inline(const Subtarget& /*subtarget*/, int64_t /*value*/, ValueType /*type*/) const {
+std::optional<bool> TargetHooks::is_inline(const Subtarget& /*subtarget*/, int64_t /*value*/,
+                                           ValueType /*type*/) const {
   return std::nullopt;
 }
 
-bool TargetHooks::is_in_lane_mask(uint64_t /*mask*/, unsigned /*offset*/, unsigned /*bits*/) const { return true; }
+bool TargetHooks::is_in_lane_mask(uint64_t /*mask*/, unsigned /*offset*/, unsigned /*bits*/) const {
+  return true;
+}
 bool TargetHooks::runs_per_lane(const Instr& /*instr*/) const { return true; }
 bool TargetHooks::rests_without_lanes(const Instr& /*access*/) const { return false; }
 Footprint TargetHooks::footprint(const Function& /*function*/, const Instr& /*access*/) const { return {}; }

@@ -35,7 +35,8 @@ struct Illegal {
 // What an access may touch.
 struct Footprint {
   uint32_t memories = UINT32_MAX;  // a bit for each that shares no byte with another
-  // If `bytes` is not 0, it stays within so many, at `offset` from what `bases` give in this `form` of address.
+  // If `bytes` is not 0, it stays within so many, at `offset` from what `bases` give in this `form` of
+  // address.
   uint32_t form = 0;
   std::array<const Operand*, 4> bases{};
   int64_t offset = 0, bytes = 0;
@@ -77,7 +78,8 @@ class TargetHooks {
   // COPY from one to a register that is not per lane is never made.
   virtual bool is_per_lane(const Function& function, Reg reg) const;
 
-  // Of an instruction that reads the lane mask: whether it works lane by lane, and does not just compute with it.
+  // Of an instruction that reads the lane mask: whether it works lane by lane, and does not just compute with
+  // it.
   virtual bool runs_per_lane(const Instr& instr) const;
   // Of such an access: whether it does nothing if no lane is active.
   virtual bool rests_without_lanes(const Instr& access) const;
@@ -89,7 +91,8 @@ class TargetHooks {
   virtual bool is_scratch(const Function& function, PhysRegId reg) const;
   // Whether the code that this return or tail call leads to counts on its value, though no operand says so.
   virtual bool is_kept_for_caller(const Function& function, const Instr& exit, PhysRegId reg) const;
-  // Whether a live-in with this lane mask has the bits of its register from `offset` on, of which there are `bits`.
+  // Whether a live-in with this lane mask has the bits of its register from `offset` on, of which there are
+  // `bits`.
   virtual bool is_in_lane_mask(uint64_t mask, unsigned offset, unsigned bits) const;
   // The part that an opcode touches of a register that it lists as implicit.
   virtual PhysRegId implied_part(const Subtarget& subtarget, PhysRegId listed) const;

@@ -61,7 +61,8 @@ class Applier {
     const Operand& result = draft.operands[index];
     if (is_read_later(at, result.reg) || draft.slots[index].overwrites) return false;
     if (std::ranges::count(m_.fresh_registers, result.reg) != 0 || !draft.slots[index].is_stated) return true;
-    if (const Instr* line = draft.slots[index].writer; line != nullptr && line != &root_ && line != draft.edited) {
+    if (const Instr* line = draft.slots[index].writer;
+        line != nullptr && line != &root_ && line != draft.edited) {
       return std::ranges::any_of(line->operands.first(line->results), [&](const Operand& old) {
         return old.same_value(result) && old.has(Operand::kDead);
       });

@@ -32,7 +32,8 @@ bool are_in_place(const Match& m) {
   while (above != nullptr && goes(m, *above)) above = above->previous;
   bool follows_terminator = above != nullptr && above->is(kTerminator);
   for (const Instr* instr : drafts_at_root(m)) {
-    if (instr->is(kTerminator) ? !root.is(kTerminator) : follows_terminator || (instr->is(kPhi) && !root.is(kPhi)))
+    if (instr->is(kTerminator) ? !root.is(kTerminator)
+                               : follows_terminator || (instr->is(kPhi) && !root.is(kPhi)))
       return false;
     follows_terminator |= instr->is(kTerminator);
   }
@@ -45,7 +46,8 @@ std::optional<Blocks> exits_of(const Function& function, const Block& block,
   Blocks exits;
   for (const Instr* instr : instrs) {
     if (instr->info == nullptr || instr->in_bundle ||
-        (instr->is(kBranch | kBarrier) && target_of(function, *instr) == nullptr))
+        (instr->is(kBranch) && target_of(function, *instr) == nullptr) ||
+        (instr->is(kBarrier) && !is_jump(function, *instr)))
       return std::nullopt;
     for (const Operand& operand : instr->operands) {
       if (operand.kind == Operand::kBlock && instr->is(kTerminator))
@@ -145,9 +147,14 @@ bool plan_control_flow(Match& m) {
   }
   const std::optional<Blocks> before = exits_of(m.function, *root.block, old_end);
   const std::optional<Blocks> after = exits_of(m.function, *root.block, new_end);
+  const auto is_branch = [](const Instr* instr) { return instr->is(kBranch); };
+  if (root.is(kBarrier) && std::ranges::none_of(drafts, is_branch))
+    return targets_stay(m) || refuse_flow(m, "without its last branch the block would go on to another");
   if (!root.is(kBranch) || !before || !after)
-    return targets_stay(m) || refuse_flow(m, "the block would lead elsewhere, and not all its exits are known");
-  if (!root.is(kBarrier) && std::ranges::any_of(drafts, [](const Instr* instr) { return instr->is(kBarrier); })) {
+    return targets_stay(m) ||
+           refuse_flow(m, "the block would lead elsewhere, and not all its exits are known");
+  if (!root.is(kBarrier) &&
+      std::ranges::any_of(drafts, [](const Instr* instr) { return instr->is(kBarrier); })) {
     for (Instr* at = root.next; at != nullptr; at = at->next) {
       if (!at->is_debug && std::ranges::any_of(at->operands, &Operand::is_def))
         return refuse_flow(m, "a terminator with a result would never be reached");

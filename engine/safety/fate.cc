@@ -12,7 +12,8 @@ const Draft::Slot* taker_of(const Match& m, const Instr& line) {
   for (const Draft* draft : m.placed) {
     for (int index = 0; index < draft->instr.results && &m.place_of(*draft) == m.root; ++index) {
       const auto is_it = [&](const Operand& result) { return result.same_value(draft->operands[index]); };
-      if (draft->slots[index].writer == &line && std::ranges::any_of(line.operands.first(line.results), is_it))
+      if (draft->slots[index].writer == &line &&
+          std::ranges::any_of(line.operands.first(line.results), is_it))
         return &draft->slots[index];
     }
   }

@@ -5,7 +5,8 @@
 // What becomes of a matched line if the placed drafts are committed.
 namespace remir {
 
-// Fills Match::gone. Whether the rewrite has several roots: a peer, or a result of another line than the last.
+// Fills Match::gone. Whether the rewrite has several roots: a peer, or a result of another line than the
+// last.
 bool settle_fates(Match& m);
 inline bool goes(const Match& m, const Instr& instr) { return std::ranges::count(m.gone, &instr) != 0; }
 // Whether it is an edit that leaves the operation and its explicit operands as they are.

@@ -103,8 +103,10 @@ bool side_reads_are_same(Match& m, Instr& from, const Instr& to) {
   Rewriter& rewriter = m.rewriter;
   const Reg mask = rewriter.hooks.lane_mask_register(m.function.subtarget());
   for (const Operand& operand : from.operands) {
-    const bool counts = operand.has(Operand::kImplicit) || (operand.is_physical() && overlap(rewriter.description, operand.reg, mask));
-    if (counts && operand.is_use() && !operand.has(Operand::kUndef) && !read_may_move(m, operand.reg, from, to))
+    const bool counts = operand.has(Operand::kImplicit) ||
+                        (operand.is_physical() && overlap(rewriter.description, operand.reg, mask));
+    if (counts && operand.is_use() && !operand.has(Operand::kUndef) &&
+        !read_may_move(m, operand.reg, from, to))
       return false;
   }
   for (const PhysRegId reg : from.info->hidden_uses) {
@@ -172,8 +174,10 @@ bool have_one_mask(Match& m) {
   if (m.instrs.size() == 1 || std::ranges::none_of(m.instrs, sees_all_lanes)) return true;
   return std::ranges::all_of(std::span(m.instrs).subspan(1), [&](const Matched& line) {
     Instr& instr = *line.instr;
-    const bool is_per_lane = instr.results != 0 && m.rewriter.hooks.is_per_lane(m.function, instr.operands[0].reg);
-    return is_per_lane || !reads(m.rewriter.description, instr, mask) || read_may_move(m, mask, instr, *m.root);
+    const bool is_per_lane =
+        instr.results != 0 && m.rewriter.hooks.is_per_lane(m.function, instr.operands[0].reg);
+    return is_per_lane || !reads(m.rewriter.description, instr, mask) ||
+           read_may_move(m, mask, instr, *m.root);
   });
 }
 
@@ -260,11 +264,11 @@ bool lost_read_is_safe(Match& m, size_t at, size_t index, const Instr& source) {
   const auto [writer, written] = earlier_write(m, at, operand.reg);
   const bool is_unnamed = draft.slots[index].reader == nullptr && draft.slots[index].writer == nullptr;
   // An implicit operand takes what the line itself found there.
-  const bool is_safe = writer == nullptr
-                           ? is_unnamed && index >= draft.instr.explicit_count &&
-                                 reads(m.rewriter.description, source, operand.reg)
-                           : writer->operands[written].reg == operand.reg &&
-                                 (is_unnamed ? writer->slots[written].is_stated : writer->slots[written].writer == &source);
+  const bool is_safe = writer == nullptr ? is_unnamed && index >= draft.instr.explicit_count &&
+                                               reads(m.rewriter.description, source, operand.reg)
+                                         : writer->operands[written].reg == operand.reg &&
+                                               (is_unnamed ? writer->slots[written].is_stated
+                                                           : writer->slots[written].writer == &source);
   return (is_safe && &m.place_of(draft) == m.root) || m.refuse("undefined_read", [&] {
     return fmt::format("{} reads {} from {} at {}, which goes", draft.instr.opcode,
                        m.function.register_name(operand.reg), source.opcode, m.rewriter.line_of(source));
@@ -280,16 +284,18 @@ bool read_is_safe(Match& m, size_t at, size_t index) {
     return lost_read_is_safe(m, at, index, *source);
   Instr& place = m.site_of(draft);
   const bool is_implicit = index >= draft.instr.explicit_count;
-  const auto [writer, written] = &m.place_of(draft) == m.root && (slot.reader == nullptr || !is_stable(rewriter, reg))
-                                     ? earlier_write(m, at, reg)
-                                     : std::pair<const Draft*, size_t>();
+  const auto [writer, written] =
+      &m.place_of(draft) == m.root && (slot.reader == nullptr || !is_stable(rewriter, reg))
+          ? earlier_write(m, at, reg)
+          : std::pair<const Draft*, size_t>();
   if (writer != nullptr) {
     const int moved = move_source(writer->instr);
     if (moved >= 0 && reg.is_physical() && writer->operands[moved].same_value(writer->operands[0]))
       return true;
     const bool wants_old =
         is_implicit ? !writer->slots[written].is_stated && reads(rewriter.description, *m.root, reg)
-                    : slot.reader != nullptr && (slot.writer == nullptr || slot.writer != writer->slots[written].writer);
+                    : slot.reader != nullptr &&
+                          (slot.writer == nullptr || slot.writer != writer->slots[written].writer);
     return !wants_old || m.refuse("overwritten_input", [&] {
       return fmt::format("{} overwrites {} before {} reads it", writer->instr.opcode,
                          m.function.register_name(reg), draft.instr.opcode);
@@ -332,7 +338,8 @@ bool moves_are_safe(Match& m) {
   }
   for (const Matched& line : std::span(m.instrs).subspan(1)) {
     Instr& producer = *line.instr;
-    if (line.is_peer || goes(m, producer) || edit_of(m, producer) != nullptr || !is_looked_through(m, producer) || only_moves_values(m, producer))
+    if (line.is_peer || goes(m, producer) || edit_of(m, producer) != nullptr ||
+        !is_looked_through(m, producer) || only_moves_values(m, producer))
       continue;
     if (!work_may_move(m, producer, *m.root)) return false;
   }

@@ -1,4 +1,5 @@
-// The checks of a rewrite with several roots: peers, and lines that go because the emit defines their results.
+// The checks of a rewrite with several roots: peers, and lines that go because the emit defines their
+// results.
 #include <fmt/core.h>
 
 #include "engine/match/aliasing.h"
@@ -25,7 +26,8 @@ const Instr* reader_between(Match& m, const Instr& first, const Instr& second, R
   };
   if (reg.is_physical()) {
     Instr* reader = m.rewriter.physical().read_between(first, second, reg);
-    while (reader != nullptr && !stays(reader)) reader = m.rewriter.physical().read_between(*reader, second, reg);
+    while (reader != nullptr && !stays(reader))
+      reader = m.rewriter.physical().read_between(*reader, second, reg);
     return reader;
   }
   if (m.function.user_count(reg) > kMostUsersSeen) return &second;
@@ -80,7 +82,8 @@ bool is_unneeded(Match& m, const Instr& line, Reg reg) {
     return result.is_def() && really_written(m.function, *m.root, result) == reg;
   };
   if (reg.is_physical() && is_reserved(m.function, reg))
-    return std::ranges::any_of(m.root->operands, covers_it) && reader_between(m, line, *m.root, reg) == nullptr;
+    return std::ranges::any_of(m.root->operands, covers_it) &&
+           reader_between(m, line, *m.root, reg) == nullptr;
   return serves_only_root(m, line, reg);
 }
 
@@ -160,8 +163,9 @@ bool lines_may_meet(Match& m) {
 
 bool may_go(Match& m, const Instr& line) {
   if (line.block != m.root->block) return refuse_fixed(m, line);
-  return line.annotations == 0 ||
-         m.refuse("symbol", [&] { return fmt::format("{} at {} is annotated", line.opcode, m.rewriter.line_of(line)); });
+  return line.annotations == 0 || m.refuse("symbol", [&] {
+    return fmt::format("{} at {} is annotated", line.opcode, m.rewriter.line_of(line));
+  });
 }
 
 }  // namespace
@@ -171,7 +175,8 @@ bool roots_are_safe(Match& m) {
     const bool is_merged = goes(m, *line.instr) || line.is_peer || (line.instr == m.root && !m.gone.empty());
     if (is_merged && is_ordered(*line.instr)) {
       return m.refuse("ordered_access", [&] {
-        return fmt::format("{} at {} is volatile or atomic", line.instr->opcode, m.rewriter.line_of(*line.instr));
+        return fmt::format("{} at {} is volatile or atomic", line.instr->opcode,
+                           m.rewriter.line_of(*line.instr));
       });
     }
     if (line.is_peer && !goes(m, *line.instr) && !surroundings_are_same(m, *line.instr, *m.root, false))

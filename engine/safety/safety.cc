@@ -103,7 +103,7 @@ bool is_safe(Match& m) {
   give_flags(m);
   return changes_something(m) && none_is_held(m) && exceptions_are_kept(m) && accesses_are_kept(m) &&
          plan_control_flow(m) && symbols_are_kept(m) && results_are_safe(m) &&
- (has_several_roots ? roots_are_safe(m) : moves_are_safe(m));
+         (has_several_roots ? roots_are_safe(m) : moves_are_safe(m));
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ uint32_t memories_of(const Instr& access) {
     case Encoding::kSmem:
     case Encoding::kMimg:
     case Encoding::kMubuf:
-    case Encoding::kMtbuf: return (named & (kGlobal | kPrivate)) != 0 ? named & (kGlobal | kPrivate) : kAnyMemory;
+    case Encoding::kMtbuf:
+      return (named & (kGlobal | kPrivate)) != 0 ? named & (kGlobal | kPrivate) : kAnyMemory;
     default: return named;
   }
 }
@@ -64,7 +65,8 @@ void span_pair(const Instr& access, Footprint& footprint) {
   constexpr int64_t kLongStride = 64;
   const int64_t size = is_named_like(access, "_B64") ? 8 : 4;
   const int64_t step = is_named_like(access, "ST64") ? size * kLongStride : size;
-  const auto [low, high] = std::minmax(operand_named(access, "offset0")->value, operand_named(access, "offset1")->value);
+  const auto [low, high] =
+      std::minmax(operand_named(access, "offset0")->value, operand_named(access, "offset1")->value);
   footprint.offset = low * step;
   footprint.bytes = (high - low) * step + size;
 }

@@ -1,4 +1,5 @@
-// Known bits against the emulator: a rule forces the bits that are said to be known, which must change nothing.
+// Known bits against the emulator: a rule forces the bits that are said to be known, which must change
+// nothing.
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -79,13 +80,16 @@ std::string random_chain(std::minstd_rand& random, int number) {
   for (int link = 2; link < kLinks; ++link) {
     std::array<std::string, 3> values;
     for (std::string& value : values) value = fmt::format("%{}", link - 1 - random() % std::min(link, 3));
-    const std::array<int64_t, 4> numbers{static_cast<int64_t>(random() % 32), static_cast<int64_t>(random() % 32),
-                                         static_cast<int32_t>(random() << 1) >> random() % 32,
-                                         static_cast<int64_t>(random() % 7)};
-    const std::string operation = fmt::format(fmt::runtime(kOperations[random() % kOperations.size()]), values[0],
-                                              values[1], values[2], numbers[0], numbers[1], numbers[2], numbers[3]);
-    text += fmt::format("    %{0}:vgpr_32 = {1}, implicit $exec\n    %seen{0}:vgpr_32 = V_BFREV_B32_e32 %{0}, implicit $exec\n",
-                        link, operation);
+    const std::array<int64_t, 4> numbers{
+        static_cast<int64_t>(random() % 32), static_cast<int64_t>(random() % 32),
+        static_cast<int32_t>(random() << 1) >> random() % 32, static_cast<int64_t>(random() % 7)};
+    const std::string operation =
+        fmt::format(fmt::runtime(kOperations[random() % kOperations.size()]), values[0], values[1], values[2],
+                    numbers[0], numbers[1], numbers[2], numbers[3]);
+    text += fmt::format(
+        "    %{0}:vgpr_32 = {1}, implicit $exec\n    %seen{0}:vgpr_32 = V_BFREV_B32_e32 %{0}, implicit "
+        "$exec\n",
+        link, operation);
     results += fmt::format(", implicit %seen{}", link);
   }
   return text + "    S_ENDPGM 0" + results + "\n...\n";
@@ -105,7 +109,7 @@ TEST_CASE("no bit that is said to be known is ever otherwise") {
   REQUIRE(outcome.exit == 0);
   const auto report = nlohmann::json::parse(outcome.out);
   CHECK(report["verified"]["same"] > kChains * 9 / 10);
-  CHECK(report["rewrites"] > kChains * kLinks / 4);
+  CHECK(report["totals"]["rewrites"] > kChains * kLinks / 4);
 }
 
 }  // namespace remir

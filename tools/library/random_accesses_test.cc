@@ -29,7 +29,8 @@ body: |
     %lds1:vgpr_32 = V_ADD_U32_e64 %lds0, 8, 0, implicit $exec
     %global0:vreg_64_align2 = COPY $vgpr2_vgpr3
     %global1:vreg_64_align2 = V_ADD_U64_PSEUDO %global0, 8, implicit-def dead $vcc, implicit $exec
-)", number);
+)",
+                                   number);
     is_local_ = below(2) == 0;
     for (unsigned left = 6 + below(10); left != 0; --left) text += "    " + line() + "\n";
     text += "    S_ENDPGM 0";
@@ -47,9 +48,9 @@ body: |
     const unsigned offset = below(12) == 0 ? below(20) : 4 * below(5);
     const unsigned data = below(values_);
     const bool is_byte = below(10) == 0;
-    const std::string memory =
-        fmt::format(", {}, 0, implicit $exec :: ({}{} (s{}), addrspace {})", offset, below(20) == 0 ? "volatile " : "",
-                    kind < 11 ? "load" : "store", is_byte ? 8 : 32, is_local ? 3 : 1);
+    const std::string memory = fmt::format(", {}, 0, implicit $exec :: ({}{} (s{}), addrspace {})", offset,
+                                           below(20) == 0 ? "volatile " : "", kind < 11 ? "load" : "store",
+                                           is_byte ? 8 : 32, is_local ? 3 : 1);
     if (kind == 0) return "S_BARRIER";
     if (kind < 3) return fmt::format("%{}:vgpr_32 = V_NOT_B32_e32 %{}, implicit $exec", values_++, data);
     if (kind < 11) {

@@ -75,7 +75,8 @@ Term TermGraph::simplified_extract(Term value, unsigned low, unsigned width) {
     return factor->applies("extract") && factor->arguments[0]->shape.kind == Value::kBits &&
            factor->arguments[0]->shape.width <= width;
   };
-  if (low == 0 && width < value->shape.width && value->applies("mul") && std::ranges::all_of(value->arguments, is_widened))
+  if (low == 0 && width < value->shape.width && value->applies("mul") &&
+      std::ranges::all_of(value->arguments, is_widened))
     return apply("mul", {extract(value->arguments[0], 0, width), extract(value->arguments[1], 0, width)});
   return low == 0 && (value->applies("div") || value->applies("rem")) ? simplified_division(value, width)
                                                                       : nullptr;

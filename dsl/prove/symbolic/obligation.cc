@@ -164,7 +164,8 @@ class Builder {
     for (Line& line : std::views::reverse(s_.lines)) {
       if (!line.is_peer || s_.results(line) != 0) continue;
       const auto edit = std::ranges::find(s_.placed, &line, &Line::edited);
-      if (edit != s_.placed.end() && !(*edit)->slots.empty()) throw Undecided("an edited peer stores or jumps");
+      if (edit != s_.placed.end() && !(*edit)->slots.empty())
+        throw Undecided("an edited peer stores or jumps");
       if (also_those_that_go || (edit == s_.placed.end() && !s_.goes(line))) side.run(line);
     }
   }
@@ -295,7 +296,8 @@ class Builder {
       if (is_stated(result)) compare(before_.written(result), after_.written(result), "", &result);
     }
     for (Line& line : s_.lines) {
-      for (Datum* result : s_.taken_over(line)) compare(before_.written(*result), after_.written(*result), "", result);
+      for (Datum* result : s_.taken_over(line))
+        compare(before_.written(*result), after_.written(*result), "", result);
     }
     const bool keeps_all = std::ranges::any_of(
         s_.placed, [&](const Line* draft) { return draft->edited == &root && draft->keeps_opcode; });

@@ -294,7 +294,9 @@ Term implicit_use(Scene& s, Line& line, Arguments a) {
   // The engine takes the part that the opcode reads, which a producer then has to define whole.
   for (const PhysRegId listed : s.layout(line).implicit_uses) {
     if (listed != reg && s.description().overlap(listed, reg))
-      return s.hold({.datum = &s.implicit_use(line, s.catalog.target.hooks.implied_part(s.subtarget(), listed)), .reader = &line});
+      return s.hold(
+          {.datum = &s.implicit_use(line, s.catalog.target.hooks.implied_part(s.subtarget(), listed)),
+           .reader = &line});
   }
   return s.hold({.datum = &s.implicit_use(line, reg), .reader = &line});
 }

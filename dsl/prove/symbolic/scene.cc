@@ -259,7 +259,8 @@ Term Scene::per_lane(Datum& datum) {
   Datum& own = identity(datum.whole != nullptr ? *datum.whole : datum);
   if (const ClassId reg_class = own.reg == 0 ? kNoClass : description().registers[own.reg].smallest_class;
       reg_class != kNoClass && !description().classes[reg_class].bank.empty())
-    return graph.truth((catalog.bank_bit(description().classes[reg_class].bank.view()) & catalog.per_lane_banks) != 0);
+    return graph.truth(
+        (catalog.bank_bit(description().classes[reg_class].bank.view()) & catalog.per_lane_banks) != 0);
   const bool is_open = (own.banks & catalog.per_lane_banks) != 0 && (own.banks & catalog.uniform_banks) != 0;
   if (own.is_per_lane == nullptr) own.is_per_lane = graph.variable(own.name + " is per lane", 0);
   if ((own.kinds & Datum::kRegister) == 0) return graph.truth(false);

@@ -53,7 +53,7 @@ struct Datum {
   unsigned offset = 0;
   Datum* same_as = nullptr;
   Datum* in_register_of = nullptr;  // another value that the same register holds at another time
-  std::vector<Term> input;  // its bits as variables, from the lowest
+  std::vector<Term> input;          // its bits as variables, from the lowest
   std::map<std::string, bool> answers;
 };
 

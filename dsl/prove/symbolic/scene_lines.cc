@@ -256,7 +256,8 @@ Datum& Scene::implicit_use(Line& line, PhysRegId reg) {
 
 std::vector<Datum*> Scene::taken_over(Line& line) {
   std::vector<Datum*> taken;
-  if (&line == &root() || line.is_draft || std::ranges::count(placed, &line, &Line::edited) != 0) return taken;
+  if (&line == &root() || line.is_draft || std::ranges::count(placed, &line, &Line::edited) != 0)
+    return taken;
   for (Line* draft : placed) {
     if (draft->edited != nullptr && draft->edited != &root()) continue;
     for (int index = 0; index < draft->results; ++index) {
@@ -268,9 +269,12 @@ std::vector<Datum*> Scene::taken_over(Line& line) {
 
 bool Scene::goes(Line& line) {
   if (!taken_over(line).empty()) return true;
-  if (!line.is_peer || results(line) != 0 || std::ranges::count(placed, &line, &Line::edited) != 0) return false;
+  if (!line.is_peer || results(line) != 0 || std::ranges::count(placed, &line, &Line::edited) != 0)
+    return false;
   const auto is = [&](Line& each, bool branches) {
-    const auto answer = [](const OpcodeInfo& info) { return info.is(kBranch) ? "branch" : info.is(kMayStore) ? "store" : ""; };
+    const auto answer = [](const OpcodeInfo& info) {
+      return info.is(kBranch) ? "branch" : info.is(kMayStore) ? "store" : "";
+    };
     return ask(each.keeps_opcode ? *each.edited : each, "kind", answer).is(branches ? kBranch : kMayStore);
   };
   const bool branches = is(line, true);

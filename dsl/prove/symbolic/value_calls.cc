@@ -70,11 +70,13 @@ Term slice_of(Scene& s, Held value, unsigned offset, unsigned bits) {
 template <class Assume>
 Term of_known_bits(Scene& s, Held value, Assume assume) {
   Datum& datum = *value.datum;
-  const bool is_bare = value.type.bits() == 0 && datum.types == nullptr && s.is_kind(datum, Datum::kImmediate);
+  const bool is_bare =
+      value.type.bits() == 0 && datum.types == nullptr && s.is_kind(datum, Datum::kImmediate);
   const unsigned width = is_bare ? 64 : read_width(s, datum, value.type);
   if (width > 64) return s.graph.undefined();
   if (width == 1) throw Undecided("the rule asks for the known bits of a truth value");
-  const Term bits = datum.number != nullptr ? s.graph.extract(datum.number, 0, width) : s.input(datum, 0, width);
+  const Term bits =
+      datum.number != nullptr ? s.graph.extract(datum.number, 0, width) : s.input(datum, 0, width);
   const Term answer = assume(bits, width, fmt::format("{} known in {} bits", datum.name, width));
   return s.graph.choose(s.graph.either(value.neg, value.abs), s.graph.undefined(), answer);
 }
@@ -82,7 +84,8 @@ Term of_known_bits(Scene& s, Held value, Assume assume) {
 // Any of the bits that are so may be known.
 Term some_bits_that_are(Scene& s, Held value, bool is_set) {
   return of_known_bits(s, value, [&](Term bits, unsigned width, const std::string& name) {
-    return s.graph.apply("bit_and", {is_set ? bits : s.graph.apply("bit_not", {bits}), s.graph.variable(name, width)});
+    return s.graph.apply("bit_and",
+                         {is_set ? bits : s.graph.apply("bit_not", {bits}), s.graph.variable(name, width)});
   });
 }
 

@@ -96,7 +96,8 @@ class Listing {
   // Sets the sources that no line computes, so that nothing comes between the lines.
   void add_inputs(Line& line) {
     for (const auto& [index, slot] : std::map(line.slots)) {
-      if (slot.datum != nullptr && index >= s_.results(line) && Scene::identity(*slot.datum).producer == nullptr)
+      if (slot.datum != nullptr && index >= s_.results(line) &&
+          Scene::identity(*slot.datum).producer == nullptr)
         use(line, index);
     }
   }
@@ -351,7 +352,8 @@ class Listing {
   WitnessText mir_;
   std::vector<Term> relevant_;  // to the claim
   PhysRegId lane_mask_;
-  bool reuses_registers_ = std::ranges::any_of(s_.data, [](const Datum& each) { return each.in_register_of != nullptr; });
+  bool reuses_registers_ =
+      std::ranges::any_of(s_.data, [](const Datum& each) { return each.in_register_of != nullptr; });
   std::map<const Datum*, std::string> names_;
   std::set<const Datum*> defined_;
   std::set<const Line*> added_;

@@ -21,6 +21,8 @@ namespace {
 constexpr std::array<std::string_view, 6> kStrategyNames{"once",   "bottom_up", "fixpoint",
                                                          "spread", "run",       "finish_selection"};
 
+constexpr std::array<std::string_view, 3> kStageTexts{"", " if ssa", " if allocated"};
+
 constexpr std::array<std::string_view, 3> kEvidenceTexts{"proved", "verified by running its tests",
                                                          "neither proved nor verified"};
 
@@ -51,8 +53,9 @@ std::string text_of(const ListedPass& pass, bool with_rules) {
                   pass.target.empty() ? "any target" : pass.target, with_margin(trim(pass.doc), "  "));
   if (!with_rules) return text;
   for (const StepDefinition& step : steps_of(pass)) {
-    text += fmt::format("  {}{}{}\n", kStrategyNames[static_cast<size_t>(step.strategy)],
-                        step.pass.empty() ? "" : " ", step.pass);
+    text += fmt::format("  {}{}{}{}\n", kStrategyNames[static_cast<size_t>(step.strategy)],
+                        step.pass.empty() ? "" : " ", step.pass,
+                        kStageTexts[static_cast<size_t>(step.options.stage)]);
     for (const auto& [rule, members] : families_of(step)) {
       text += "    " + paint(Stream::kResults, Colour::kCyan, rule->name);
       if (members > 1) text += fmt::format(", a family of {}", members);

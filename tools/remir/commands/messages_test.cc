@@ -111,12 +111,13 @@ rule field {
 TEST_CASE("list shows the public passes on one screen, and a pass's rules when it is named") {
   const Sandbox sandbox;
   const std::string out = sandbox.run("remir list").out;
-  CHECK(std::ranges::count(out, '\n') <= 24);
+  CHECK(std::ranges::count(out, '\n') <= 30);
   CHECK(contains(out, "\ngcn-fold-omod  "));
   CHECK(!contains(out, "fold_omod"));
   CHECK(!contains(out, "gcn-place-stack-objects"));
   expect(sandbox, "list gcn-fold-omod", 0, "fold_omod");
   expect(sandbox, "list --all", 0, "gcn-place-stack-objects");
+  expect(sandbox, "list gcn-optimize", 0, "run gcn-cse if ssa");
 }
 
 TEST_CASE("describe knows built-ins, classes, banks and attributes") {
