@@ -2,6 +2,7 @@
 
 load("//tools/build:cc.bzl", "remir_tool")
 load("//tools/gen/rulegen:rules.bzl", _remir_registry = "remir_registry", _remir_rules = "remir_rules")
+load("//tools/llvm:plugin.bzl", "link_plugin")
 load("//tools/macros:rewrite.bzl", _remir_rewrite = "remir_rewrite")
 load("//tools/macros:suite.bzl", _remir_test = "remir_test")
 
@@ -31,3 +32,16 @@ def remir_binary(name, deps, adds = [], **kwargs):
     """
     _remir_registry(name = name + "_registry", deps = deps, adds = adds, testonly = kwargs.get("testonly"), tags = kwargs.get("tags", []))
     remir_tool(name = name, srcs = [], deps = [Label("//tools/remir:main"), name + "_registry"], **kwargs)
+
+def remir_plugin(name, deps, adds = [], **kwargs):
+    """Makes a plug-in for LLVM's compilers that has more passes built in, beside the shipped ones.
+
+    Args:
+      name: the file's name, which ends in `.so`.
+      deps: as for `remir_binary`.
+      adds: as for `remir_registry`.
+      **kwargs: passed to `cc_binary`.
+    """
+    registry = name.removesuffix(".so") + "_plugin_registry"
+    _remir_registry(name = registry, deps = deps, adds = adds, testonly = kwargs.get("testonly"), tags = kwargs.get("tags", []))
+    link_plugin(name = name, registry = registry, **kwargs)

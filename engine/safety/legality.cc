@@ -207,7 +207,18 @@ class Checker {
     };
     if (bits != 0 && has_width(operand) && has_width(result) && function_.bits(operand) != bits)
       return illegal("class", index, "has another width");
-    return !is_sequence || bits != 0 || illegal("operand", index, "has no place in the result");
+    if (!has_part(operand, operand.subreg)) return illegal("class", index, "its class has no such part");
+    return !is_sequence || (bits != 0 && has_part(result, instr_.operands[index + 1].subreg)) ||
+           illegal("operand", index, "has no place in the result");
+  }
+
+  // Such as an odd pair of a scalar tuple.
+  bool has_part(const Operand& whole, SubRegId part) const {
+    const ClassId own = whole.is_virtual() ? function_.kind(whole.reg).reg_class : kNoClass;
+    if (part == 0 || own == kNoClass || description_.class_of_part(own, part) != kNoClass) return true;
+    return std::ranges::all_of(description_.classes[own].members, [&](PhysRegId reg) {
+      return std::ranges::count(description_.registers[reg].parts, part, &SubRegister::index) != 0;
+    });
   }
 
   bool is_lane_mask(const Operand& operand) const {

@@ -11,7 +11,6 @@
 namespace remir::gcn {
 namespace {
 
-constexpr unsigned kLargestGroup = 1024;
 // Higher ones need a mode that only llc sets.
 constexpr unsigned kPlainVgprs = 256;
 constexpr unsigned kTrapHandlerSgprs = 16;
@@ -27,18 +26,12 @@ std::pair<unsigned, unsigned> numbers_of(const Function& function, std::string_v
   return {first, parse_number<unsigned>(trim(text)).value_or(0)};
 }
 
-unsigned largest_group(const Function& function) {
-  const auto [least, most] = numbers_of(function, "amdgpu-flat-work-group-size");
-  if (least >= 1 && least <= most && most <= kLargestGroup) return most;
-  return is_graphics_shader(function) ? wave_size(function) : kLargestGroup;
-}
-
 // On one SIMD. A work-group's waves are spread over four of them, or two in CU mode.
 unsigned waves_needed(const Function& function) {
   const bool has_two =
       function.subtarget().may_have("pairs_compute_units") && function.subtarget().may_have_feature("cumode");
   const unsigned lanes = wave_size(function) * (has_two ? 2 : 4);
-  const unsigned of_group = (largest_group(function) + lanes - 1) / lanes;
+  const unsigned of_group = (group_sizes(function).second + lanes - 1) / lanes;
   const auto [least, most] = numbers_of(function, "amdgpu-waves-per-eu");
   const bool is_possible =
       (most == 0 || least <= most) && std::max(least, most) <= fact(function, "waves_per_simd");
@@ -62,6 +55,17 @@ unsigned share_of_agprs(const Function& function) {
 }
 
 }  // namespace
+
+std::pair<unsigned, unsigned> group_sizes(const Function& function) {
+  const auto [least, most] = numbers_of(function, "amdgpu-flat-work-group-size");
+  if (least >= 1 && least <= most && most <= kLargestGroup) return {least, most};
+  return {1, is_graphics_shader(function) ? wave_size(function) : kLargestGroup};
+}
+
+unsigned most_waves_asked(const Function& function) {
+  const unsigned most = numbers_of(function, "amdgpu-waves-per-eu").second;
+  return most >= waves_needed(function) ? most : 0;
+}
 
 unsigned vgpr_budget(const Function& function) {
   unsigned budget = vector_share(function);

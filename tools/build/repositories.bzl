@@ -5,11 +5,19 @@ cc_library(
     name = "headers",
     hdrs = glob(["include/llvm/**", "include/llvm-c/**"]),
     includes = ["include"],
+    visibility = ["//visibility:public"],
 )
 
 cc_library(
     name = "mc",
     linkopts = {mc},
+    visibility = ["//visibility:public"],
+    deps = [":headers"],
+)
+
+cc_library(
+    name = "objects",
+    linkopts = {objects},
     visibility = ["//visibility:public"],
     deps = [":headers"],
 )
@@ -38,6 +46,7 @@ def _llvm_repository_impl(ctx):
     ctx.symlink(_llvm_config(ctx, ["--includedir"]), "include")
     ctx.file("BUILD.bazel", _LLVM_BUILD.format(
         mc = _link_options(ctx, _MC),
+        objects = _link_options(ctx, _MC + ["amdgpudisassembler", "object"]),
         mc_all_targets = _link_options(ctx, _MC_ALL_TARGETS),
     ))
 

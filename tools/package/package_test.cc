@@ -8,7 +8,7 @@ namespace remir {
 TEST_CASE("an installation runs the main job and imports shipped rules") {
   const Sandbox sandbox;
   const Outcome staged =
-      sandbox.run(R"(prefix=$PWD/prefix; cd "$DATA"; tools/package/stage ./remir "$prefix")");
+      sandbox.run(R"(prefix=$PWD/prefix; cd "$DATA"; tools/package/stage ./remir remir-llvm.so "$prefix")");
   REQUIRE_MESSAGE(staged.exit == 0, staged.err);
   CHECK(sandbox.run("prefix/bin/remir --version").out == "remir " + std::string(kVersion) + "\n");
   CHECK(contains(sandbox.run("zcat prefix/share/man/man1/remir.1.gz").out, "\\-\\-in\\-place"));
@@ -19,6 +19,12 @@ TEST_CASE("an installation runs the main job and imports shipped rules") {
       "prefix/share/remir/testdata/shade.gfx900.mir");
   CHECK_MESSAGE(folded.exit == 0, folded.err);
   CHECK(!contains(folded.out, "V_MAX_F32"));
+  CHECK(contains(sandbox
+                     .run("llc-22 -load prefix/lib/remir-llvm.so -mcpu=gfx900 -remir-rules=own.rules "
+                          "-remir-after=finalize-isel "
+                          "-remir-stats prefix/share/remir/testdata/shade.ll -o -")
+                     .err,
+                 "1  fold_clamp"));
   CHECK(contains(sandbox.read("prefix/share/remir/passes/gcn/peephole/clamp.rules"), "rule fold_clamp"));
   CHECK(contains(sandbox.read("prefix/share/remir/editors/remir.tmLanguage.json"), "scopeName"));
 }

@@ -1,5 +1,6 @@
 #include "tools/remir/batch/batch.h"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -105,15 +106,30 @@ class Batch {
     for (size_t index = first; index < end; ++index) {
       results.push_back({options_.rewrite(*file.module, index, form, budget)});
       BatchResult& result = results.back();
+      if (options_.cost) add_cost(*file.module, index, result.is_changed ? budget : 0, result);
       budget -= result.rewrites;
       if (result.is_changed && options_.diff) result.edits = line_edits(result.source, result.text);
     }
     return results;
   }
 
+  void add_cost(const Module& module, size_t index, uint64_t budget, BatchResult& result) const {
+    const bool is_chosen =
+        options_.functions.empty() || std::ranges::count(options_.functions, result.name) != 0;
+    try {
+      if (is_chosen && result.exit != Exit::kBadInput && result.why_skipped.empty())
+        result.cost = cost_of_rewrites(options_, module, index, budget);
+    } catch (const InputError& error) {
+      std::ranges::copy(error.diagnostics(), std::back_inserter(result.diagnostics));
+      result.exit = Exit::kBadInput;
+    }
+  }
+
   void collect(OpenFile& file, std::vector<BatchResult>& results) {
     for (BatchResult& result : results) {
       tally_.add(result, file.record);
+      if (result.cost)
+        tally_.add({is_batch_ ? file.input.path : "", result.name, result.cost->before}, *result.cost);
       file.attempt([&] { file.output->add(result); });
     }
   }

@@ -30,6 +30,7 @@ struct RewriteOptions : Session {
   bool diff = false;
   bool check = false;
   bool stats = false;
+  bool cost = false;
   bool json = false;
 
   bool emits_code() const { return emit != "mir"; }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tools/remir/batch/batch.h"
+#include "tools/remir/cost/rewrite_cost.h"
 #include "tools/remir/io/diff.h"
 #include "tools/remir/io/output_file.h"
 
@@ -15,6 +16,7 @@ namespace remir {
 
 struct BatchResult : FunctionResult {
   std::vector<LineEdit> edits;  // for --diff
+  std::optional<RewriteCost> cost;
 };
 
 // Makes one input's MIR, code and diff from its functions' results. Its methods throw InputError.

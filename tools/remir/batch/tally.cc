@@ -147,6 +147,14 @@ void Tally::print_summary() const {
   print_message(text);
 }
 
+void Tally::add(FunctionCost before, const RewriteCost& cost) {
+  costs_.pairs.push_back({std::move(before), cost.after});
+  for (const auto& [rule, change] : cost.rewrites) {
+    ++costs_.rules[rule].rewrites;
+    costs_.rules[rule].change.add(change);
+  }
+}
+
 void Tally::print_stats() const {
   std::vector<std::pair<std::string_view, uint64_t>> rules(fired_.begin(), fired_.end());
   std::ranges::sort(rules, {},
@@ -193,6 +201,7 @@ void Tally::print_json() const {
                                          {"changed_instructions", changed_instructions_},
                                          {"unreached_instructions", unreached_instructions_}}));
   }
+  if (options_.cost) report.set("cost", costs_.json());
   print_result(report.dump());
 }
 
@@ -215,6 +224,7 @@ Exit Tally::conclude() {
   clear_progress();
   check_work_was_done();
   if (options_.stats) print_stats();
+  if (options_.cost && !options_.json && !costs_.pairs.empty()) print_message(costs_.text(Stream::kMessages));
   if (options_.is_batch() || options_.stats || (!options_.passes.empty() && functions_ > 0)) print_summary();
   if (options_.verify) print_verification();
   if (options_.json) print_json();

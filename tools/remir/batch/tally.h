@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "tools/remir/batch/batch.h"
+#include "tools/remir/cost/comparison.h"
+#include "tools/remir/cost/rewrite_cost.h"
 #include "tools/remir/io/json.h"
 
 namespace remir {
@@ -35,6 +37,7 @@ class Tally {
 
   void add(const FunctionResult& result, FileRecord& record);
   void add(const FileRecord& record);
+  void add(FunctionCost before, const RewriteCost& cost);
   void fail(std::span<const Diagnostic> errors, FileRecord& record);
   void note(const Diagnostic& diagnostic);
   uint64_t rewrites() const { return rewrites_; }
@@ -73,6 +76,7 @@ class Tally {
   std::string last_rewrite_;
   std::set<std::string> unseen_functions_;
   std::set<std::string> noted_;
+  Comparison costs_;
   Json json_files_ = Json::array();
   Json json_diagnostics_ = Json::array();
 };

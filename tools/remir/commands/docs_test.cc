@@ -35,7 +35,7 @@ void replay(const Sandbox& sandbox, std::string_view session) {
   constexpr std::string_view kEllipsis = "…";
   while (!session.empty()) {
     const std::string command(take_until(session, '\n').substr(2));
-    const std::string output = sandbox.run("exec 2>&1\n" + command).out;
+    const std::string output = sandbox.run("exec 2>&1; PLUGIN=$DATA/remir-llvm.so\n" + command).out;
     INFO(command, "\n", output);
     std::string_view printed = output;
     while (!session.empty() && !session.starts_with("$ ")) {

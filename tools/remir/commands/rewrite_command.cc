@@ -20,6 +20,7 @@ class RewriteCommand : public Command {
          {"--verify", "", &options_.verify,
           "Keep only the rewritten functions that run as before, as in 'equiv'"},
          {"--stats", "", &options_.stats, "Count the rewrites of each rule"},
+         {"--cost", "", &options_.cost, "Show the cost before and after, by rule and by function"},
          {"--json", "", &options_.json, "Print a report as JSON, in place of the result"},
          {"--function", "NAME", &options_.functions, "Rewrite only this function; may be repeated"},
          {"--max-rewrites", "N", &options_.max_rewrites, "Stop after N rewrites, and name the last"}});

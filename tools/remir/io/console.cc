@@ -70,8 +70,4 @@ void show_progress(uint64_t done, uint64_t total) {
 
 void clear_progress() { print_message(""); }
 
-std::string count_of(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace remir

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/base/count_of.h"
 #include "engine/base/diagnostic.h"
 
 // Results go to stdout; diagnostics, counts and progress to stderr. Any thread may print.
@@ -29,8 +30,5 @@ void report(std::span<const Diagnostic> diagnostics);
 // A bar on a terminal's last line, which the next message or `clear_progress` wipes.
 void show_progress(uint64_t done, uint64_t total);
 void clear_progress();
-
-// "1 file", "2 files".
-std::string count_of(uint64_t count, std::string_view noun);
 
 }  // namespace remir
