@@ -57,8 +57,8 @@ std::vector<Instr*> OperandIndex::above(const Instr& next, std::span<const Opera
   for (const Operand& operand : operands) sum += operand_hash(operand);
   std::vector<Instr*> found;
   auto at = entries_.lower_bound(Key(sum, point_at(next)));
-  while (found.size() < kMostPeers && at != entries_.begin() && (--at)->first == sum)
-    found.push_back(at->second);
+  for (; found.size() < kMostPeers && at != entries_.begin() && std::prev(at)->first == sum; --at)
+    found.push_back(std::prev(at)->second);
   return found;
 }
 

@@ -51,14 +51,14 @@ void Binding::bind(Line& line, const Instr& instr) {
     Operand operand = operand_of(function_, instr, index);
     const OperandInfo* info = operand_info(instr, index);
     if (info != nullptr && info->kind == OperandKind::kFlag) operand.value = operand.value != 0 ? 1 : 0;
-    bind(*slot.datum, operand);
+    bind(*slot.datum, operand, instr);
   }
   for (const auto& [reg, datum] : line.implicit_uses) {
-    if (fits && Scene::identity(*datum).producer != nullptr) bind(*datum, Operand::use({reg}));
+    if (fits && Scene::identity(*datum).producer != nullptr) bind(*datum, Operand::use({reg}), instr);
   }
 }
 
-void Binding::bind(Datum& named, const Operand& operand) {
+void Binding::bind(Datum& named, const Operand& operand, const Instr& reader) {
   Datum& datum = Scene::identity(named);
   if (!datum.word.empty()) {
     const bool is_part = operand.kind == Operand::kSubRegIndex;
@@ -68,7 +68,7 @@ void Binding::bind(Datum& named, const Operand& operand) {
   }
   const Operand& earlier = operands.emplace(&datum, operand).first->second;
   fits = (datum.kinds & kind_of(operand)) != 0 && earlier.same_value(operand);
-  if (fits && operand.is_reg()) bind_register(datum, operand);
+  if (fits && operand.is_reg()) bind_register(datum, operand, reader);
   if (fits && is_number(operand)) bind_bits(datum, operand.value);
 }
 
@@ -102,7 +102,7 @@ bool Binding::has_type(const Datum& datum, const Operand& operand) {
   return found != s_.catalog.types.end() && (*datum.types >> (found - s_.catalog.types.begin()) & 1) != 0;
 }
 
-void Binding::bind_register(Datum& datum, const Operand& operand) {
+void Binding::bind_register(Datum& datum, const Operand& operand, const Instr& reader) {
   fits = (datum.reg == 0 || datum.reg == operand.reg.id) && has_type(datum, operand);
   if (datum.selector != nullptr)
     numbers = s_.graph.both(numbers, s_.graph.equal(datum.selector, s_.graph.integer(operand.value)));
@@ -117,17 +117,21 @@ void Binding::bind_register(Datum& datum, const Operand& operand) {
   }
   if (fits && datum.whole != nullptr) {
     fits = operand.subreg != 0 && s_.description().subregs[operand.subreg].offset == datum.offset;
-    if (fits) bind(*datum.whole, Operand::use(operand.reg));
+    if (fits) bind(*datum.whole, Operand::use(operand.reg), reader);
   }
   if (!fits || datum.producer == nullptr || datum.producer == &s_.root()) return;
-  const Instr* producer = definition(operand);
+  const Instr* producer = definition(operand, reader);
   fits = producer != nullptr;
   if (fits) bind(*datum.producer, *producer);
 }
 
-const Instr* Binding::definition(const Operand& operand) const {
-  const auto found = std::ranges::find_if(
-      instrs_.subspan(1), [&](const Instr* instr) { return writes(s_.description(), *instr, operand.reg); });
+// Several lines may write one physical register, and the last before the reader counts.
+const Instr* Binding::definition(const Operand& operand, const Instr& reader) const {
+  const auto is_writer = [&](const Instr* instr) { return writes(s_.description(), *instr, operand.reg); };
+  for (const Instr* above = reader.previous; above != nullptr; above = above->previous) {
+    if (std::ranges::count(instrs_, above) != 0 && is_writer(above)) return above;
+  }
+  const auto found = std::ranges::find_if(instrs_.subspan(1), is_writer);
   return found == instrs_.end() ? nullptr : *found;
 }
 

@@ -25,11 +25,11 @@ class Binding {
 
  private:
   void bind(Line& line, const Instr& instr);
-  void bind(Datum& datum, const Operand& operand);
-  void bind_register(Datum& datum, const Operand& operand);
+  void bind(Datum& datum, const Operand& operand, const Instr& reader);
+  void bind_register(Datum& datum, const Operand& operand, const Instr& reader);
   void bind_bits(Datum& datum, int64_t value);
   bool has_type(const Datum& datum, const Operand& operand);
-  const Instr* definition(const Operand& operand) const;
+  const Instr* definition(const Operand& operand, const Instr& reader) const;
   std::optional<int64_t> constant(const Operand& operand) const;
 
   Scene& s_;
