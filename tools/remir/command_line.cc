@@ -60,6 +60,15 @@ void accept_llc_spelling(std::string& argument) {
   if (name == "-mtriple" || name == "-mcpu" || name == "-mattr") argument.insert(0, "-");
 }
 
+// CLI11 would split a word such as `[a,b]`.
+void take_words_after_dashes(Command& command, std::vector<std::string>& arguments) {
+  std::vector<std::string>* words = command.words_after_dashes();
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (words == nullptr || dashes == arguments.end()) return;
+  words->assign(dashes + 1, arguments.end());
+  arguments.erase(dashes, arguments.end());
+}
+
 bool wants_json(Command& command) {
   return std::ranges::any_of(command.flags(), [](const Flag& flag) {
     return flag.names == "--json" && *std::get<bool*>(flag.variable);
@@ -108,6 +117,7 @@ Exit dispatch(std::vector<std::string> arguments) {
         fmt::format("no command '{}'{}", arguments.front(), did_you_mean(arguments.front(), names)));
   }
 
+  if (chosen != nullptr) take_words_after_dashes(*commands.back(), arguments);
   std::ranges::for_each(arguments, accept_llc_spelling);
   std::ranges::reverse(arguments);
   try {

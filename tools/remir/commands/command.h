@@ -30,6 +30,8 @@ class Command {
   virtual ~Command() = default;
   // Their variables are members, which are set before `run`. An option that fills a vector may be repeated.
   virtual std::vector<Flag> flags() = 0;
+  // The variable for a command line that follows `--`, which it gets word for word; null if it takes none.
+  virtual std::vector<std::string>* words_after_dashes() { return nullptr; }
   // An InputError is printed, and exits with 2.
   virtual Exit run() = 0;
 };
@@ -50,11 +52,11 @@ std::unique_ptr<Command> make_command() {
 // Each has a file.
 extern const Usage kCompileCommand, kCompletionCommand, kCostCommand, kDescribeCommand, kEncodeCommand,
     kEquivCommand, kExplainCommand, kLintCommand, kListCommand, kManualCommand, kMatchCommand, kProveCommand,
-    kRewriteCommand, kRunCommand, kTestCommand, kValidateCommand;
+    kReduceCommand, kRewriteCommand, kRunCommand, kTestCommand, kValidateCommand;
 inline constexpr const Usage* kCommands[] = {
-    &kCompileCommand, &kCompletionCommand, &kCostCommand, &kDescribeCommand, &kEncodeCommand, &kEquivCommand,
-    &kExplainCommand, &kLintCommand,       &kListCommand, &kManualCommand,   &kMatchCommand,  &kProveCommand,
-    &kRewriteCommand, &kRunCommand,        &kTestCommand, &kValidateCommand};
+    &kCompileCommand, &kCompletionCommand, &kCostCommand, &kDescribeCommand, &kEncodeCommand,  &kEquivCommand,
+    &kExplainCommand, &kLintCommand,       &kListCommand, &kManualCommand,   &kMatchCommand,   &kProveCommand,
+    &kReduceCommand,  &kRewriteCommand,    &kRunCommand,  &kTestCommand,     &kValidateCommand};
 
 inline constexpr std::string_view kVersion = "0.1.0";
 inline constexpr std::string_view kSummary = "rewrite LLVM machine IR with declarative rules";

@@ -61,10 +61,14 @@ void report(std::span<const Diagnostic> diagnostics) {
 
 void show_progress(uint64_t done, uint64_t total) {
   constexpr uint64_t kWidth = 40;
-  if (total == 0 || !is_terminal(Stream::kMessages)) return;
+  if (total == 0) return;
+  show_status(fmt::format("[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
+}
+
+void show_status(std::string_view text) {
+  if (!is_terminal(Stream::kMessages)) return;
   const std::scoped_lock lock(console_mutex);
-  write_message(
-      fmt::format("\r[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
+  write_message(fmt::format("\r{}\x1b[K", text));
   progress_shown = true;
 }
 

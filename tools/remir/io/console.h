@@ -29,6 +29,8 @@ void report(std::span<const Diagnostic> diagnostics);
 
 // A bar on a terminal's last line, which the next message or `clear_progress` wipes.
 void show_progress(uint64_t done, uint64_t total);
+// The same with words, for work of unknown length.
+void show_status(std::string_view text);
 void clear_progress();
 
 }  // namespace remir
