@@ -23,6 +23,13 @@ cc_library(
 )
 
 cc_library(
+    name = "lsp",
+    linkopts = {lsp},
+    visibility = ["//visibility:public"],
+    deps = [":headers"],
+)
+
+cc_library(
     name = "mc_all_targets",
     linkopts = {mc_all_targets},
     visibility = ["//visibility:public"],
@@ -47,6 +54,7 @@ def _llvm_repository_impl(ctx):
     ctx.file("BUILD.bazel", _LLVM_BUILD.format(
         mc = _link_options(ctx, _MC),
         objects = _link_options(ctx, _MC + ["amdgpudisassembler", "object"]),
+        lsp = _link_options(ctx, ["supportlsp"]),
         mc_all_targets = _link_options(ctx, _MC_ALL_TARGETS),
     ))
 

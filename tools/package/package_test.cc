@@ -27,6 +27,7 @@ TEST_CASE("an installation runs the main job and imports shipped rules") {
                  "1  fold_clamp"));
   CHECK(contains(sandbox.read("prefix/share/remir/passes/gcn/peephole/clamp.rules"), "rule fold_clamp"));
   CHECK(contains(sandbox.read("prefix/share/remir/editors/remir.tmLanguage.json"), "scopeName"));
+  CHECK(contains(sandbox.read("prefix/share/remir/editors/vscode/remir.tmLanguage.json"), "scopeName"));
 }
 
 TEST_CASE("bash completes commands, options and passes") {

@@ -51,13 +51,14 @@ std::unique_ptr<Command> make_command() {
 
 // Each has a file.
 extern const Usage kCompileCommand, kCompletionCommand, kCostCommand, kDescribeCommand, kEncodeCommand,
-    kEquivCommand, kExplainCommand, kFormatCommand, kLintCommand, kListCommand, kManualCommand, kMatchCommand,
-    kProveCommand, kReduceCommand, kRewriteCommand, kRunCommand, kTestCommand, kValidateCommand;
+    kEquivCommand, kExplainCommand, kFormatCommand, kLintCommand, kListCommand, kLspCommand, kManualCommand,
+    kMatchCommand, kProveCommand, kReduceCommand, kRewriteCommand, kRunCommand, kTestCommand,
+    kValidateCommand;
 inline constexpr const Usage* kCommands[] = {
-    &kCompileCommand, &kCompletionCommand, &kCostCommand,    &kDescribeCommand, &kEncodeCommand,
-    &kEquivCommand,   &kExplainCommand,    &kFormatCommand,  &kLintCommand,     &kListCommand,
-    &kManualCommand,  &kMatchCommand,      &kProveCommand,   &kReduceCommand,   &kRewriteCommand,
-    &kRunCommand,     &kTestCommand,       &kValidateCommand};
+    &kCompileCommand, &kCompletionCommand, &kCostCommand,   &kDescribeCommand, &kEncodeCommand,
+    &kEquivCommand,   &kExplainCommand,    &kFormatCommand, &kLintCommand,     &kListCommand,
+    &kLspCommand,     &kManualCommand,     &kMatchCommand,  &kProveCommand,    &kReduceCommand,
+    &kRewriteCommand, &kRunCommand,        &kTestCommand,   &kValidateCommand};
 
 inline constexpr std::string_view kVersion = "0.1.0";
 inline constexpr std::string_view kSummary = "rewrite LLVM machine IR with declarative rules";

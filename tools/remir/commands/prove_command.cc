@@ -5,61 +5,26 @@
 #include <string>
 #include <vector>
 
-#include "engine/session/verify.h"
 #include "tools/remir/commands/command.h"
 #include "tools/remir/io/console.h"
 #include "tools/remir/io/json.h"
 #include "tools/remir/prove/family_proofs.h"
 #include "tools/remir/prove/rule_selection.h"
+#include "tools/remir/reports/proof_report.h"
 
 namespace remir {
 namespace {
 
 constexpr uint64_t kLongestTimeLimit = 86400;
 
-struct Outcome {
-  std::string_view name;
-  Colour colour;
-  Exit exit;
-};
-
-// By Verdict::Kind.
-constexpr std::array<Outcome, 4> kOutcomes{{
-    {"proved", Colour::kGreen, Exit::kDone},
-    {"never fires", Colour::kRed, Exit::kCheckFailed},
-    {"undecided", Colour::kYellow, Exit::kUndecided},
-    {"refuted", Colour::kRed, Exit::kCheckFailed},
-}};
-
 uint64_t line_of(const Rule& rule) { return rule.file->position(rule.source.begin()).line; }
-
-std::string as_text(const RuleFamily& family, const FamilyVerdict& result) {
-  const Rule& rule = family.first();
-  const Verdict& verdict = result.verdict;
-  const Outcome& outcome = kOutcomes[verdict.kind];
-  std::string text = fmt::format("{}:{}: {}: {}", rule.file->path(), line_of(rule), rule.name,
-                                 paint(Stream::kResults, outcome.colour, outcome.name));
-  if (result.member != nullptr && !result.member->member.empty()) text += " for " + result.member->member;
-  switch (verdict.kind) {
-    case Verdict::kProved:
-      if (family.members.size() > 1)
-        text += " for " + count_of(family.members.size() - result.idle_members, "member");
-      if (result.idle_members != 0) text += fmt::format("; {} more can never fire", result.idle_members);
-      return text + "\n";
-    case Verdict::kNeverFires:
-      return text + ": nothing satisfies its pattern and its where on a CPU that has what it emits\n";
-    case Verdict::kUndecided: return text + ": " + verdict.detail + "\n";
-    case Verdict::kRefuted: break;
-  }
-  return fmt::format("{} by this counterexample\n{}\n{}\n", text, indented(verdict.detail), verdict.test);
-}
 
 Json as_json(const RuleFamily& family, const FamilyVerdict& result) {
   const Rule& rule = family.first();
   return Json::object({{"file", rule.file->path()},
                        {"line", line_of(rule)},
                        {"rule", rule.name},
-                       {"verdict", kOutcomes[result.verdict.kind].name},
+                       {"verdict", kProofOutcomes[result.verdict.kind].name},
                        {"members", family.members.size()},
                        {"member", result.member == nullptr ? Json() : Json(result.member->member)},
                        {"detail", result.verdict.detail},
@@ -92,19 +57,21 @@ class ProveCommand : public Command {
       throw InputError(fmt::format("--timeout takes 1 to {} seconds", kLongestTimeLimit));
     select();
     Exit exit = Exit::kDone;
-    std::array<size_t, kOutcomes.size()> counts{};
+    std::array<size_t, kProofOutcomes.size()> counts{};
     Json verdicts = Json::array();
     prove_families(selection_.families, std::chrono::seconds(seconds_), threads_,
                    [&](const RuleFamily& family, const FamilyVerdict& result) {
                      ++counts[result.verdict.kind];
-                     exit = worse(exit, kOutcomes[result.verdict.kind].exit);
+                     exit = worse(exit, kProofOutcomes[result.verdict.kind].exit);
                      if (is_json_) return verdicts.push_back(as_json(family, result));
-                     print_result(as_text(family, result));
+                     const Rule& rule = family.first();
+                     print_result(fmt::format("{}:{}: {}", rule.file->path(), line_of(rule),
+                                              proof_text(family, result)));
                    });
     if (is_json_) print_result(Json::object({{"rules", verdicts}}).dump());
     std::string summary = count_of(selection_.families.size(), "rule");
     for (size_t kind = 0; kind < counts.size(); ++kind) {
-      if (counts[kind] != 0) summary += fmt::format(", {} {}", counts[kind], kOutcomes[kind].name);
+      if (counts[kind] != 0) summary += fmt::format(", {} {}", counts[kind], kProofOutcomes[kind].name);
     }
     print_message(summary + "\n");
     return exit;
@@ -131,7 +98,7 @@ class ProveCommand : public Command {
   std::vector<std::string> paths_;
   std::vector<std::string> passes_;
   std::vector<std::string> rules_;
-  uint64_t seconds_ = 20;
+  uint64_t seconds_ = kSecondsToProve;
   uint64_t threads_ = 0;
   bool is_json_ = false;
   RuleSelection selection_;

@@ -9,9 +9,9 @@
 #include "tools/remir/commands/command.h"
 #include "tools/remir/commands/junit.h"
 #include "tools/remir/io/console.h"
-#include "tools/remir/io/diff.h"
 #include "tools/remir/io/input_files.h"
 #include "tools/remir/io/output_file.h"
+#include "tools/remir/reports/test_report.h"
 
 namespace remir {
 namespace {
@@ -22,28 +22,6 @@ std::string rendered(std::span<const Diagnostic> diagnostics, bool colour = fals
   std::string text;
   for (const Diagnostic& each : diagnostics) text += each.render(colour);
   return text;
-}
-
-// With the test's own register names, unless numbering both sides anew leaves fewer lines that differ.
-std::string diff_of(const TestResult& result, bool colour) {
-  const auto hunks = [&](const TestResult::Texts& texts) {
-    return diff_hunks(texts.expected, texts.actual, colour);
-  };
-  const std::string as_written = hunks(result.as_written);
-  const std::string renumbered = hunks(result.renumbered);
-  const bool renumbers =
-      !renumbered.empty() &&
-      (as_written.empty() || std::ranges::count(renumbered, '\n') < std::ranges::count(as_written, '\n'));
-  if (!renumbers && as_written.empty()) return "";
-  return fmt::format("--- expected\n+++ actual{}\n{}",
-                     renumbers ? " (registers renumbered on both sides)" : "",
-                     renumbers ? renumbered : as_written);
-}
-
-std::string detail_of(const TestResult& result, bool colour) {
-  std::string text;
-  for (const std::string& note : result.notes) text += note + '\n';
-  return text + diff_of(result, colour);
 }
 
 // A test may fail by a key that the result lacks, which --update leaves.
@@ -110,21 +88,13 @@ class TestCommand : public Command {
     exit_ = Exit::kBadInput;
   }
 
-  TestResult run_one(const Program& program, const RuleTest& test) {
-    try {
-      return run_test(files_.passes_of(program, test), *program.target, test, built_in(), wants_coverage_,
-                      compiled_ ? &*compiled_ : nullptr);
-    } catch (const InputError& error) {
-      return {.verdict = TestResult::kBadTest, .diagnostics = error.diagnostics()};
-    }
-  }
-
   std::vector<Run> run_tests(const Program& program) {
     std::vector<Run> runs;
     for (const RuleTest& test : program.tests) {
       if (test.name.find(filter_) == std::string::npos) continue;
       const Clock::time_point start = Clock::now();
-      TestResult result = run_one(program, test);
+      TestResult result =
+          run_test_of(files_, program, test, wants_coverage_, compiled_ ? &*compiled_ : nullptr);
       runs.push_back({&test, std::move(result), Clock::now() - start});
     }
     return runs;

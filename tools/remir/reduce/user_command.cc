@@ -4,7 +4,6 @@
 #include <llvm/Support/Program.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "engine/base/text.h"
 #include "engine/session/verify.h"
@@ -26,20 +25,10 @@ UserCommand::UserCommand(std::vector<std::string> words, uint64_t seconds)
   // Its script, and whatever else it is given, is no place for the result.
   will_read(program_);
   std::ranges::for_each(words_, will_read);
-  std::string folder =
-      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "remir-reduce-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr)
-    throw InputError(fmt::format("cannot make {}: {}", folder, std::generic_category().message(errno)));
-  folder_ = folder;
-}
-
-UserCommand::~UserCommand() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
 }
 
 std::string UserCommand::run(const Dump& dump, const std::string& log) const {
-  const std::string path = folder_ / "candidate.mir";
+  const std::string path = folder_.path() / "candidate.mir";
   write_file(path, dump.text(), Content::kEdit);
   std::vector<llvm::StringRef> arguments(words_.begin(), words_.end());
   arguments.emplace_back(path);
@@ -53,7 +42,7 @@ std::string UserCommand::run(const Dump& dump, const std::string& log) const {
 }
 
 void UserCommand::require(const Dump& dump) const {
-  const std::string log = folder_ / "log";
+  const std::string log = folder_.path() / "log";
   const std::string ending = run(dump, log);
   if (ending.empty()) return;
   const auto output = SourceFile::open(log);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "tools/remir/io/temporary_folder.h"
 #include "tools/remir/reduce/dump.h"
 
 namespace remir::reduce {
@@ -13,9 +13,6 @@ class UserCommand {
  public:
   // A run that takes more than `seconds` is ended, unless that is 0. Throws InputError.
   UserCommand(std::vector<std::string> words, uint64_t seconds);
-  UserCommand(const UserCommand&) = delete;
-  UserCommand& operator=(const UserCommand&) = delete;
-  ~UserCommand();
 
   bool accepts(const Dump& dump) const { return run(dump, "").empty(); }
   // Throws InputError, with the end of what the command printed, unless it accepts the dump.
@@ -28,7 +25,7 @@ class UserCommand {
   std::vector<std::string> words_;
   std::string program_;
   uint64_t seconds_;
-  std::filesystem::path folder_;
+  TemporaryFolder folder_{"remir-reduce"};
 };
 
 }  // namespace remir::reduce

@@ -12,4 +12,10 @@ std::string describe_built_in(std::string_view name);
 
 std::vector<std::string_view> built_in_names();
 
+struct BuiltInForm {
+  std::string_view call;     // `one_user(%x)`, `m.size`
+  std::string_view meaning;  // in Markdown
+};
+std::vector<BuiltInForm> built_in_forms();
+
 }  // namespace remir

@@ -1,4 +1,4 @@
-#include "tools/remir/commands/built_in_help.h"
+#include "tools/remir/reports/built_in_help.h"
 
 #include <fmt/core.h>
 
@@ -20,13 +20,19 @@ struct Row {
   std::vector<std::string_view> names;
 };
 
+std::vector<std::string_view> calls_in(std::string_view forms) {
+  std::vector<std::string_view> calls;
+  for (take_until(forms, '`'); !forms.empty(); take_until(forms, '`'))
+    calls.push_back(take_until(forms, '`'));
+  return calls;
+}
+
 // Of `m.size` it is `size`, and of `sub(n)` `sub`.
 std::vector<std::string_view> names_in(std::string_view forms) {
   std::vector<std::string_view> names;
-  for (take_until(forms, '`'); !forms.empty(); take_until(forms, '`')) {
-    std::string_view form = take_until(forms, '`');
-    if (form.starts_with("m.")) form.remove_prefix(2);
-    names.push_back(take_until(form, '('));
+  for (std::string_view call : calls_in(forms)) {
+    if (call.starts_with("m.")) call.remove_prefix(2);
+    names.push_back(take_until(call, '('));
   }
   return names;
 }
@@ -79,6 +85,14 @@ std::vector<std::string_view> built_in_names() {
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
+}
+
+std::vector<BuiltInForm> built_in_forms() {
+  std::vector<BuiltInForm> forms;
+  for (const Row& row : all_rows()) {
+    for (const std::string_view call : calls_in(row.forms)) forms.push_back({call, row.meaning});
+  }
+  return forms;
 }
 
 }  // namespace remir
