@@ -23,9 +23,17 @@ References register_parts_in(std::string_view text) {
   return parts;
 }
 
+References registers_with_class_in(std::string_view body) {
+  References registers;
+  for_each_reference(body, [&](std::string_view reference) {
+    if (*reference.end() == ':') registers.insert(without_suffix(reference));
+  });
+  return registers;
+}
+
 struct Uses {
   std::string_view body;
-  References in_document, register_parts;
+  References in_document, register_parts, with_class;
 };
 
 // Whether llc may refuse the function without it, where remir would not.
@@ -34,7 +42,12 @@ bool is_needed(std::string_view path, const YamlNode& value, const Uses& uses) {
   if (path == "name" || path == "body") return true;
   if (path == "jumpTable") return body.find("%jump-table.") != std::string_view::npos;
   if (path == "machineMetadataNodes") return body.find('!') != std::string_view::npos;
-  if (path == "liveins" || path == "registers") return false;
+  if (path == "liveins") return false;
+  if (path == "registers") {
+    if (value.shape() == YamlNode::kFlowList) return value.text().find('{') != std::string_view::npos;
+    const std::string name = "%" + item_field(value, "id");
+    return uses.in_document.contains(name) && !uses.with_class.contains(name);
+  }
   for (const auto& [list, prefix] : kNumberedLists) {
     if (path != list) continue;
     return value.shape() == YamlNode::kFlowList
@@ -55,7 +68,8 @@ std::string drop_keys(const Dump& dump, Choice& choice) {
     if (function == nullptr) continue;
     const std::optional<YamlNode> body = document_of(*function).find("body");
     const std::string_view text = body ? body->text() : "";
-    const Uses uses{text, references_in(function->source()), register_parts_in(text)};
+    const Uses uses{text, references_in(function->source()), register_parts_in(text),
+                    registers_with_class_in(text)};
     const auto goes = [&](std::string_view path, const YamlNode& value) {
       return !is_needed(path, value, uses) && choice.takes_next();
     };

@@ -119,6 +119,11 @@ TEST_CASE("llc loads each step") {
   SUBCASE("with a loop that must stay") {
     Workbench().check_steps("SI_LOOP V_MUL_F32", "1 function, 3 blocks");
   }
+  SUBCASE("with classes that only the header gives") {
+    const Workbench bench("-global-isel -stop-before=regbankselect");
+    REQUIRE(bench.run("sed -i 's/:_(/(/' big.mir").exit == 0);
+    bench.check_steps("G_FADD", "1 function, 1 block");
+  }
   SUBCASE("out of SSA") {
     Workbench("-stop-before=machine-scheduler").check_steps("V_ADD_F32 SI_CALL", "1 function, 1 block");
   }
