@@ -116,11 +116,12 @@ class Compiler : public Scope {
     const auto is = [&](std::string_view wanted, size_t count) {
       return name == wanted && given.size() == count;
     };
-    static constexpr std::array<std::pair<std::string_view, Port::View>, 6> kViews{{
+    static constexpr std::array<std::pair<std::string_view, Port::View>, 7> kViews{{
         {"lane_bit", Port::kLaneBit},
         {"number", Port::kNumber},
         {"predicate", Port::kWord},
         {"size", Port::kSize},
+        {"elements", Port::kElements},
         {"address_space", Port::kAddressSpace},
         {"is_register", Port::kIsRegister},
     }};

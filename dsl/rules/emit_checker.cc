@@ -145,7 +145,8 @@ class EmitChecker {
   }
 
   Typed check_operand(const Node& operand, bool is_result = false) {
-    if (operand.is(Syntax::kLoop)) builder_.at(operand).fail("`for` repeats operands by position only");
+    if (operand.is(Syntax::kLoop))
+      builder_.at(operand).fail("in braces, `for` repeats names with their operands");
     const Node& core = core_of(operand);
     if (has_prefix(operand, "read") || has_prefix(operand, "write")) return check_cell(operand);
     const bool is_predicate = core.is(Syntax::kCall) && core[0].text.ends_with("pred") &&
@@ -296,6 +297,7 @@ class EmitChecker {
     for (const Result& result : results) perform(BuiltinId::define, {draft, result.value.expr});
 
     std::set<std::string_view> given;
+    has_computed_key_ = false;
     keeps_root_ = is_edit && conversion == nullptr && label->value.inferred.role.kind == MatchRole::kRoot;
     if (const Node* fields = instr.find(Syntax::kFields))
       check_fields(*fields, draft, opcodes, matched, given);
@@ -313,7 +315,7 @@ class EmitChecker {
             fmt::format("{} has no more operands than {}", known->name.view(), operand_list(*known)));
       }
     }
-    if (known != nullptr && !is_edit) require_all_given(head, *known, given);
+    if (known != nullptr && !is_edit && !has_computed_key_) require_all_given(head, *known, given);
     if (const Node* memory = instr.find(Syntax::kMemory))
       perform(BuiltinId::access, {draft, builder_.check((*memory)[0], Type::kMemory).expr});
     perform(BuiltinId::place, {draft});
@@ -335,7 +337,14 @@ class EmitChecker {
       builder_.at(*rest).fail(
           "`..` is for patterns; to keep the other operands, edit with `LABEL with { … }`");
     for (const Node& field : fields.children) {
-      const Key key = key_of(builder_, field, opcodes, matched);
+      if (field.is(Syntax::kLoop)) {
+        check_loop(field, [&] { check_fields(field[2], draft, opcodes, matched, given); });
+        continue;
+      }
+      const Key key = field[0].is(Syntax::kComputed)
+                          ? Key{builtin(BuiltinId::required, {builder_.check(field[0][0]).expr}).expr}
+                          : key_of(builder_, field, opcodes, matched);
+      has_computed_key_ |= field[0].is(Syntax::kComputed);
       const Typed value = check_operand(field.children.back());
       check_value_of(builder_.at(field.children.back()), key.info, value);
       const MatchRole& role = value.inferred.role;
@@ -372,6 +381,7 @@ class EmitChecker {
 
   RuleBuilder& builder_;
   bool keeps_root_ = false;
+  bool has_computed_key_ = false;
 };
 
 }  // namespace

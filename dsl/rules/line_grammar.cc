@@ -112,9 +112,11 @@ bool key(Cursor& at) {
          at.leaf(Syntax::kKey, name_length, "an operand's name");
 }
 
-constexpr auto fields(Grammar operand) {
-  const auto field =
-      node(Syntax::kField, call(key) >> -node(Syntax::kOptional, lit("?")) >> lit(":") >> call(operand));
+constexpr auto field(auto key, Grammar operand) {
+  return node(Syntax::kField, key >> -node(Syntax::kOptional, lit("?")) >> lit(":") >> call(operand));
+}
+
+constexpr auto fields(auto field) {
   return node(Syntax::kFields, brackets("{", comma_list(field | mark(Syntax::kRest, "..")), "}"));
 }
 
@@ -139,7 +141,8 @@ bool pattern_instr(Cursor& at) {
                        node(Syntax::kList, brackets("[", comma_list(kGlob | name), "]")) | kGlob | kOpcode;
   const auto operand =
       !kPastedTail >> call(no_keyword) >> (mark(Syntax::kRest, "..") | call(pattern_operand));
-  return run(at, node(Syntax::kInstr, kFlags >> opcodes >> -(fields(pattern_operand) >> -lit(",")) >>
+  return run(at, node(Syntax::kInstr, kFlags >> opcodes >>
+                                          -(fields(field(call(key), pattern_operand)) >> -lit(",")) >>
                                           -(operand % lit(",")) >> -kPastedTail));
 }
 
@@ -175,14 +178,22 @@ bool emit_operand(Cursor& at) {
                                         (mark(Syntax::kRest, "..") | call(expression)) >> call(annotations)));
 }
 
+constexpr auto kComputed = node(Syntax::kComputed, brackets("(", call(expression), ")"));
+
+bool emit_field(Cursor& at) {
+  const Nesting nesting(at);
+  if (word_at(ahead(at)) == "for")
+    return run(at, node(Syntax::kLoop, call(loop_head) >> fields(call(emit_field))));
+  return run(at, field(kComputed | call(key), emit_operand));
+}
+
 bool emit_instr(Cursor& at) {
-  const auto computed = node(Syntax::kComputed, brackets("(", call(expression), ")"));
   const auto operand = !kPastedTail >> call(no_keyword) >> call(emit_operand);
-  const auto edit = -node(Syntax::kAs, lit("as") >> (name | computed)) >> -lit("with");
+  const auto edit = -node(Syntax::kAs, lit("as") >> (name | kComputed)) >> -lit("with");
   const auto memory = kPastedTail | node(Syntax::kMemory, lit("::") >> call(expression));
-  return run(at, node(Syntax::kInstr, kFlags >> (kOpcode | computed >> !line_end) >> edit >>
-                                          -(fields(emit_operand) >> -lit(",")) >> -(operand % -lit(",")) >>
-                                          -memory));
+  return run(at, node(Syntax::kInstr, kFlags >> (kOpcode | kComputed >> !line_end) >> edit >>
+                                          -(fields(call(emit_field)) >> -lit(",")) >>
+                                          -(operand % -lit(",")) >> -memory));
 }
 
 bool choice(Cursor& at) {

@@ -106,6 +106,9 @@ std::optional<Value> BitFinder::fact_of(const Instr& def, const Port& port, cons
     case Port::kMemoryBits:
       if (def.memory.size() != 1 || def.memory[0].bits == 0) throw Undecided("the access has no size");
       return Value::integer(def.memory[0].bits);
+    case Port::kElements:
+      return Value::integer(operand.is_virtual() ? std::max<int>(function_.kind(operand.reg).type.elements, 1)
+                                                 : 1);
     case Port::kAddressSpace:
       return Value::integer(operand.is_virtual() ? function_.kind(operand.reg).type.address_space : -1);
     case Port::kNumber:

@@ -163,6 +163,7 @@ TWINNED(empty_list, "l", "", "")
 TWINNED(push, "lal", "", "adds to that very list, and gives it")
 TWINNED(count, "ln", "count(%e)", "the length of a list")
 TWINNED(item, "lna", "item(%e, n)", "item `n` of a list, from 0")
+BUILTIN(registers, "ll", kUnfollowed, "registers(%e)", "the items that are registers, without `$noreg`")
 TWINNED(look_up, "aaaaaa", "", "a LookupTable's value for its keys")
 
 // Emitting. A draft is an instruction being built. After a refusal these do nothing.

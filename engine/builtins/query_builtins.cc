@@ -174,6 +174,17 @@ Value item(Match& m, In list, In index) {
   return items == nullptr || !is_number || index.raw() >= items->size() ? Value() : (*items)[index.low()];
 }
 
+Value registers(Match& m, In list) {
+  if (m.list(list) == nullptr) return {};
+  const Value kept = m.new_list();
+  for (const Value& each : *m.list(list)) {
+    const Bound* bound = m.bound(each);
+    if (bound != nullptr && bound->operand.is_reg() && bound->operand.reg.id != 0)
+      m.list(kept)->push_back(each);
+  }
+  return kept;
+}
+
 Value look_up(Match& m, In table, In first, In second, In third, In fourth) {
   const auto& [name, key_count, cells, rows] = table.as_table();
   const std::array keys{&first, &second, &third, &fourth};

@@ -85,12 +85,13 @@ uint64_t Wave::other_lanes(const Unknown& unknown) {
   uint64_t digest = active_;
   for (const Unknown::Place& source : unknown.sources) {
     const Location& location = source.location;
+    const size_t position = &source - unknown.sources.data();
     if (!location.is_per_lane) continue;
     for_each_lane(
         location.is_physical ? kAllLanes >> (kMaxLanes - program_.lanes()) : active_, [&](unsigned lane) {
           for (unsigned done = 0; done < source.bits; done += 32) {
             const unsigned width = std::min(source.bits - done, 32U);
-            digest += mix(mix(lane + done * kMaxLanes, source.commutes ? -1 : source.operand),
+            digest += mix(mix(lane + done * kMaxLanes, source.commutes ? -1 : position),
                           registers_.read(Locations::part(location, done, width), width, lane).low());
           }
         });

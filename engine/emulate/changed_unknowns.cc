@@ -25,7 +25,7 @@ std::unordered_map<uint64_t, int64_t> gains(DecodedFunction& source, DecodedFunc
   std::unordered_map<uint64_t, int64_t> gains;
   for (DecodedFunction* program : {&source, &rewritten}) {
     for (const Op* op : ops_where(*program, [](const Op& op) { return op.change == Op::kRewritten; }))
-      gains[shape_of(program->function(), *op->instr)] += program == &source ? -1 : 1;
+      gains[shape_of(*program, *op->instr)] += program == &source ? -1 : 1;
   }
   return gains;
 }
@@ -42,7 +42,7 @@ std::optional<std::string> find_new_unknown(DecodedFunction& source, DecodedFunc
   });
   if (made.empty()) return std::nullopt;
   std::unordered_map<uint64_t, int64_t> gained = gains(source, rewritten);
-  const auto is_new = [&](const Op* op) { return gained[shape_of(rewritten.function(), *op->instr)] > 0; };
+  const auto is_new = [&](const Op* op) { return gained[shape_of(rewritten, *op->instr)] > 0; };
   const auto found = std::ranges::find_if(made, is_new);
   return found == made.end() ? std::nullopt : std::optional((*found)->cause);
 }

@@ -220,6 +220,11 @@ Value DecodedFunction::fact(const Op& op, const Port& port, bool is_exploring) {
       return Value::integer(instr.memory[0].bits);
     case Port::kWord: return lasting_word(function_.text(operand_at(instr, port).name));
     case Port::kIsRegister: return Value::boolean(operand_at(instr, port).is_reg());
+    case Port::kElements: {
+      const Operand& value = operand_at(instr, port);
+      return Value::integer(value.is_virtual() ? std::max<int>(function_.kind(value.reg).type.elements, 1)
+                                               : 1);
+    }
     case Port::kAddressSpace: {
       const Operand& pointer = operand_at(instr, port);
       const int32_t space = pointer.is_virtual() ? function_.kind(pointer.reg).type.address_space : -1;

@@ -73,6 +73,20 @@ struct Replacement {
   std::vector<const Instr*> gone, made;
 };
 
+// What an instruction without a meaning does, in a form that all the ways of writing it share.
+struct Operation {
+  struct Source {
+    Operand operand;
+    unsigned bits = 0;  // the low ones that count; 0 for all
+  };
+
+  uint64_t shape = 0;  // stands for its name and its settings
+  std::vector<Source> sources;
+  bool reads_other_lanes = false;
+  bool loads = false;
+  bool stores = false;
+};
+
 // The defaults suit a machine with one lane.
 class Machine {
  public:
@@ -112,6 +126,10 @@ class Machine {
   virtual bool copies_condition_as_mask(const Function& /*function*/) const { return false; }
   // False if the instruction stands where its opcode's meaning does not hold.
   virtual bool keeps_meaning(const Function& /*function*/, const Instr& /*instr*/) const { return true; }
+  // Empty if the instruction is an operation of its own, by its opcode and modifiers.
+  virtual std::optional<Operation> operation_of(const Function& /*function*/, const Instr& /*instr*/) const {
+    return std::nullopt;
+  }
   // Why the hardware might tell two versions apart though the meanings do not, and the other way round.
   virtual std::optional<std::string_view> hidden_difference(const Replacement& /*replacement*/) const {
     return std::nullopt;

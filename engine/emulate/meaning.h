@@ -29,6 +29,7 @@ struct Port {
     kNumber,        // an immediate, as an integer
     kWord,          // a predicate, such as .eq
     kSize,          // the register's width, or that of its element or piece; 1 for a generic lane mask
+    kElements,      // of its type; 1 for a scalar
     kAddressSpace,  // of a pointer
     kIsRegister,
     // Of the instruction or the run.

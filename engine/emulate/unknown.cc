@@ -32,7 +32,9 @@ class Describer {
         hooks_(function_.subtarget().target->hooks) {}
 
   Unknown describe() {
-    unknown_.shape = shape_of(function_, instr_);
+    if (const std::optional<Operation> operation = program_.machine().operation_of(function_, instr_))
+      return describe(*operation);
+    unknown_.shape = shape_of(program_, instr_);
     for (size_t i = 0; i < instr_.operands.size(); ++i) add_operand(i);
     if (instr_.info != nullptr) {
       for (const PhysRegId reg : instr_.info->hidden_uses) add_register(Operand::use(Reg{reg}), {});
@@ -50,6 +52,30 @@ class Describer {
   }
 
  private:
+  Unknown describe(const Operation& operation) {
+    for (size_t i = 0; i < instr_.results; ++i) add_operand(i);
+    for (const auto& [operand, bits] : operation.sources) {
+      const Location location = program_.locations().of(operand);
+      const unsigned all = operand.is_reg() ? location.typed_bits : 32;
+      unknown_.sources.push_back({.location = location, .bits = bits == 0 ? all : bits});
+    }
+    add_memory();
+    const auto is_volatile = [](const MemOperand& access) {
+      return (access.flags & MemOperand::kVolatile) != 0;
+    };
+    const auto is_invariant = [](const MemOperand& access) {
+      return (access.flags & MemOperand::kInvariant) != 0;
+    };
+    unknown_.shape = operation.shape;
+    unknown_.is_per_lane = true;
+    unknown_.reads_other_lanes = operation.reads_other_lanes;
+    unknown_.reads_mode = !operation.loads && !operation.stores;
+    unknown_.reads_memory = operation.loads && std::ranges::none_of(instr_.memory, is_invariant);
+    unknown_.stores = operation.stores;
+    unknown_.has_side_effects = std::ranges::any_of(instr_.memory, is_volatile);
+    return std::move(unknown_);
+  }
+
   void add_operand(size_t index) {
     const Operand& operand = instr_.operands[index];
     if (operand.kind == Operand::kBlock) {
@@ -170,7 +196,10 @@ class Describer {
 
 Unknown describe_unknown(const Op& op, DecodedFunction& program) { return Describer(op, program).describe(); }
 
-uint64_t shape_of(const Function& function, const Instr& instr) {
+uint64_t shape_of(const DecodedFunction& program, const Instr& instr) {
+  const Function& function = program.function();
+  if (const std::optional<Operation> operation = program.machine().operation_of(function, instr))
+    return operation->shape;
   uint64_t shape = hash_text(instr.opcode);
   for (size_t i = 0; i < instr.explicit_count; ++i) {
     const Operand& operand = instr.operands[i];

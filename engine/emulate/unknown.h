@@ -36,7 +36,8 @@ struct Unknown {
 // Throws Undecided if not even that can be said of it.
 Unknown describe_unknown(const Op& op, DecodedFunction& program);
 
-// Stands for the opcode with its modifiers. Nothing tells how the functions of two shapes are related.
-uint64_t shape_of(const Function& function, const Instr& instr);
+// Stands for the operation, or the opcode with its modifiers. Nothing tells how the functions of two shapes
+// are related.
+uint64_t shape_of(const DecodedFunction& program, const Instr& instr);
 
 }  // namespace remir

@@ -9,7 +9,9 @@ namespace remir {
 
 // In `glob`, `*` stands for any text.
 inline bool is_like(std::string_view opcode, std::string_view glob) {
-  return fnmatch(std::string(glob).c_str(), std::string(opcode).c_str(), 0) == 0;
+  // Most opcodes fail at an end, which saves the copies.
+  return opcode.starts_with(glob.substr(0, glob.find('*'))) && opcode.ends_with(glob.substr(glob.rfind('*') + 1)) &&
+         fnmatch(std::string(glob).c_str(), std::string(opcode).c_str(), 0) == 0;
 }
 
 }  // namespace remir

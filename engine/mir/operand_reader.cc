@@ -216,6 +216,14 @@ void InstrReader::read_call_form(Operand& operand, std::string_view word) {
 void InstrReader::read_typed_constant(Operand& operand, std::string_view type) {
   const std::string_view text = in_.balanced(false);
   if (text.empty()) in_.expected("a number");
+  if (type == "bfloat" && text.starts_with("0xR")) {
+    // Its name keeps the spelling, which the bits alone would give as a half.
+    const std::optional<uint16_t> pattern = parse_number<uint16_t>(text.substr(3), 16);
+    set_named(operand, pattern ? Operand::kTypedFloat : Operand::kOther, type.begin());
+    operand.bits = pattern ? 16 : 0;
+    operand.value = pattern.value_or(0);
+    return;
+  }
   const unsigned float_bits = type == "half" ? 16 : type == "float" ? 32 : type == "double" ? 64 : 0;
   const unsigned int_bits = type[0] == 'i' ? parse_number<unsigned>(type.substr(1)).value_or(0) : 0;
   std::optional<uint64_t> value;

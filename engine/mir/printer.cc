@@ -61,7 +61,9 @@ TextBuilder& append_value(const Function& function, const Operand& operand, Text
     case Operand::kTypedInteger:
       out << 'i' << operand.bits << ' ';
       return operand.bits == 1 ? out << (operand.value != 0 ? "true" : "false") : out << operand.value;
-    case Operand::kTypedFloat: return out << print_float_literal(pattern, operand.bits);
+    case Operand::kTypedFloat:
+      return operand.name != 0 ? out << function.text(operand.name)
+                               : out << print_float_literal(pattern, operand.bits);
     case Operand::kBlock: return out << "%bb." << operand.value;
     case Operand::kFrameIndex: return out << frame_index(function, operand.value);
     case Operand::kSubRegIndex: return out << "%subreg." << subreg_name(function, operand.subreg);

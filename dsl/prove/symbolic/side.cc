@@ -40,8 +40,9 @@ Term Side::read(Datum& datum, unsigned low, unsigned width) {
   Datum& own = Scene::identity(datum);
   if (own.number != nullptr) return g_.extract(own.number, low, width);
   if (own.whole != nullptr) {
-    if (low + width > s_.size(own)) throw Undecided("an operand is read past its end");
-    return read(*own.whole, own.offset + low, width);
+    if (low >= s_.size(own)) throw Undecided("an operand is read past its end");
+    // As in the emulator, zeros follow a part that is narrower than what a meaning reads.
+    return g_.extract(read(*own.whole, own.offset + low, std::min(width, s_.size(own) - low)), 0, width);
   }
   if (own.producer != nullptr && !own.producer->is_draft && written(own) == nullptr) {
     if (role_ == kAfter || (kept_ != nullptr && kept_->done_.contains(own.producer)))

@@ -51,6 +51,8 @@ std::optional<Value> Side::known(Line& line, const Port& port, bool is_uninterpr
   switch (port.view) {
     case Port::kSize:
       return Value::integer(part_size(line, port.operand, static_cast<Meaning::Split>(port.split)));
+    case Port::kElements:
+      return Value::integer(s_.ask_type(datum_at(line, port), &RegisterType::elements).elements);
     case Port::kAddressSpace:
       return Value::integer(s_.ask_type(datum_at(line, port), &RegisterType::address_space).address_space);
     case Port::kMemoryBits: return Value::integer(std::min(s_.memory_bits(line), kPieceBits));

@@ -6,6 +6,7 @@
 #include "targets/gcn/calling_convention.h"
 #include "targets/gcn/gcn.h"
 #include "targets/gcn/meanings/blind_spots.h"
+#include "targets/gcn/meanings/operations.h"
 #include "targets/generic/meanings/files.h"
 
 namespace remir::gcn {
@@ -178,6 +179,10 @@ class GcnMachine : public Machine {
       if (traits_by_name(*before).purpose == Purpose::kLeavesWholeWave) break;
     }
     return true;
+  }
+
+  std::optional<Operation> operation_of(const Function& function, const Instr& instr) const override {
+    return find_operation(function, instr);
   }
 
   std::optional<std::string_view> hidden_difference(const Replacement& replacement) const override {
