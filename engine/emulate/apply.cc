@@ -1,6 +1,7 @@
 // The part of the wave that applies a meaning to its lanes.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <span>
 #include <utility>
@@ -165,7 +166,13 @@ void Wave::take_write(const MeaningStep& step, const BoundMeaning::Binding& bind
     // A physical scalar has room for one lane's value, but a condition code stands for each lane's.
     const Location& to = binding.location;
     const bool takes_first_lane = to.is_physical && !to.is_per_lane && to.bits > 1 && lanes != kAllLanes;
-    if (takes_first_lane && (active_ & ((LaneMask{1} << lane_) - 1)) != 0) return;
+    if (takes_first_lane && (active_ & ((LaneMask{1} << lane_) - 1)) != 0) {
+      const auto agrees = [&](const PendingWrite& first) {
+        return first.to.first == to.first && first.value.raw() == value.raw();
+      };
+      if (std::ranges::none_of(writes_, agrees)) forbid_for_mask(to);
+      return;
+    }
     writes_.push_back({part_of(binding, part), value, takes_first_lane ? kAllLanes : lanes});
   }
 }

@@ -262,12 +262,24 @@ void Wave::move(const Move& move, LaneMask lanes, bool is_late_arrival) {
     const auto placed = [&](uint32_t bits) { return bits >> move.from.shift << move.to.shift; };
     registers_.put(to, {placed(word.bits), placed(word.poison)}, into, field);
   };
+  for_each_lane(move.kind == Move::kFirstLane && !registers_.is_uniform(from, lanes) ? lanes : 0,
+                [&](unsigned lane) {
+                  if (registers_.get(from, lane).bits != registers_.get(from, first_lane(lanes)).bits)
+                    forbid_for_mask(move.to);
+                });
   if (move.kind == Move::kFirstLane || registers_.is_uniform(from, lanes)) {
     const bool keeps_lanes = move.kind == Move::kToPhi && registers_.has_lane_values(to);
     copy(first_lane(lanes), is_masked || keeps_lanes ? lanes : kAllLanes);
   } else {
     for_each_lane(lanes, [&](unsigned lane) { copy(lane, LaneMask{1} << lane); });
   }
+}
+
+// The first lane's value is no stand-in for a mask on which the lanes disagree.
+void Wave::forbid_for_mask(const Location& physical) {
+  const Locations& locations = program_.locations();
+  const Reg reg{locations.cells()[locations.cell(physical, 0)].reg};
+  if (program_.machine().holds_lane_mask(program_.function(), reg)) fault("its lanes disagree on a mask");
 }
 
 void Wave::move_truth_value(const Move& move, LaneMask lanes) {

@@ -116,6 +116,7 @@ class Wave final : private Host, private WaveAccess {
   void steer(const Op& op, const BoundMeaning& bound);
   void read_active_lanes();
   void move(const Move& move, LaneMask lanes, bool is_late_arrival);
+  void forbid_for_mask(const Location& physical);
   void move_truth_value(const Move& move, LaneMask lanes);
   MaskWrite truths(const Location& mask, LaneMask lanes) const;
   void write_mask(const Location& to, MaskWrite mask);

@@ -65,6 +65,7 @@ class GcnMachine : public Machine {
   }
 
   bool holds_lane_mask(const Function& function, Reg reg) const override {
+    if (!reg.is_virtual()) return function.register_name(reg).starts_with("$vcc");
     const RegisterKind& kind = function.kind(reg);
     if (kind.reg_class == kNoClass) return function.text(kind.name) == "vcc";
     const ClassInfo& info = function.description().classes[kind.reg_class];
