@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/emulate/shuffle_mask.h"
+
 namespace remir {
 namespace {
 
@@ -62,6 +64,8 @@ class Decoder {
     } else if (instr_.is(Common::kUnmerge)) {
       const int64_t bits = at(0).typed_bits;
       for (int i = 0; i < instr_.results; ++i) copy(at(i), within(at(instr_.results), i * bits, bits));
+    } else if (instr_.opcode == "G_SHUFFLE_VECTOR") {
+      shuffle();
     } else if (instr_.is(Common::kKill)) {
       if (instr_.results == 1 && operand(0).is_virtual() && instr_.explicit_count == 2) copy(at(0), at(1));
     } else {
@@ -91,6 +95,8 @@ class Decoder {
   // Each lane gets back the condition that it saved.
   bool restores_condition() {
     if (!is_condition_code(operand(0))) return false;
+    const ClassId from = operand(1).is_virtual() ? function_.kind(operand(1).reg).reg_class : kNoClass;
+    if (from != kNoClass && function_.description().classes[from].bits == 1) return true;
     const Instr* copy = &instr_;
     for (int depth = 0; depth < kMostCopies && copy->explicit_count == 2 && copy->operands[1].is_virtual();
          ++depth) {
@@ -117,6 +123,21 @@ class Decoder {
 
   void sequence() {
     for (int i = 1; i < instr_.explicit_count; i += 2) copy(subregister(at(0), i + 1), at(i));
+  }
+
+  void shuffle() {
+    const std::vector<int> mask = shuffle_mask(function_, operand(3));
+    if (mask.empty()) throw Undecided("a shuffle has no mask");
+    const int64_t bits = at(0).typed_bits / mask.size(), first_bits = at(1).typed_bits;
+    for (size_t i = 0; i < mask.size(); ++i) {
+      const Location to = within(at(0), i * bits, bits);
+      const int64_t from = mask[i] * bits;
+      if (from < 0) {
+        add_undefined(to, moves_);
+      } else {
+        copy(to, from < first_bits ? within(at(1), from, bits) : within(at(2), from - first_bits, bits));
+      }
+    }
   }
 
   // A tuple copied to one that starts inside it is copied from the top down.

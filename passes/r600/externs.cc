@@ -1,6 +1,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/emulate/shuffle_mask.h"
 #include "engine/match/extern_analysis.h"
 #include "engine/match/match.h"
 #include "targets/r600/frame.h"
@@ -81,12 +82,20 @@ class PointerOrigin final : public ExternAnalysis {
   std::vector<bool> may_be_table_, may_be_other_;
 };
 
+Value shuffle_source(Match& match, std::span<const Value> arguments) {
+  const Bound* mask = match.bound(arguments[0]);
+  if (mask == nullptr || arguments[1].kind() != Value::kInt) return {};
+  const std::vector<int> sources = shuffle_mask(match.function, mask->operand);
+  return arguments[1].raw() < sources.size() ? Value::integer(sources[arguments[1].low()]) : Value();
+}
+
 }  // namespace
 
 void add_externs(Registry& registry) {
   registry.add_extern("cell_end", make_analysis<FrameEnd>);
   registry.add_extern("cell_address", plain_extern<cell_address>);
   registry.add_extern("pointer_origin", make_analysis<PointerOrigin>);
+  registry.add_extern("shuffle_source", plain_extern<shuffle_source>);
 }
 
 }  // namespace remir::r600

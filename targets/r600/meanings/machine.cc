@@ -92,7 +92,17 @@ class R600Extension final : public Extension {
     const uint64_t widest = memory.address_space >= kFirstConstantBufferSpace ? 16 : 4;
     const uint64_t step =
         std::bit_floor(std::max<uint64_t>(std::min({memory.alignment, memory.bits / 8, widest}), 1));
-    return ops::bit_and(wave_.read(instr.operands[1], width, 0), Value::bits(width, ~UInt128{step - 1}));
+    const Value pointer = wave_.read(instr.operands[1], width, 0);
+    const Value aligned = ops::bit_and(pointer, Value::bits(width, ~UInt128{step - 1}));
+    // Its elements may be accessed one by one, which ignores fewer bits and wraps around.
+    const Operand& data = instr.operands[0];
+    const LowLevelType type = data.is_virtual() ? function_.kind(data.reg).type : LowLevelType{};
+    if (type.elements != 0 && pointer.is_defined()) {
+      if (type.element_bits < 32 && aligned.low() != pointer.low()) wave_.fault("a vector is misaligned");
+      if (aligned.low() + (memory.bits / 8) > uint64_t{1} << 32)
+        wave_.fault("a vector runs past the end of memory");
+    }
+    return aligned;
   }
 
   const Function& function_;
