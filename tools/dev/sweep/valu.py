@@ -4,7 +4,8 @@ import re
 
 import mir
 from peers import sizes
-from trial import Trial
+from programs import Failure
+from trial import Skipped, Trial
 
 LLC_PASS = "si-fix-sgpr-copies"
 
@@ -15,8 +16,17 @@ def refusals(dump: str, messages: str) -> dict[str, str]:
     reasons: dict[str, str] = {}
     for line, reason in re.findall(r":(\d+):\d+: error: (?:the rewrite at line \d+ was taken back: )?(.*)", messages):
         name = max((start for start in starts if start[0] <= int(line)), default=(0, ""))[1]
-        reasons.setdefault(name, re.sub(r"%\d+", "%N", reason)[:150])
+        reasons.setdefault(name, re.sub(r"%\d+", "%N", re.sub(r"(BUFFER|IMAGE)_\w+", r"\1_*", reason))[:150])
     return reasons
+
+
+def code_size(trial: Trial, text: str, names: set[str], side: str) -> int | Failure:
+    """Of those functions, when llc goes on from before or after its pass."""
+    try:
+        image = trial.llc(mir.only(text, names), f"-start-{side}={LLC_PASS}", "-verify-machineinstrs", "-filetype=obj")
+    except Failure as failure:
+        return failure
+    return sum(size for name, size in sizes(trial, image).items() if name in names)
 
 
 def check_moving(trial: Trial) -> None:
@@ -31,10 +41,12 @@ def check_moving(trial: Trial) -> None:
                       "refused": len(refused), "undecided": list(unverified.values()).count("is undecided")})
     if "behaves differently" in unverified.values():
         trial.find("--verify finds a difference", done.stderr[done.stderr.index("behaves differently"):], done.stdout)
-    go_on = "-verify-machineinstrs", "-filetype=obj"
-    if not trial.args.bytes:
-        trial.llc(mir.only(done.stdout, finished), f"-start-after={LLC_PASS}", *go_on)
-        return
-    theirs = sizes(trial, trial.peer(mir.only(dump, finished), f"-start-before={LLC_PASS}", *go_on))
-    ours = sizes(trial, trial.llc(mir.only(done.stdout, finished), f"-start-after={LLC_PASS}", *go_on))
-    trial.count("bytes", *(sum(side.get(name, 0) for name in finished) for side in (ours, theirs)))
+    ours = code_size(trial, done.stdout, finished, "after")
+    if isinstance(ours, Failure) or trial.args.bytes:
+        theirs = code_size(trial, dump, finished, "before")
+        if isinstance(theirs, Failure):
+            raise Skipped("that llc does not compile from its own dump")
+        if isinstance(ours, Failure):
+            trial.find("llc does not compile it", str(ours), done.stdout)
+        else:
+            trial.count("bytes", ours, theirs)
