@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +13,51 @@ bool is_always_below(Term number, unsigned end) {
   if (!number->applies("unsigned") || !number->is_total) return false;
   const ValueShape shape = number->arguments[0]->shape;
   return shape.kind == Value::kBits && shape.width < 8 && 1U << shape.width <= end;
+}
+
+struct Bounds {
+  Int128 least, most;
+};
+
+// Of an integer that is always defined, and far from overflow.
+Bounds bounds_of(Term number) {
+  if (number->is_constant()) return {number->constant.as_signed(), number->constant.as_signed()};
+  const Int128 end = Int128{1} << (number->signed_bits - 1);
+  const std::vector<Term>& parts = number->arguments;
+  if (number->applies("unsigned") && parts[0]->shape.kind == Value::kBits) return {0, end - 1};
+  const auto is_integer = [](Term term) { return term->shape.kind == Value::kInt; };
+  if ((!number->applies("add") && !number->applies("sub")) || !std::ranges::all_of(parts, is_integer))
+    return {-end, end - 1};
+  const Bounds a = bounds_of(parts[0]);
+  const Bounds b = bounds_of(parts[1]);
+  return number->applies("add") ? Bounds{a.least + b.least, a.most + b.most}
+                                : Bounds{a.least - b.most, a.most - b.least};
+}
+
+// The outcome of a comparison of integers whose bounds keep them apart.
+std::optional<bool> by_bounds(std::string_view name, Term a, Term b) {
+  constexpr unsigned kWidest = 100;
+  const auto is_bounded = [](Term term) {
+    return term->shape.kind == Value::kInt && term->is_total && term->signed_bits <= kWidest;
+  };
+  if (!is_one_of(name, {"eq", "lt", "le", "gt", "ge"}) || !is_bounded(a) || !is_bounded(b)) return std::nullopt;
+  const Bounds left = bounds_of(a);
+  const Bounds right = bounds_of(b);
+  if (left.most < right.least) return name == "lt" || name == "le";
+  if (left.least > right.most) return name == "gt" || name == "ge";
+  if (left.least == right.most && (name == "lt" || name == "ge")) return name == "ge";
+  return std::nullopt;
+}
+
+// Whether the low bits of an integer follow from those of its operands. Z3 orders and cancels the terms of a
+// sum only if they have one width.
+bool wraps_alike(Term number) {
+  const auto is_integer = [](Term term) { return term->shape.kind == Value::kInt; };
+  if (number->kind != TermNode::kPrimitive || !number->is_total || !is_integer(number) ||
+      !std::ranges::all_of(number->arguments, is_integer))
+    return false;
+  return is_one_of(number->primitive->spelling, {"add", "sub", "neg", "bit_and"}) ||
+         (number->applies("mul") && std::ranges::any_of(number->arguments, &TermNode::is_constant));
 }
 
 }  // namespace
@@ -30,6 +76,7 @@ Term TermGraph::simplified(const Primitive& primitive, const std::vector<Term>& 
   if (name == "logical_not" && a->applies(name)) return a->arguments[0];
   if (name == "eq" && a == b && a->shape.kind != Value::kFloat)
     return choose(known(a), truth(true), undefined());
+  if (const std::optional<bool> outcome = by_bounds(name, a, b)) return truth(*outcome);
   if (name == "ne") return negation(equal(a, b));
   if (name == "trunc" || name == "zext") return extract(a, 0, to_width(b->constant));
   if (name == "extract" && arguments[1]->is_constant()) {
@@ -61,6 +108,11 @@ Term TermGraph::simplified_extract(Term value, unsigned low, unsigned width) {
   const bool is_number = value->applies("signed") || value->applies("unsigned");
   if (is_number && value->is_total && low + width <= value->arguments[0]->shape.width)
     return extract(value->arguments[0], low, width);
+  if (low == 0 && wraps_alike(value)) {
+    std::vector<Term> operands = value->arguments;
+    for (Term& operand : operands) operand = extract(operand, 0, width);
+    return apply(*value->primitive, std::move(operands));
+  }
   if (value->applies("concat")) {
     const Term high = value->arguments[0];
     const Term rest = value->arguments[1];

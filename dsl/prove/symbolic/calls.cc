@@ -4,6 +4,8 @@
 
 #include <cctype>
 
+#include "dsl/prove/symbolic/conventions.h"
+
 namespace remir::prove {
 namespace {
 
@@ -73,6 +75,18 @@ Term of_cpu(Scene& s, const Builtin& builtin, Arguments a) {
   return s.graph.constant(answer(s.cpus));
 }
 
+// It may hold anything.
+Term undefined_operand(Scene& s, Term value) {
+  const Held* held = s.held(value);
+  if (held == nullptr) return s.graph.undefined();
+  const unsigned bits = s.storage(*held->datum);
+  Datum& datum = s.new_datum(fmt::format("undef{}", s.data.size()));
+  datum.kinds = Datum::kRegister;
+  datum.bits = bits;
+  datum.is_read_only = true;
+  return s.hold(datum);
+}
+
 Term some_answer(Scene& s, char type, const std::string& name) {
   if (type == 'w') return perhaps(s, name, some_word(s, name));
   return perhaps(
@@ -89,6 +103,8 @@ Term call_builtin(Scene& s, BuiltinId id, std::span<Term> a) {
     const bool stays_open = builtin.view == Builtin::kDerived || std::isupper(builtin.signature[index]) != 0;
     if (a[index]->is_mixed && !stays_open) a[index] = s.settled(a[index]);
   }
+  if (const std::optional<Term> answer = call_by_convention(s, id, a)) return *answer;
+  if (id == BuiltinId::as_undef) return undefined_operand(s, a[0]);
   switch (builtin.view) {
     case Builtin::kOfOpcode: return of_opcode(s, builtin, a);
     case Builtin::kOfCpu: return of_cpu(s, builtin, a);

@@ -55,8 +55,13 @@ bool Catalog::has_convention(const std::string& name) {
   if (!is_new || target.machine == nullptr) return found->second;
   const Subtarget subtarget{.target = &target, .cpus = 1};
   const KnownPorts nothing = [](const Port&) { return std::nullopt; };
-  return found->second =
-             meaning({subtarget, *target.description.find_opcode("G_INTRINSIC"), name}, nothing) != nullptr;
+  try {
+    return found->second =
+               meaning({subtarget, *target.description.find_opcode("G_INTRINSIC"), name}, nothing) != nullptr;
+  } catch (const Undecided&) {
+    // It is there, but for other operands.
+    return found->second = true;
+  }
 }
 
 const std::string& Catalog::convention_of(PhysRegId reg) {

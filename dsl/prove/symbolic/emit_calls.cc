@@ -140,6 +140,7 @@ Held to_operand(Scene& s, Line& draft, int index, Term value) {
 void put(Scene& s, Line& draft, int index, Term value) {
   Held held = to_operand(s, draft, index, value->is_mixed ? s.settled(value) : value);
   const OperandInfo* info = s.operand_info(draft, index);
+  if (held.datum->is_read_only && index < draft.results) throw Undecided("a result is marked `undef`");
   const bool wants_register =
       info != nullptr && (info->name.view().starts_with("src") || info->name == "addr");
   if (held.datum->number != nullptr && wants_register && s.layout(draft).is(kGeneric)) throw PathEnds();
@@ -320,10 +321,11 @@ Term add_implicit(Scene& s, Arguments a) {
   for (const Term value : items_of(s, a[1])) {
     const Held* held = s.held(value);
     if (held == nullptr) throw PathEnds();
-    if (held->datum->reg == 0)
-      throw Undecided("the rule emits an implicit operand that is not a named register");
-    if (a[2]->is(true) || held->reader != nullptr)
+    if (held->datum->reg == 0) {
+      (a[2]->is(true) ? draft.listed_defs : draft.listed_uses).push_back(held->datum);
+    } else if (a[2]->is(true) || held->reader != nullptr) {
       (a[2]->is(true) ? draft.implicit_defs : draft.implicit_uses)[held->datum->reg] = held->datum;
+    }
   }
   return a[0];
 }

@@ -12,6 +12,35 @@ namespace {
 constexpr int64_t kFarthest = 4096;
 constexpr unsigned kBlockBits = 4;
 
+// An address as a sum that wraps at `bits`.
+struct Sum {
+  std::map<Term, int, ById> terms;  // with how often each is added
+  UInt128 constant = 0;
+  unsigned bits = 64;
+
+  explicit Sum(Term address) {
+    const bool is_widened = address->applies("extract") && address->arguments[1]->is_constant() &&
+                            address->arguments[1]->constant.raw() == 0 &&
+                            address->arguments[0]->shape.kind == Value::kBits &&
+                            address->arguments[0]->shape.width < bits;
+    if (is_widened) address = address->arguments[0];
+    bits = address->shape.width;
+    add(address, 1);
+  }
+
+  void add(Term term, int sign) {
+    const bool is_alike = term->shape == ValueShape{Value::kBits, bits};
+    if (term->is_constant() && (is_alike || term->shape.kind == Value::kInt)) {
+      constant += sign * term->constant.raw();
+    } else if (is_alike && (term->applies("add") || term->applies("sub"))) {
+      add(term->arguments[0], sign);
+      add(term->arguments[1], term->applies("add") ? sign : -sign);
+    } else {
+      terms[term] += sign;
+    }
+  }
+};
+
 }  // namespace
 
 Memory::Memory(Scene& scene, Oracle oracle, std::vector<Access> matched, std::vector<Access> emitted,
@@ -54,20 +83,41 @@ Memory::Span Memory::locate(const Access& access) {
   const unsigned bytes = access.value->shape.width / 8;
   if (bytes == 0 || access.value->shape.width % 8 != 0) throw Undecided("an access is not of whole bytes");
   const Term address = s_.assumptions.resolved(access.address);
-  std::vector<Term>& anchors = anchors_[access.space];
+  if (std::optional<Place> place = after_located(access.space, address)) return {*place, bytes, &access};
+  return {located_.emplace_back(address, by_anchor(access.space, address)).second, bytes, &access};
+}
+
+// The pieces of a wide access differ only in a constant, so one question settles them all.
+std::optional<Memory::Place> Memory::after_located(const std::string& space, Term address) {
+  const Sum sum(address);
+  for (const auto& [earlier, place] : located_) {
+    const Sum other(earlier);
+    const auto distance = static_cast<int64_t>(Value::bits(sum.bits, sum.constant - other.constant).as_signed());
+    if (place.space != space || other.bits != sum.bits || other.terms != sum.terms || distance < 0 ||
+        distance > kFarthest)
+      continue;
+    const Term last_start = g_.integer((Int128{1} << sum.bits) - 1 - kFarthest);
+    if (distance == 0 || sum.bits == 64 || !oracle_(g_.holds(g_.apply("gt", {earlier, last_start}))))
+      return Place{space, place.anchor, place.offset + distance};
+  }
+  return std::nullopt;
+}
+
+Memory::Place Memory::by_anchor(const std::string& space, Term address) {
+  std::vector<Term>& anchors = anchors_[space];
   for (const Term anchor : anchors) {
-    if (anchor == address) return {{access.space, anchor, 0}, bytes, &access};
+    if (anchor == address) return {space, anchor, 0};
     const std::optional<Assignment> example = oracle_(g_.known(anchor));
     if (!example) continue;
     const Value distance = value_of(g_.apply("sub", {address, anchor}), *example);
     if (!distance.is_defined() || distance.as_signed() < -kFarthest || distance.as_signed() > kFarthest)
       continue;
-    const Place place{access.space, anchor, static_cast<int64_t>(distance.as_signed())};
+    Place place{space, anchor, static_cast<int64_t>(distance.as_signed())};
     if (!oracle_(g_.both(g_.known(address), g_.negation(g_.holds(g_.equal(address, address_of(place)))))))
-      return {place, bytes, &access};
+      return place;
   }
   anchors.push_back(address);
-  return {{access.space, address, 0}, bytes, &access};
+  return {space, address, 0};
 }
 
 Term Memory::address_of(const Place& place, int64_t byte) {
@@ -150,17 +200,21 @@ Term Memory::reads_too_much() {
       for (const Span& span : *spans) {
         if (span.first.space != place.space) continue;
         const int64_t distance = place.offset + byte - span.first.offset;
+        const Term runs = s_.follows_any_lane ? span.access->guard : g_.truth(true);
         if (span.first.anchor == place.anchor && distance >= 0 && std::cmp_less(distance, span.bytes))
-          return g_.truth(true);
+          return runs;
         for (const unsigned end : {0U, span.bytes - 1})
-          near = g_.either(near, g_.equal(block(place, byte), block(span.first, end)));
+          near = g_.either(near, g_.both(runs, g_.equal(block(place, byte), block(span.first, end))));
       }
     }
     return near;
   };
   Term all = g_.truth(true);
-  for (const Span& load : loads_after_)
-    all = g_.both(all, g_.both(is_near(load.first, 0), is_near(load.first, load.bytes - 1)));
+  for (const Span& load : loads_after_) {
+    if (load.access->is_cell) continue;
+    all = g_.both(all, g_.either(g_.negation(load.access->guard),
+                                 g_.both(is_near(load.first, 0), is_near(load.first, load.bytes - 1))));
+  }
   return g_.negation(all);
 }
 

@@ -54,6 +54,8 @@ class Memory {
   };
 
   Span locate(const Access& access);
+  std::optional<Place> after_located(const std::string& space, Term address);
+  Place by_anchor(const std::string& space, Term address);
   Term address_of(const Place& place, int64_t byte = 0);
   Term byte_at(const Place& place, const Line* time);
   Term is_at(const Place& place, const Span& span, unsigned byte);
@@ -66,6 +68,7 @@ class Memory {
   std::vector<Access> matched_, emitted_;
   std::vector<Span> loads_before_, loads_after_, stores_before_, stores_after_;
   std::map<std::string, std::vector<Term>> anchors_;  // by space
+  std::vector<std::pair<Term, Place>> located_;       // the addresses that took a search
   std::unordered_map<Term, Term> resolved_;
 };
 

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "dsl/prove/smt/guesses.h"
+#include "dsl/prove/symbolic/conventions.h"
 #include "dsl/prove/symbolic/side.h"
 #include "dsl/prove/symbolic/whole_masks.h"
 #include "engine/mir/target_hooks.h"
@@ -39,7 +40,7 @@ class Builder {
       if (datum.same_as == nullptr && content != nullptr)
         result_.computed.emplace_back(&datum, content->pieces[0]);
     }
-    if (before_.has_lanes || after_.has_lanes || kept_.has_lanes) consider_lanes();
+    if (!s_.follows_any_lane && (before_.has_lanes || after_.has_lanes || kept_.has_lanes)) consider_lanes();
     assume_valid_pointer();
     for (const Side* side : {&before_, &after_, &kept_})
       result_.gaps.insert(result_.gaps.end(), side->gaps.begin(), side->gaps.end());
@@ -145,6 +146,26 @@ class Builder {
     return datum.producer == &s_.root() || (datum.producer != nullptr && s_.goes(*datum.producer));
   }
 
+  // What is put into a queue has to be taken out, once.
+  bool is_left_empty(PhysRegId reg) {
+    std::array<int, 2> uses{};
+    for (Line* draft : s_.placed) {
+      for (const auto& [index, slot] : draft->slots)
+        uses[index < draft->results ? 0 : 1] += slot.datum != nullptr && slot.datum->reg == reg ? 1 : 0;
+    }
+    return uses == std::array{1, 1};
+  }
+
+  // A cell is compared as memory. A register without a name may be any other, so it must never change.
+  bool is_harmless_to_overwrite(Datum& datum) {
+    if (datum.cell != nullptr) return true;
+    if (datum.reg == 0) return s_.overwritten.size() == 1 && holds_alone(after_.is_restored(datum));
+    const RegisterInfo& info = s_.description().registers[datum.reg];
+    if (s_.catalog.has_convention(fmt::format("queue.{}", info.name.view())))
+      return may_clobber(s_, datum.reg) && is_left_empty(datum.reg);
+    return info.is_constant || may_clobber(s_, datum.reg) || holds_alone(after_.is_restored(datum));
+  }
+
   // The engine leaves it to the proof that a register which the emit marks `overwrite` may be written.
   void note_overwrites() {
     for (Datum* each : s_.overwritten) {
@@ -153,6 +174,7 @@ class Builder {
         return datum.reg != 0 && s_.description().overlap(reg, datum.reg);
       };
       if (is_root_result(datum) || std::ranges::any_of(before_.implicit_results, is_it)) continue;
+      if (each->whole == nullptr && is_harmless_to_overwrite(datum)) continue;
       result_.risks.emplace_back(
           g_.truth(true),
           fmt::format("it holds unless the old value of {} is needed, which it overwrites", datum.name));
@@ -310,6 +332,12 @@ class Builder {
   }
 
   void observe_effects() {
+    if (std::ranges::none_of(before_.effects, &Effect::is_hint))
+      std::erase_if(after_.effects, [](const Effect& effect) { return effect.is_hint; });
+    // A jump that is never taken may go.
+    if (after_.effects.empty() && before_.effects.size() == 1 && before_.effects[0].what == "the jump" &&
+        !before_.effects[0].guard->is(true))
+      after_.effects.push_back({"the jump", g_.truth(false), before_.effects[0].values});
     if (!std::ranges::equal(before_.effects, after_.effects, {}, &Effect::what, &Effect::what)) {
       throw Undecided("the two sides do not store or jump alike");
     }
@@ -395,6 +423,16 @@ class Builder {
 
 }  // namespace
 
-Obligation obligation_of(Scene& scene, const Oracle& oracle) { return Builder(scene, oracle).build(); }
+Obligation obligation_of(Scene& scene, const Oracle& oracle) {
+  try {
+    return Builder(scene, oracle).build();
+  } catch (const NeedsAnyLane&) {
+    if (std::ranges::count(scene.lines, false, &Line::is_draft) > 1)
+      throw Undecided("several matched instructions involve inactive lanes");
+  }
+  scene.follows_any_lane = true;
+  scene.masks.clear();
+  return Builder(scene, oracle).build();
+}
 
 }  // namespace remir::prove

@@ -30,11 +30,16 @@ void Assumptions::fix(Term variable, Value value) {
   for (const auto& [known, constant] : fixed_) resolved_[known] = graph_.constant(constant);
 }
 
-bool Assumptions::fixes_by_equality(Term condition) {
+bool Assumptions::fixes_by_equality(Term condition, bool truth) {
   if (!condition->applies("eq")) return false;
   const bool is_turned = condition->arguments[0]->is_constant();
   Term variable = condition->arguments[is_turned ? 1 : 0];
   const Term other = condition->arguments[is_turned ? 0 : 1];
+  if (truth && other->is_constant() && variable->shape.kind == Value::kInt && variable->is_total &&
+      variable->applies("sub") && variable->arguments[1]->is_constant()) {
+    add(graph_.equal(variable->arguments[0], graph_.apply("add", {other, variable->arguments[1]})));
+    return true;
+  }
   if (variable->applies("signed") || variable->applies("unsigned")) {
     if (other->shape.kind != Value::kInt) return false;
     variable = variable->arguments[0];
@@ -42,8 +47,10 @@ bool Assumptions::fixes_by_equality(Term condition) {
   if (variable->kind != TermNode::kVariable || variable->shape.kind != Value::kBits || !other->is_constant())
     return false;
   const Value number = coerce(other->constant, common_type(variable->shape, other->shape));
-  fix(variable, value_for(variable, number.raw()));
-  if (!resolved(condition)->is(true)) throw PathEnds();
+  if (!truth && (variable->shape.width != 1 || number.raw() > 1 || condition->arguments[is_turned ? 1 : 0] != variable))
+    return false;
+  fix(variable, value_for(variable, truth ? number.raw() : number.raw() ^ 1));
+  if (!resolved(condition)->is(truth)) throw PathEnds();
   return true;
 }
 
@@ -59,7 +66,7 @@ void Assumptions::add(Term condition, bool truth) {
     add(parts[0], arm == 2);
     return add(parts[3 - arm], truth);
   }
-  if (truth && fixes_by_equality(condition)) return;
+  if (fixes_by_equality(condition, truth)) return;
   const std::optional<bool> known = truth_of(condition);
   if (known == !truth) throw PathEnds();
   if (!known) conditions_.push_back(truth ? condition : graph_.negation(condition));

@@ -59,7 +59,7 @@ class Assumptions {
 
  private:
   void fix(Term variable, Value value);
-  bool fixes_by_equality(Term condition);
+  bool fixes_by_equality(Term condition, bool truth);
 
   TermGraph& graph_;
   Assignment fixed_;

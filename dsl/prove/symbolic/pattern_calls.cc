@@ -281,7 +281,7 @@ Term is_register(Scene& s, Held value, Arguments a) {
 Term physical(Scene& s, Arguments a) {
   if (const Term named = header_register(s, a[0])) return named;
   const Term word = s.settled(a[0]);
-  if (word->is_undefined()) return word;
+  if (word->is_undefined() || s.held(word) != nullptr) return word;
   const std::optional<PhysRegId> reg = register_named(s.description(), Value::word(word_of(word)));
   return reg ? s.hold(s.new_register(
                    fmt::format("${}", word_of(word).substr(word_of(word).starts_with('$') ? 1 : 0)), *reg))

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "dsl/prove/symbolic/calls.h"
-#include "dsl/prove/symbolic/side.h"
 #include "engine/expr/lookup_table.h"
 #include "engine/mir/instr.h"
 
@@ -48,21 +47,6 @@ Term opcode(Scene& s, Line& line, Arguments /*a*/) {
   return s.graph.word(as_seen(s.ask(line, "among" + s.vocabulary.listing, as_seen)));
 }
 
-// An analysis is known by the meaning "extern.NAME", which says what its answer is if it has one.
-Term external(Scene& s, Arguments a) {
-  const std::string name = fmt::format("extern.{}", word_of(a[0]));
-  if (!s.catalog.has_convention(name))
-    throw Undecided(fmt::format("the extern {} has no meaning", word_of(a[0])));
-  const std::vector<Term> arguments = *s.list(a[1]);
-  std::vector<Datum*> operands;
-  for (const Term argument : arguments) {
-    if (argument->is_undefined()) throw Undecided("an extern is given an unknown value");
-    operands.push_back(s.held(argument) != nullptr ? s.held(argument)->datum : &s.new_number(argument));
-  }
-  const std::string call = question(s, name, arguments);
-  return perhaps(s, call, Side(s, Side::kKept, nullptr).by_convention(name, call, operands));
-}
-
 Term mode_field(Scene& s, Arguments a) {
   const int index = s.description().find_mode_field(word_of(a[0]));
   if (index < 0) return s.graph.undefined();
@@ -94,16 +78,23 @@ Term has_flags(Scene& s, Line& line, Arguments a) {
 }
 
 Term has_flag(Scene& s, Line& line, Arguments a) { return s.flag(line, word_of(a[1])); }
-Term mem(Scene& s, Line& line, Arguments /*a*/) { return s.handle(Scene::kMemory, line); }
-Term memory_slice(Scene& s, Arguments /*a*/) { return s.new_list(); }
+// Only a generic access is sure to have a memory operand.
+Term mem(Scene& s, Line& line, Arguments /*a*/) {
+  const Term memory = s.handle(Scene::kMemory, line);
+  return s.layout(line).is(kGeneric) ? memory : perhaps(s, line.name + " memory", memory);
+}
+
+Term memory_slice(Scene& s, Arguments a) { return a[0]->is_undefined() ? a[0] : s.new_list(); }
 
 Term memory_size(Scene& s, Arguments a) {
+  if (a[0]->is_undefined()) return a[0];
   Line* line = s.line(a[0], Scene::kMemory);
   if (line == nullptr) throw Undecided("the rule asks about a slice of a memory operand");
   return s.graph.integer(s.memory_bits(*line) / 8);
 }
 
 Term memory_address_space(Scene& s, Arguments a) {
+  if (a[0]->is_undefined()) return a[0];
   Line* line = accessor(s, a[0]);
   if (line == nullptr) return doubtful_number(s, "address_space", a);
   return s.graph.integer(s.ask_type(s.operand(*line, 1), &RegisterType::address_space).address_space);

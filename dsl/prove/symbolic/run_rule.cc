@@ -11,6 +11,19 @@ Term evaluate(Scene& scene, const Expr& expr) {
   });
 }
 
+// A count that depends on a value is each number in turn.
+bool has_round(Scene& scene, Term count, int round) {
+  if (count->is_constant() && round >= count_of(count)) return false;
+  TermGraph& graph = scene.graph;
+  if (!count->is_constant() && scene.either()) {
+    scene.assumptions.add(graph.apply(round == 0 ? "le" : "eq", {count, graph.integer(round)}));
+    return false;
+  }
+  if (round < kLongestLoop) return true;
+  scene.assumptions.add(graph.apply("gt", {count, graph.integer(round)}));
+  throw Undecided("a loop is too long");
+}
+
 // Most paths end at a check that plainly fails, for which an exception would be too slow.
 bool run(Scene& scene, const std::vector<Statement>& statements) {
   for (const Statement& statement : statements) {
@@ -33,9 +46,8 @@ bool run(Scene& scene, const std::vector<Statement>& statements) {
       if ((holds || statement.branches.size() > 1) && !run(scene, statement.branches[holds ? 0 : 1]))
         return false;
     } else if (statement.kind == Statement::kFor) {
-      const int count = count_of(scene.settled(value));
-      if (count > kLongestLoop) throw Undecided("a loop is too long");
-      for (int i = 0; i < count; ++i) {
+      const Term count = scene.settled(value);
+      for (int i = 0; has_round(scene, count, i); ++i) {
         scene.slots[statement.slot] = scene.graph.integer(i);
         if (!run(scene, statement.branches[0])) return false;
       }

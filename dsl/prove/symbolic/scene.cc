@@ -280,7 +280,7 @@ Term Scene::selector(Datum& datum) {
 Term Scene::input(Datum& datum, unsigned low, unsigned width) {
   unsigned end = 0;
   for (const Term piece : datum.input) end += piece->shape.width;
-  while (end < low + width) {
+  while (end < low + width && !datum.has_given_value) {
     const unsigned next = end == 0 && low == 0 && (width == 16 || width == 64) ? width : 32 - (end % 32);
     datum.input.push_back(graph.variable(datum.name + ":" + std::to_string(end), next));
     end += next;

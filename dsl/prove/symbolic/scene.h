@@ -44,7 +44,11 @@ struct Datum {
   bool is_type_stated = false;  // the rule has asked about its type
 
   bool is_fresh = false;
-  bool is_reclassed = false;  // the emit gives it another class
+  bool is_reclassed = false;     // the emit gives it another class
+  bool is_clobber = false;       // an implicit result that the rule does not state
+  bool is_read_only = false;     // the emit marks it `undef`
+  bool has_given_value = false;  // a quoted meaning has made its `input`
+  Term cell = nullptr;           // the address in private memory that the register stands for
 
   Term number = nullptr;  // of a setting, or of a constant that the rule made
   std::string word;       // of a predicate, an intrinsic or a subregister index
@@ -89,6 +93,7 @@ struct Line {
 
   std::map<int, Slot> slots;
   std::map<PhysRegId, Datum*> implicit_uses, implicit_defs;
+  std::vector<Datum*> listed_uses, listed_defs;  // implicit operands that are no named registers
   std::map<std::string, Term> flags;
   std::map<char, Datum*> typed;  // the first operand with each type letter
 
@@ -115,6 +120,7 @@ struct WaveMask {
 enum class Reading : uint8_t {
   kNamedOpcodes,  // those that it names
   kNoEdits,       // not even those, if it edits them
+  kViews,         // only how an edited one forms its address, picks its sources and places its result
   kEveryOpcode,   // `any` stands for each in turn, with its meaning
 };
 
@@ -226,6 +232,7 @@ class Scene {
   const Vocabulary& vocabulary;
   Reading reading = Reading::kNamedOpcodes;  // has no bearing on run_rule
   std::function<bool()> is_wanted;           // if set, run_rule gives the path up once this is false
+  bool follows_any_lane = false;             // and not only an active one
   Assumptions assumptions;
   CpuMask cpus;
   std::string doubt_cause;

@@ -10,6 +10,15 @@ namespace remir::prove {
 
 void Side::run(Line& line) {
   if (!done_.insert(&line).second) return;
+  Line* const reader = std::exchange(running_, &line);
+  run_once(line);
+  if (!std::exchange(has_written_listed_, false) && !line.listed_defs.empty())
+    throw Undecided("the rule emits an implicit result that is not a named register");
+  earlier_stores_ = stores.size();
+  running_ = reader;
+}
+
+void Side::run_once(Line& line) {
   const Line& matched = line.edited != nullptr ? *line.edited : line;
   s_.layout(line);
   const auto edit = std::ranges::find(s_.placed, &matched, &Line::edited);
@@ -17,6 +26,15 @@ void Side::run(Line& line) {
   const bool keeps_opcode = is_edited && (*edit)->keeps_opcode;
   const bool is_producer = !line.is_draft && &line != &s_.root() && !is_edited;
   const bool may_stay_unknown = keeps_opcode || is_producer;
+  const auto is_address = [](const auto& slot) {
+    return slot.second.datum != nullptr && slot.second.datum->has_given_value;
+  };
+  if (std::ranges::any_of(line.slots, is_address)) assume(line, "any.stack_access");
+  if (s_.reading == Reading::kViews && is_edited) {
+    s_.doubt("it does not hold of all that an operation might do with what it sees");
+    if (!run_viewed(line)) throw Undecided("the two encodings have no common views");
+    return;
+  }
   if (may_stay_unknown && s_.reading != Reading::kEveryOpcode &&
       (matched.is_any || (keeps_opcode && s_.reading == Reading::kNoEdits))) {
     s_.doubt(fmt::format("it does not hold of all that an opcode like {} might compute",
@@ -26,7 +44,14 @@ void Side::run(Line& line) {
   const OpcodeInfo& opcode = s_.opcode(line);
   if (opcode.is(kGeneric) && !line.is_draft) check_types(line);
   if (s_.reading == Reading::kNoEdits && run_reencoded(line)) return s_.doubt("two encodings may differ");
-  if (run_move(line) || run_meaning(line)) return;
+  if (run_move(line)) {
+    if (opcode.name == "IMPLICIT_DEF") return;
+    if (s_.follows_any_lane) throw Undecided("a copy stands beside a write of inactive lanes");
+    if (new_lane_mask() != nullptr && Scene::identity(s_.operand(line, 0)).bits != 1)
+      gaps.emplace_back(s_.per_lane(s_.operand(line, 0)), "a copy runs in other lanes than the root");
+    return;
+  }
+  if (run_meaning(line)) return;
   const bool is_intrinsic = opcode.is(kVariadicResults) && !s_.operand(line, s_.results(line)).word.empty();
   const std::string cause = fmt::format(
       "{} has no meaning", is_intrinsic ? s_.operand(line, s_.results(line)).word : opcode.name.view());
@@ -39,6 +64,7 @@ void Side::run(Line& line) {
 Term Side::read(Datum& datum, unsigned low, unsigned width) {
   Datum& own = Scene::identity(datum);
   if (own.number != nullptr) return g_.extract(own.number, low, width);
+  if (own.cell != nullptr) return g_.extract(read_cell(own), low, width);
   if (own.whole != nullptr) {
     if (low >= s_.size(own)) throw Undecided("an operand is read past its end");
     // As in the emulator, zeros follow a part that is narrower than what a meaning reads.
@@ -104,6 +130,14 @@ const Content* Side::written(PhysRegId reg) const {
   return nullptr;
 }
 
+Term Side::is_restored(Datum& datum) {
+  const Content* content = written(datum);
+  if (content == nullptr) return g_.truth(true);
+  const unsigned bits = s_.size(datum);
+  if (content->bits != bits || bits > 128) return g_.truth(false);
+  return g_.holds(g_.equal(s_.slice(content->pieces, 0, bits), kept_->read(datum, 0, bits)));
+}
+
 std::vector<Term> Side::read_all(Datum& datum, unsigned low, unsigned bits) {
   std::vector<Term> pieces;
   for (unsigned done = 0; done < bits; done += 128)
@@ -111,8 +145,17 @@ std::vector<Term> Side::read_all(Datum& datum, unsigned low, unsigned bits) {
   return pieces;
 }
 
+void Side::record(const Datum& datum, Content content) {
+  content.is_clobber = datum.is_clobber;
+  if (has_unknown_root_ && datum.reg != 0 && !datum.is_clobber)
+    gaps.emplace_back(g_.truth(true), "a register is written that the root may have written");
+  if (datum.reg != 0) registers_.emplace_back(datum.reg, content);
+  contents_[&datum] = std::move(content);
+}
+
 void Side::write(Datum& datum, std::vector<Term> pieces, bool fills_storage) {
   Datum& own = Scene::identity(datum);
+  if (own.cell != nullptr) return write_cell(own, s_.slice(pieces, 0, kCellBits));
   if (own.whole != nullptr) return write_part(own, pieces);
   const unsigned storage = s_.storage(own);
   const unsigned bits = is_wide_truth(own) || s_.is_lane_mask(own) ? storage : s_.size(own);
@@ -130,14 +173,14 @@ void Side::write(Datum& datum, std::vector<Term> pieces, bool fills_storage) {
         g_.variable(fmt::format("{} above {}", own.name, static_cast<int>(role_)), storage - bits));
     if (role_ == kBefore) choices.push_back(content.pieces.back());
   }
-  if (own.reg != 0) registers_.emplace_back(own.reg, content);
-  contents_[&own] = std::move(content);
+  record(own, std::move(content));
 }
 
 // What no part has filled is unknown, since on some machines the write of a part clears the rest.
 void Side::write_part(Datum& part, const std::vector<Term>& pieces) {
   constexpr unsigned kStep = 16;
   Datum& whole = Scene::identity(*part.whole);
+  if (whole.cell != nullptr) throw Undecided("a part of a cell is written");
   const unsigned bits = s_.size(part);
   if (part.offset % kStep != 0 || bits % kStep != 0) throw Undecided("a few bits of a register are written");
   const Content* old = written(whole);
@@ -175,6 +218,7 @@ void Side::write_lane_bit(Datum& datum, Term bit) {
   Datum& own = Scene::identity(datum);
   const unsigned width = s_.lanes();
   const bool is_mask = s_.is_lane_mask(own);
+  if (s_.follows_any_lane) throw Undecided("a lane mask is computed beside a write of inactive lanes");
   if (!is_mask && s_.ask_type(own, &RegisterType::is_generic).is_generic() && s_.size(own) == 1) {
     s_.doubt("a lane mask is written to a register that is not one");
   }
@@ -191,8 +235,7 @@ void Side::write_lane_bit(Datum& datum, Term bit) {
                         .own_bit = bit,
                         .clears_inactive_lanes = !is_mask};
   s_.masks.push_back({word, bit, content.pieces[0], !is_mask});
-  if (own.reg != 0) registers_.emplace_back(own.reg, content);
-  contents_[&own] = content;
+  record(own, content);
 }
 
 Term Side::choice(const Line& line, unsigned width) {

@@ -12,10 +12,38 @@ namespace {
 
 constexpr unsigned kPieceBits = 128;
 
+bool mentions(const Expr& expr, uint32_t slot) {
+  return (expr.kind == Expr::kVariable && expr.slot == slot) ||
+         std::ranges::any_of(expr.arguments, [&](const Expr& argument) { return mentions(argument, slot); });
+}
+
+// Whether a quoted meaning says what this flag does to the cell or the register that an operand is.
+bool is_explained(Scene& s, Line& line, const OperandInfo& flag) {
+  return std::ranges::any_of(line.slots, [&](const auto& slot) {
+    const OperandInfo* info = s.operand_info(line, slot.first);
+    const Datum* datum = slot.second.datum;
+    if (info == nullptr || datum == nullptr || (datum->cell == nullptr && datum->reg == 0)) return false;
+    const std::string_view holder =
+        datum->cell != nullptr ? "cell" : s.description().registers[datum->reg].name.view();
+    return s.catalog.has_convention(fmt::format("flag.{}.{}.{}", flag.name.view(), info->name.view(), holder));
+  });
+}
+
 }  // namespace
 
+bool depends_on(const Meaning& meaning, int operand) {
+  return std::ranges::any_of(meaning.inputs, [&](const Meaning::Input& input) {
+    const auto needs_it = [&](const Expr& expr) { return mentions(expr, input.slot); };
+    return input.port.operand == operand && std::ranges::any_of(meaning.steps, [&](const MeaningStep& step) {
+             return step.kind != MeaningStep::kRefuse &&
+                    (std::ranges::any_of(step.values, needs_it) || (step.guard && needs_it(*step.guard)));
+           });
+  });
+}
+
 const Meaning* Side::meaning_of(Line& line, std::string_view intrinsic) {
-  const bool is_uninterpreted = intrinsic.starts_with("any.");
+  // A cell's flags are constants, and choose what is done with it.
+  const bool is_uninterpreted = intrinsic.starts_with("any.") && !intrinsic.starts_with("any.relative.");
   for (;;) {
     const Subtarget subtarget = s_.subtarget();
     try {
@@ -117,20 +145,16 @@ Access Side::access(const Application& at, Term space, Term address, Term guard)
           .guard = guard};
 }
 
-// Only a constant or a register that nothing here computes can be followed into another lane.
-Term Side::read_lane(Datum& datum, Term lane, unsigned width) {
-  const bool is_constant = (datum.kinds & Datum::kRegister) == 0 ||
-                           (datum.answers.contains("is constant") && datum.answers["is constant"]);
-  if (is_constant) return read(datum, 0, width);
-  Datum& whole = Scene::identity(datum.whole != nullptr ? *datum.whole : datum);
-  if (whole.producer != nullptr || written(whole) != nullptr)
-    throw Undecided("an instruction reads another lane");
-  s_.doubt("it depends on other lanes");
-  std::vector<Term> dwords;
-  for (unsigned low = datum.offset; low < datum.offset + width; low += 32)
-    dwords.push_back(
-        g_.function(fmt::format("{} at bit {} in lane", whole.name, low), 32, {g_.extract(lane, 0, 32)}));
-  return s_.slice(dwords, 0, width);
+Term Side::load(const Line& line, Access access, unsigned bits) {
+  if (earlier_stores_ != 0) throw Undecided("a load follows a store");
+  access.value =
+      g_.function(fmt::format("{} loads from {}", line.name, access.space), (bits + 7) / 8 * 8, {access.address});
+  return g_.extract(loads.emplace_back(std::move(access)).value, 0, bits);
+}
+
+void Side::store(Access access, Term bits) {
+  stores.emplace_back(std::move(access)).value = bits;
+  if (effects.empty() || effects.back().what != "stores") effects.push_back({"stores", g_.truth(true)});
 }
 
 Term Side::host_call(const Application& at, const Expr& call, const std::vector<Term>& arguments) {
@@ -138,17 +162,18 @@ Term Side::host_call(const Application& at, const Expr& call, const std::vector<
     case MeaningCall::kLane: return lane();
     case MeaningCall::kAnyBits: return choice(at.line, count_of(arguments[0]));
     case MeaningCall::kLoad: {
-      if (earlier_stores_ != 0) throw Undecided("a load follows a store");
-      Access load = access(at, arguments[0], arguments[1], g_.truth(true));
-      const unsigned bits = count_of(arguments[2]);
-      load.value = g_.function(fmt::format("{} loads from {}", at.line.name, load.space), (bits + 7) / 8 * 8,
-                               {load.address});
-      return g_.extract(loads.emplace_back(std::move(load)).value, 0, bits);
+      const std::string_view space = arguments[0]->is_constant() ? word_of(arguments[0]) : "";
+      if (at.answer == nullptr || (space != "function_fact" && space != "object_fact"))
+        return load(at.line, access(at, arguments[0], arguments[1], at.runs), count_of(arguments[2]));
+      const std::string owner = space == "object_fact" ? s_.operand(at.line, 1).name : "the function";
+      return g_.variable(fmt::format("{} of {}", word_of(arguments[1]), owner), count_of(arguments[2]));
     }
-    case MeaningCall::kReadAt: throw Undecided("an instruction indexes a register");
+    case MeaningCall::kReadAt:
+      return read_at(at.line, s_.operand(at.line, count_of(arguments[0])), arguments[1], count_of(arguments[2]));
     case MeaningCall::kReadLane: break;
   }
-  return read_lane(s_.operand(at.line, count_of(arguments[0])), arguments[1], count_of(arguments[2]));
+  return read_lane(s_.operand(at.line, count_of(arguments[0])), arguments[1],
+                   at.meaning->split == Meaning::kPieces ? at.part * kPieceBits : 0, count_of(arguments[2]));
 }
 
 unsigned Side::count_parts(const Application& at) {
@@ -157,11 +182,24 @@ unsigned Side::count_parts(const Application& at) {
     const OperandInfo* info = s_.operand_info(at.line, index);
     const bool is_setting =
         info != nullptr && info->kind >= OperandKind::kImmediate && info->kind <= OperandKind::kEnum;
-    if (!is_setting)
-      parts = std::max(
-          parts, part_size(at.line, index, Meaning::kWhole) / part_size(at.line, index, at.meaning->split));
+    if (is_setting) continue;
+    const unsigned part = part_size(at.line, index, at.meaning->split);
+    parts = std::max(parts, (part_size(at.line, index, Meaning::kWhole) + part - 1) / part);
   }
   return parts;
+}
+
+// An event or a hint of a quoted meaning.
+void Side::note(const Application& at, std::string_view word, Term guard, std::span<const Term> values) {
+  if (word == "given") {
+    if (role_ != kAfter) s_.assumptions.add(g_.either(g_.negation(guard), values[0]));
+  } else if (!guard->is(true)) {
+    throw Undecided(fmt::format("whether an instruction has .{} depends on a value", word));
+  } else if (at.views != nullptr) {
+    (*at.views)[word].assign(values.begin(), values.end());
+  } else {
+    marks.insert(word);
+  }
 }
 
 void Side::take_step(const Application& at, const MeaningStep& step, Term guard,
@@ -175,20 +213,23 @@ void Side::take_step(const Application& at, const MeaningStep& step, Term guard,
     // The rest of the last byte is unspecified.
     if (const unsigned rest = bits->shape.width % 8; rest != 0)
       bits = g_.apply("concat", {choice(line, 8 - rest), bits});
-    stores.emplace_back(access(at, values[0], values[1], guard)).value = bits;
-    if (effects.empty() || effects.back().what != "stores") effects.push_back({"stores", g_.truth(true)});
+    store(access(at, values[0], values[1], g_.both(at.runs, guard)), bits);
   } else if (step.kind == MeaningStep::kEvent || step.kind == MeaningStep::kHint) {
-    Effect event{
-        fmt::format("the event .{} of the {}", word_of(values[0]), at.meaning->is_scalar ? "wave" : "lane"),
-        guard};
+    if (at.answer != nullptr) return note(at, word_of(values[0]), guard, std::span(values).subspan(1));
+    Effect event{.what = fmt::format("the event .{} of the {}", word_of(values[0]),
+                                     at.meaning->is_scalar ? "wave" : "lane"),
+                 .guard = g_.both(at.runs, guard),
+                 .is_hint = step.kind == MeaningStep::kHint};
     for (const Term value : std::span(values).subspan(1))
       event.values.push_back(value->shape.kind == Value::kFloat ? g_.apply("bits", {value}) : value);
     effects.push_back(std::move(event));
     if (step.kind == MeaningStep::kHint) s_.doubt("a rewrite may change a hint");
   } else if (step.kind == MeaningStep::kJump) {
     effects.push_back({"the jump", guard, {read(datum_at(line, step.port), 0, 64)}});
-  } else if (step.kind != MeaningStep::kWrite || step.port.view == Port::kMode || !guard->is(true)) {
-    throw Undecided(fmt::format("{} writes the mode, one lane, or only sometimes", opcode));
+  } else if (step.port.view == Port::kMode || !guard->is(true)) {
+    throw Undecided(fmt::format("{} writes the mode, or only sometimes", opcode));
+  } else if (step.kind == MeaningStep::kWriteLane) {
+    writes.push_back({step.port, {with_one_lane(line, step, values)}});
   } else if (at.answer != nullptr) {
     *at.answer = values[0];
   } else {
@@ -201,12 +242,13 @@ void Side::take_step(const Application& at, const MeaningStep& step, Term guard,
   }
 }
 
-void Side::commit(Line& line, Writes& writes) {
+void Side::commit(const Application& at, Writes& writes) {
+  Line& line = at.line;
   implicit_results.clear();
   for (auto& [port, pieces] : writes) {
     Datum* datum =
         port.reg == 0 ? &datum_at(line, port) : &s_.new_register(line.name + ".implicit", port.reg);
-    if (port.reg != 0) implicit_results.push_back(port.reg);
+    if (port.reg != 0) datum->is_clobber = true, implicit_results.push_back(port.reg);
     for (const auto& [reg, defined] : line.implicit_defs) {
       if (port.reg != 0 && s_.description().overlap(reg, port.reg)) datum = defined;
     }
@@ -214,6 +256,8 @@ void Side::commit(Line& line, Writes& writes) {
       write_lane_bit(*datum, g_.apply("bit", {pieces[0], g_.integer(0)}));
     } else {
       const bool fills = !s_.layout(line).is(kGeneric) && pieces[0]->shape.width >= 32;
+      if (s_.follows_any_lane && !at.meaning->is_scalar)
+        keep_other_lanes(Scene::identity(*datum), at.runs, pieces);
       write(*datum, std::move(pieces), fills);
     }
   }
@@ -221,11 +265,9 @@ void Side::commit(Line& line, Writes& writes) {
 
 void Side::apply(Application at) {
   const Meaning& meaning = *at.meaning;
-  if (meaning.reach != Meaning::kActiveLanes) throw Undecided("an instruction involves inactive lanes");
+  at.runs = at.answer == nullptr ? runs_in_lane(meaning) : g_.truth(true);
   const unsigned parts = count_parts(at);
-  const PhysRegId mask = s_.catalog.target.hooks.lane_mask_register(s_.subtarget()).id;
-  if (!meaning.is_scalar && role_ == kAfter && mask != 0 && written(mask) != nullptr)
-    throw Undecided("an instruction runs in other lanes than the root");
+  if (meaning.reach != Meaning::kActiveLanes) ask_for_more_lanes(at);
   has_lanes |= !meaning.is_scalar;
   if (meaning.is_scalar && at.answer == nullptr) scalar_lines.insert(&at.line);
   // No step sees another's write.
@@ -241,8 +283,9 @@ void Side::apply(Application at) {
     };
     const bool is_whole_instruction = at.raw_result == nullptr && at.answer == nullptr;
     for (const MeaningStep& step : meaning.steps) {
+      if (step.kind == MeaningStep::kRefuse && !is_whole_instruction) continue;
       const Term guard = step.guard ? evaluate(*step.guard) : g_.truth(true);
-      if (guard->is(false) || (step.kind == MeaningStep::kRefuse && !is_whole_instruction)) continue;
+      if (guard->is(false)) continue;
       std::vector<Term> values(step.values.size());
       std::ranges::transform(step.values, values.begin(), evaluate);
       if (step.kind == MeaningStep::kLet) {
@@ -252,8 +295,7 @@ void Side::apply(Application at) {
       }
     }
   }
-  earlier_stores_ = stores.size();
-  if (at.answer == nullptr) commit(at.line, writes);
+  if (at.answer == nullptr) commit(at, writes);
 }
 
 Term Side::by_convention(const std::string& name, const std::string& caller,
@@ -282,17 +324,31 @@ void Side::note_unread_flags(Line& line) {
     if (info->kind == OperandKind::kRegister && datum.number == nullptr &&
         datum.reg != info->neutral_register) {
       gaps.emplace_back(g_.truth(true), why);
-    } else if (info->kind == OperandKind::kFlag && std::ranges::count(asked_, index) == 0) {
+    } else if (info->kind == OperandKind::kFlag && std::ranges::count(asked_, index) == 0 &&
+               !is_explained(s_, line, *info)) {
       gaps.emplace_back(g_.apply("ne", {datum.number, g_.integer(info->neutral)}), why);
     }
   }
 }
 
-bool Side::run_meaning(Line& line) {
+void Side::assume(Line& line, const std::string& convention) {
+  Views none;
+  if (!line.is_draft && s_.catalog.has_convention(convention)) look(line, *meaning_of(line, convention), none);
+}
+
+// "any.opcode.NAME" is for the prover alone, and goes further than the emulator can.
+const Meaning* Side::own_meaning(Line& line) {
   const OpcodeInfo& opcode = s_.layout(line);
   const bool is_intrinsic = opcode.is(kVariadicResults) && opcode.name.view().starts_with("G_INTRINSIC");
+  const std::string intrinsic = is_intrinsic ? s_.operand(line, s_.results(line)).word : "";
+  const std::string name(is_intrinsic ? intrinsic : opcode.name.view());
+  assume(line, "any.given." + name);
   asked_.clear();
-  const Meaning* meaning = meaning_of(line, is_intrinsic ? s_.operand(line, s_.results(line)).word : "");
+  return meaning_of(line, s_.catalog.has_convention("any.opcode." + name) ? "any.opcode." + name : intrinsic);
+}
+
+bool Side::run_meaning(Line& line) {
+  const Meaning* meaning = own_meaning(line);
   if (meaning == nullptr) return false;
   note_unread_flags(line);
   apply({line, meaning});

@@ -30,11 +30,13 @@ bool keeps_implicits(const Table<PhysRegId>& old, const Table<PhysRegId>& now, c
 
 }  // namespace
 
-std::vector<Term> Side::operation_arguments(Line& line, Line& matched, Line& edit) {
+std::vector<Term> Side::operation_arguments(Line& line, Line& matched, Line& edit,
+ const std::set<std::string_view>& left_out) {
   const OpcodeInfo& old = s_.layout(matched);
   const OpcodeInfo& now = s_.layout(edit);
   std::vector<Term> arguments;
   const auto add = [&](const OperandInfo& info, Datum* carried) {
+    if (left_out.contains(info.name.view())) return;
     const int index = s_.layout(line).operand_index(info.name.view());
     const bool is_setting = info.kind >= OperandKind::kImmediate && info.kind <= OperandKind::kEnum;
     if (index < 0 && carried == nullptr && !(is_setting && info.has_neutral))
@@ -60,32 +62,45 @@ std::vector<Term> Side::operation_arguments(Line& line, Line& matched, Line& edi
   return arguments;
 }
 
+bool Side::keeps_implicit_operands(Line& matched, Line& edit) {
+  const OpcodeInfo& old = s_.opcode(matched);
+  const OpcodeInfo& now = s_.opcode(edit);
+  const auto is_defined = [&](PhysRegId reg) { return std::ranges::count(now.implicit_defs, reg) != 0; };
+  return old.is(kNamedOperands) && now.is(kNamedOperands) &&
+         keeps_implicits(old.implicit_uses, now.implicit_uses, edit.implicit_uses) &&
+         std::ranges::all_of(old.implicit_defs, is_defined);
+}
+
+void Side::finish_operation(Line& line, Line& edit, const std::string& name, const std::vector<Term>& arguments,
+                            int first_result) {
+  Line& matched = *edit.edited;
+  const OpcodeInfo& old = s_.opcode(matched);
+  for (int index = first_result; index < old.results; ++index) {
+    const std::string_view result_name = old.operands[index].name.view();
+    Datum& result = s_.operand(matched, index);
+    const int place = s_.layout(line).operand_index(result_name);
+    if (place >= 0 || holds(edit.implicit_defs, result))
+      write_unknown(place >= 0 ? s_.operand(line, place) : result, fmt::format("{} {}", name, result_name),
+                    arguments);
+  }
+  implicit_results.clear();
+  if (&matched != &s_.root()) return;
+  has_unknown_root_ |= &line == &edit;
+  effects.push_back({"what the instruction does", g_.truth(true), {g_.function(name, 32, arguments)}});
+}
+
 bool Side::run_reencoded(Line& line) {
   Line& matched = s_.root();
   if (s_.placed.size() != 1 || s_.placed[0]->edited != &matched ||
       (&line != &matched && &line != s_.placed[0]))
     return false;
   Line& edit = *s_.placed[0];
-  const OpcodeInfo& old = s_.opcode(matched);
-  const OpcodeInfo& now = s_.opcode(edit);
   const Meanings& meanings = meanings_of(s_.catalog.target);
-  if (meanings.stem(old.name.view()) != meanings.stem(now.name.view()) || !old.is(kNamedOperands) ||
-      !now.is(kNamedOperands) || !keeps_implicits(old.implicit_uses, now.implicit_uses, edit.implicit_uses)) {
+  if (meanings.stem(s_.opcode(matched).name.view()) != meanings.stem(s_.opcode(edit).name.view()) ||
+      !keeps_implicit_operands(matched, edit))
     return false;
-  }
-  const auto is_defined = [&](PhysRegId reg) { return std::ranges::count(now.implicit_defs, reg) != 0; };
-  if (!std::ranges::all_of(old.implicit_defs, is_defined)) return false;
-  const std::vector<Term> arguments = operation_arguments(line, matched, edit);
-  for (int index = 0; index < old.results; ++index) {
-    const std::string_view name = old.operands[index].name.view();
-    Datum& result = s_.operand(matched, index);
-    const int place = s_.layout(line).operand_index(name);
-    if (place >= 0 || holds(edit.implicit_defs, result))
-      write_unknown(place >= 0 ? s_.operand(line, place) : result, fmt::format("operation {}", name),
-                    arguments);
-  }
-  implicit_results.clear();
-  effects.push_back({"what the instruction does", g_.truth(true), {g_.function("operation", 32, arguments)}});
+  require_same_surroundings(line);
+  finish_operation(line, edit, "operation", operation_arguments(line, matched, edit, {}), 0);
   return true;
 }
 

@@ -10,22 +10,6 @@
 // An instruction that stays uninterpreted is some function of the operands that its edit changes. Only its
 // modifiers are understood: neg and abs on the way in, and what the meaning "any.TYPE" does on the way out.
 namespace remir::prove {
-namespace {
-
-bool mentions(const Expr& expr, uint32_t slot) {
-  return (expr.kind == Expr::kVariable && expr.slot == slot) ||
-         std::ranges::any_of(expr.arguments, [&](const Expr& argument) { return mentions(argument, slot); });
-}
-
-bool interprets(const Meaning& meaning, int operand) {
-  return std::ranges::any_of(meaning.inputs, [&](const Meaning::Input& input) {
-    return input.port.operand == operand && std::ranges::any_of(meaning.steps, [&](const MeaningStep& step) {
-             return step.kind != MeaningStep::kRefuse && mentions(step.values[0], input.slot);
-           });
-  });
-}
-
-}  // namespace
 
 std::vector<Term> Side::source_arguments(Line& line, int index) {
   Datum& datum = s_.operand(line, index);
@@ -97,7 +81,21 @@ void Side::write_unknown(Datum& datum, const std::string& name, const std::vecto
   write(datum, std::move(pieces));
 }
 
+// An unknown instruction may read any named register, and in any lane.
+void Side::require_same_surroundings(Line& line) {
+  if (s_.follows_any_lane) throw Undecided("an unknown instruction stands beside a write of inactive lanes");
+  if (line.edited != &s_.root()) return;
+  for (const auto& [reg, content] : std::vector(registers_)) {
+    const RegisterInfo& info = s_.description().registers[reg];
+    if (content.is_clobber || info.is_constant) continue;
+    const std::string name = fmt::format("${}", info.name.view());
+    gaps.emplace_back(g_.negation(is_restored(s_.new_register(name, reg))),
+                      fmt::format("the root may read {}, which the emit has changed", name));
+  }
+}
+
 void Side::run_uninterpreted(Line& line) {
+  require_same_surroundings(line);
   Line& matched = line.edited != nullptr ? *line.edited : line;
   const OpcodeInfo& opcode = s_.layout(line);
   const auto edit = std::ranges::find(s_.placed, &matched, &Line::edited);
@@ -126,7 +124,7 @@ void Side::run_uninterpreted(Line& line) {
     const std::vector<Term> arguments = source_arguments(line, index);
     all.insert(all.end(), arguments.begin(), arguments.end());
     const bool is_interpreted =
-        output != nullptr && s_.operand_info(line, index)->has_neutral && interprets(*output, index);
+        output != nullptr && s_.operand_info(line, index)->has_neutral && depends_on(*output, index);
     if (!is_interpreted) inner.insert(inner.end(), arguments.begin(), arguments.end());
   }
   for (int index = 0; index < s_.results(line); ++index) {
@@ -141,6 +139,7 @@ void Side::run_uninterpreted(Line& line) {
   for (const auto& [reg, datum] : matched.implicit_defs)
     write_unknown(*datum, fmt::format("{} ${}", matched.name, reg), all);
   implicit_results.clear();
+  has_unknown_root_ |= line.edited == &s_.root();
   // This stands for its stores and its implicit results.
   if (&matched == &s_.root())
     effects.push_back(

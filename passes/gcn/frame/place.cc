@@ -76,10 +76,20 @@ void place(Function& function) {
     function.set_field("frameInfo.stackSize", std::to_string(aligned(end + realignment(function), 4)));
 }
 
+// SGPRs that found no lanes of a VGPR go to memory: a dword for them, and one for the VGPR that takes them there.
+void give_memory(Function& function, StackObject object) {
+  constexpr uint64_t kBytes = 8;
+  if (object.stack_id != "sgpr-spill") return;
+  object.stack_id = "default";
+  object.size = std::max(object.size, kBytes);
+  function.set_stack_object(object);
+}
+
 void place_objects(Function& function, PassRun& /*run*/) {
   const std::vector<FrameUse> uses = frame_uses(function);
   if (uses.empty()) return;
   for (const auto& [instr, operand] : uses) {
+    if (operand->value >= 0) give_memory(function, *function.stack_object(operand->value));
     if (operand->value < 0 || is_local(*function.stack_object(operand->value))) continue;
     throw InputError(
         function.file(), instr->source,
