@@ -52,12 +52,12 @@ std::unique_ptr<Command> make_command() {
 // Each has a file.
 extern const Usage kCompileCommand, kCompletionCommand, kCostCommand, kDescribeCommand, kEncodeCommand,
     kEquivCommand, kExplainCommand, kFormatCommand, kLintCommand, kListCommand, kLspCommand, kManualCommand,
-    kMatchCommand, kProveCommand, kReduceCommand, kRewriteCommand, kRunCommand, kTestCommand,
+    kMatchCommand, kMineCommand, kProveCommand, kReduceCommand, kRewriteCommand, kRunCommand, kTestCommand,
     kValidateCommand;
 inline constexpr const Usage* kCommands[] = {
     &kCompileCommand, &kCompletionCommand, &kCostCommand,   &kDescribeCommand, &kEncodeCommand,
     &kEquivCommand,   &kExplainCommand,    &kFormatCommand, &kLintCommand,     &kListCommand,
-    &kLspCommand,     &kManualCommand,     &kMatchCommand,  &kProveCommand,    &kReduceCommand,
+    &kLspCommand,     &kManualCommand,     &kMatchCommand, &kMineCommand, &kProveCommand,    &kReduceCommand,
     &kRewriteCommand, &kRunCommand,        &kTestCommand,   &kValidateCommand};
 
 inline constexpr std::string_view kVersion = "0.1.0";
