@@ -85,7 +85,7 @@ bool is_real(const std::string& spelling, const Description& description) {
   if (description.architectures.empty() && !start.starts_with("G_")) return true;
   if (start.size() == spelling.size()) return description.find_opcode(start) != nullptr;
   return std::ranges::any_of(description.opcodes, [&](const OpcodeInfo& opcode) {
-    return opcode.name.view().starts_with(start) && is_like(opcode.name.view(), spelling);
+    return is_like(opcode.name.view(), spelling);
   });
 }
 

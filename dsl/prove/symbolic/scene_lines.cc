@@ -167,8 +167,11 @@ void Scene::give_generic_type(Datum& datum, Line& line, int index) {
     const bool may_be_number = is_source && (info == nullptr || info->type_index < 0);
     datum.kinds = (is_source && !may_be_number ? Datum::kRegister : Datum::kVirtual) |
                   (may_be_number ? Datum::kImmediate : 0);
+    // A further result that nothing reads may have a class and no type.
+    const bool may_lack_type =
+        (datum.kinds & Datum::kPhysical) != 0 || (!is_source && index > 0 && !layout(line).is(kIntrinsic));
     datum.types = new_types([&](const RegisterType& type) {
-      return type.is_generic() || ((datum.kinds & Datum::kPhysical) != 0 && !type.is_lane_mask);
+      return type.is_generic() || (may_lack_type && !type.is_lane_mask);
     });
     return;
   }
@@ -298,6 +301,8 @@ unsigned Scene::memory_bits(Line& line) {
     const bool is_extended = bits < whole && (whole <= 64 || !layout(line).is(kGeneric));
     if (is_extended || (bits == whole && !name.ends_with("EXTLOAD"))) sizes.push_back(bits);
   }
+  // A target's own opcode may fill three of four halves.
+  if (whole == 64 && type_letters(name).empty()) sizes.push_back(48);
   return line.memory_bits = sizes[paths.choose(sizes.size())];
 }
 

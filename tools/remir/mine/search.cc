@@ -50,7 +50,8 @@ class Search {
     }
     std::ranges::sort(found_, {}, [&](const Code& code) {
       const gcn::Work work = gpu_.price(code, shape_.inputs);
-      return std::tuple(work.bytes, work.cycles, code.constants.size());
+      const auto is_new = [&](const Node& node) { return std::ranges::count(shape_.nodes, node.opcode, &Node::opcode) == 0; };
+      return std::tuple(work.bytes, work.cycles, std::ranges::count_if(code.nodes, is_new), code.constants.size());
     });
     return std::move(found_);
   }

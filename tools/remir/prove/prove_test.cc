@@ -223,8 +223,8 @@ TEST_CASE("an address mode reaches the same bytes") {
                 emit %d = GLOBAL_LOAD_DWORD { vaddr: %base, offset: unsigned(k) })",
              "unsigned(k)", "unsigned(k) & ~1");
   check_shipped("gcn/select", "memory", "select_flat_load", "memory", "_LOAD_S${SIZE}", "_LOAD_U${SIZE}");
-  check_shipped("gcn/select", "memory", "select_flat_store", "addresses", "k < 1 << 32, %index",
-                "k < 1 << 33, %index");
+  check_shipped("gcn/select", "memory", "select_flat_store", "addresses", "31 else 32), %index",
+                "31 else 33), %index");
   check_shipped("gcn/select", "memory", "select_scalar_load", "addresses", "= k % 4 == 0 && ", "= ");
   check_shipped("gcn/select", "memory", "select_private_store", "memory",
                 "soffset: %soffset, offset: offset\n        }\n}\n\n///",
@@ -300,7 +300,7 @@ TEST_CASE("a copy converts between truth values and lane masks") {
 
 TEST_CASE("a packed source is understood by its halves") {
   check_shipped("gcn/peephole", "operands", "fold_splat", "operands", " && k >> 16 == k & 0xffff", "");
-  check_shipped("gcn/select", "sources", "absorb_negation", "sources", "== .v2f16", "!= .none");
+  check_shipped("gcn/select", "sources", "absorb_negation", "sources", "== word(\"v2f\", element_width(%x))", "!= .none");
 }
 
 TEST_CASE("two encodings of an operation without a meaning agree only on equal operands") {
