@@ -135,12 +135,37 @@ KnownBits BitFinder::input_of(const Instr& def, const Port& port, const Inputs& 
       port.width);
 }
 
+std::vector<KnownBits> BitFinder::slots_of(const Instr& instr, const Meaning& meaning,
+                                           const Inputs& inputs) const {
+  std::vector<KnownBits> slots(meaning.slot_count);
+  for (const auto& [port, slot] : meaning.inputs) slots[slot] = input_of(instr, port, inputs);
+  return slots;
+}
+
+std::optional<bool> BitFinder::jumps(const Instr& branch, const Inputs& inputs) try {
+  const Meaning* meaning = meaning_of(branch);
+  if (meaning == nullptr) return std::nullopt;
+  std::vector<KnownBits> slots = slots_of(branch, *meaning, inputs);
+  std::optional<Value> is_taken;
+  for (const MeaningStep& step : meaning->steps) {
+    if (step.kind == MeaningStep::kLet && !step.guard) {
+      slots[step.slot] = evaluate_known(step.values[0], slots);
+    } else if (step.kind == MeaningStep::kJump && step.guard && &step == &meaning->steps.back()) {
+      is_taken = evaluate_known(*step.guard, slots).exact();
+    } else {
+      return std::nullopt;
+    }
+  }
+  return is_taken ? std::optional(is_taken->is_true()) : std::nullopt;
+} catch (const Undecided&) {
+  return std::nullopt;
+}
+
 KnownBits BitFinder::result_of(const Instr& def, Reg result, const Inputs& inputs) try {
   const Meaning* meaning =
       function_.bits(Operand::use(result)) <= 2 * kWidestKnown ? meaning_of(def) : nullptr;
   if (meaning == nullptr || meaning->reach != Meaning::kActiveLanes) return {};
-  std::vector<KnownBits> slots(meaning->slot_count);
-  for (const auto& [port, slot] : meaning->inputs) slots[slot] = input_of(def, port, inputs);
+  std::vector<KnownBits> slots = slots_of(def, *meaning, inputs);
   KnownBits written;
   for (const MeaningStep& step : meaning->steps) {
     const std::optional<Value> is_taken =

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/builtins/builtins.h"
+#include "engine/builtins/decided_exit.h"
 #include "engine/builtins/idle_code.h"
 #include "engine/match/branches.h"
 #include "engine/match/match.h"
@@ -66,6 +67,16 @@ Value leads_to(Match& m, In block) {
   if (bound == nullptr || bound->operand.kind != Operand::kBlock) return {};
   m.rewriter.has_looked_far = true;
   return block_operand(m, only_leads_to(m.function, *m.function.block_numbered(bound->operand.value)));
+}
+
+Value decided_exit(Match& m, In block) {
+  const Bound* bound = m.bound(block);
+  Block* via = m.root->is(kBranch) ? target_of(m.function, *m.root) : nullptr;
+  if (bound == nullptr || bound->operand.kind != Operand::kBlock || via == nullptr || bound->operand.value != via->number)
+    return {};
+  m.rewriter.has_looked_far = true;
+  m.shortcut = {remir::decided_exit(m.rewriter, *m.root, *via), via};
+  return block_operand(m, m.shortcut.to);
 }
 
 Value skipped(Match& m, In branch) {

@@ -84,6 +84,7 @@ bool Match::begin_emit() {
   doomed.clear();
   gone.clear();
   site = root;
+  shortcut = {};
   new_edges.clear();
   lost_edges.clear();
   fresh_registers.clear();

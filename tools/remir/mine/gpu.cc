@@ -83,7 +83,10 @@ const Meanings& Gpu::meanings() const { return built_in().meanings_of(blank_.fun
 
 unsigned Gpu::wave_size() const { return subtarget().attribute("wave_size")->number; }
 
-Reg Gpu::active_lanes() const { return subtarget().target->hooks.lane_mask_register(subtarget()); }
+Reg Gpu::active_lanes() const {
+  const TargetHooks& hooks = subtarget().target->hooks;
+  return {hooks.implied_part(subtarget(), hooks.lane_mask_register(subtarget()).id)};
+}
 
 bool Gpu::mode(const ModeField& field) const { return mode_on_entry(blank_.function(), field).value_or(true); }
 
