@@ -122,6 +122,12 @@ std::optional<Value> BitFinder::fact_of(const Instr& def, const Port& port, cons
 KnownBits BitFinder::input_of(const Instr& def, const Port& port, const Inputs& inputs) const {
   const bool has_operand = port.operand >= 0 && port.operand < def.explicit_count;
   if (port.view == Port::kPart) return KnownBits::of(Value::integer(0));
+  if (port.view == Port::kLaneBit && has_operand && def.operands[port.operand].is_reg()) {
+    const Operand& mask = def.operands[port.operand];
+    const unsigned lanes = function_.bits(mask);
+    const KnownBits bits = lanes <= kWidestKnown ? inputs(mask, lanes) : KnownBits();
+    if (bits.exact() && bits.signs == lanes) return KnownBits::of(Value::boolean(bits.ones != 0));
+  }
   if (port.view == Port::kLaneBit || port.view == Port::kMode) return KnownBits::any(1, Value::kBool);
   if (port.view == Port::kNumber && has_operand && def.operands[port.operand].is_imm())
     return KnownBits::of(Value::integer(def.operands[port.operand].value));
@@ -180,6 +186,11 @@ KnownBits BitFinder::result_of(const Instr& def, Reg result, const Inputs& input
                    : step.port.reg == result.id) {
       const bool is_whole = is_taken && step.kind == MeaningStep::kWrite && step.port.view == Port::kBits;
       written = is_whole ? evaluate_known(step.values[0], slots) : KnownBits();
+      if (is_taken && step.port.view == Port::kLaneBit) {
+        const std::optional<Value> bit = evaluate_known(step.values[0], slots).exact();
+        const unsigned lanes = function_.subtarget().target->machine->lanes(function_.subtarget());
+        if (bit && !bit->is_true()) written = KnownBits::of(Value::bits(lanes, 0));
+      }
     }
   }
   return written;

@@ -121,7 +121,7 @@ OF_OPCODE(is_move, "ib", "is_move(i)", "whether it is a `COPY` or a plain move",
 
 // ## Branches
 BUILTIN(next_block, "v", kUnfollowed, "next_block()", "the block that follows the root's in the text")
-BUILTIN(decided_exit, "vv", kUnfollowed, "decided_exit(%b)", "where the root's target goes on to, if what is known at the root decides its branch and it computes nothing that is needed there; after allocation")
+BUILTIN(decided_exit, "vv", kUnfollowed, "decided_exit(%b)", "where the root's target goes on to, if what is known at the root decides its branch and it computes nothing that is needed there")
 BUILTIN(leads_to, "vv", kUnfollowed, "leads_to(%b)", "where a block goes on to that is empty, or only holds an unconditional branch")
 BUILTIN(skipped, "il", kUnfollowed, "skipped(i)", "the list of the instructions between a conditional branch and its target, if that is a straight way down of at most 64")
 BUILTIN(skips_idle_code, "ib", kUnfollowed, "skips_idle_code(i)", "whether those would make no difference at the target if they ran with no lane active")

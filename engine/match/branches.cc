@@ -25,6 +25,13 @@ Block* only_leads_to(const Function& function, const Block& block) {
   return block.successors.size() == 1 && block.successors[0] != &block ? block.successors[0] : nullptr;
 }
 
+size_t phi_input(const Instr& phi, const Block& from) {
+  for (size_t index = 1; index + 1 < phi.explicit_count; index += 2) {
+    if (phi.operands[index + 1].value == from.number) return index;
+  }
+  return 0;
+}
+
 std::optional<std::vector<Instr*>> skipped_by(Rewriter& rewriter, const Instr& branch) {
   rewriter.has_looked_far = true;
   const Function& function = rewriter.function;

@@ -18,6 +18,8 @@ Block* target_of(const Function& function, const Instr& branch);
 bool is_jump(const Function& function, const Instr& instr);
 // Where a block leads that holds nothing but an unconditional branch, or nothing at all; else null.
 Block* only_leads_to(const Function& function, const Block& block);
+// The index of the value that comes from there, or 0.
+size_t phi_input(const Instr& phi, const Block& from);
 
 // What runs if the branch is not taken, until its target is reached. Empty unless that is a straight way down
 // the text, of at most kMostSkipped instructions besides debug ones and branches to the next block.

@@ -23,6 +23,7 @@ Match::Match(Rewriter& rewriter) : rewriter(rewriter), function(rewriter.functio
 }
 
 inline void Match::begin_attempt() {
+  shortcut = {};
   instrs.clear();
   bounds_.clear();
   constant_makers.clear();
@@ -84,7 +85,6 @@ bool Match::begin_emit() {
   doomed.clear();
   gone.clear();
   site = root;
-  shortcut = {};
   new_edges.clear();
   lost_edges.clear();
   fresh_registers.clear();

@@ -43,6 +43,11 @@ bool Rewriter::precedes(const Instr& first, const Instr& second) {
 }
 
 // A cycle through a block has an edge from it or below it to it or above it.
+void Rewriter::forget_edges() {
+  dominators_.reset();
+  back_edges_over_.clear();
+}
+
 bool Rewriter::may_be_in_cycle(const Block& block) {
   if (back_edges_over_.empty()) {
     back_edges_over_.resize(function.blocks().size() + 1);

@@ -34,6 +34,7 @@ class Rewriter {
   // Whether every path to `second` passes `first` before it.
   bool precedes(const Instr& first, const Instr& second);
   bool may_be_in_cycle(const Block& block);
+  void forget_edges();
   // On entry, by its place in Description::mode_fields.
   std::optional<bool> mode_field(int index);
   // As the function was when a rule first asked.

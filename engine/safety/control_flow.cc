@@ -59,14 +59,6 @@ std::optional<Blocks> exits_of(const Function& function, const Block& block,
   return exits;
 }
 
-// The index of the value that comes from there, or 0.
-size_t phi_input(const Instr& phi, const Block& from) {
-  for (size_t index = 1; index + 1 < phi.explicit_count; index += 2) {
-    if (phi.operands[index + 1].value == from.number) return index;
-  }
-  return 0;
-}
-
 std::vector<Instr*> phis_of(const Block& block) {
   std::vector<Instr*> phis;
   for (Instr* at = block.first; at != nullptr && (at->is(kPhi) || at->is_debug); at = at->next) {
@@ -196,6 +188,7 @@ void change_edges(Match& m, Block& from) {
     });
   }
   function.set_edges(from, std::move(edges));
+  m.rewriter.forget_edges();
 }
 
 }  // namespace remir
