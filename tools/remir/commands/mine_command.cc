@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <span>
 
 #include "engine/base/text.h"
@@ -47,7 +48,9 @@ class MineCommand : public Command, DumpReader {
       print_ranking();
       return exit;
     }
-    OutputFile output(output_);
+    const bool is_earlier_result =
+        std::filesystem::is_regular_file(output_) && mine::is_as_written(SourceFile::open(output_)->text());
+    OutputFile output(output_, is_earlier_result ? Content::kEdit : Content::kProduct);
     const Exit exit = read(paths_, target_);
     catch_interrupts();
     const mine::Yield yield = mine::mine_rules(census_, start + std::chrono::seconds(seconds_), threads_);

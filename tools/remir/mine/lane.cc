@@ -128,19 +128,19 @@ std::optional<uint64_t> Runner::operator()(const Inputs& inputs) const {
 }
 
 Inputs draw_inputs(const Shape& shape, const Numbers& numbers, std::mt19937_64& random) {
-  const bool is_loose = shape.root().opcode->is(kFloatArithmetic) && (shape.root().flags & kFastMathFlags) != 0;
+  const bool is_loose = shape.root().opcode->is(kFloatArithmetic) && (shape.root().flags & (kAllowContract | kNoNans | kNoInfs)) != 0;
   Inputs inputs;
   for (const Sort& sort : shape.inputs) {
     uint64_t value = random();
     const uint64_t way = random() % 8;
-    if (way < 2 && !numbers.constants.empty()) {
+    if (is_loose && !sort.is_mask) {
+      value = tame_float(sort.bits, random);
+    } else if (way < 2 && !numbers.constants.empty()) {
       value = numbers.constants[random() % numbers.constants.size()] + (random() % 3) - 1;
     } else if (way < 3 && !inputs.empty()) {
       value = inputs[random() % inputs.size()];
     } else if (way < 5) {
       value = static_cast<uint64_t>(prove::edge_pattern(sort.bits, random));
-    } else if (is_loose && !sort.is_mask) {
-      value = tame_float(sort.bits, random);
     }
     inputs.push_back(value & low_bits(sort.bits) & ~numbers.zeros[inputs.size()]);
   }

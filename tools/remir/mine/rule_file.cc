@@ -58,7 +58,16 @@ bool passes_checks(const std::string& rules) {
          std::ranges::none_of(lint_rules(std::array{&program}, built_in()), is_error);
 }
 
+std::string heading_for(std::string_view text) {
+  return fmt::format("// Written by remir mine, which replaces it unless it has been edited ({:016x}).\n", Name(text).id);
+}
+
 }  // namespace
+
+bool is_as_written(std::string_view text) {
+  const size_t start = text.find('\n') + 1;
+  return text.substr(0, start) == heading_for(text.substr(start));
+}
 
 RuleFile rule_file_of(const std::vector<FoundRule>& rules) {
   RuleFile file;
@@ -74,6 +83,7 @@ RuleFile rule_file_of(const std::vector<FoundRule>& rules) {
     file.entries.push_back({name, &rule});
   }
   file.text = format_rules(SourceFile("found.rules", LoadedRules::file_text(texts)));
+  file.text.insert(0, heading_for(file.text));
   return file;
 }
 
