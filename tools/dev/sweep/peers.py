@@ -7,13 +7,14 @@ import llc
 import mir
 from objects import Object
 from programs import execute
+from stages import verify
 from trial import Trial
 
 # max(x, x) with the clamp bit, and whatever multiplies by omod.
 CLAMP = r"V_(?:PK_)?MAX(?:_NUM)?_F\d\d\w* (\d), (?:killed )?(%\S+), \1, (?:killed )?\2, -?1,"
 OMOD = r"V_\w+_F\d\d\w*_e64 .*, [123], implicit \$mode"
 GENERIC = r"(?:^|= )(?:[a-z]+ )*G_[A-Z]"
-LEAST_SELECTED, MOST_SELECTED_INSTRUCTIONS, LEAST_COMPILED = 0.9, 1.05, 0.8
+LEAST_COMPILED = 0.8
 WITHOUT_DISASSEMBLER = r"-mcpu=(gfx[67]\d\d|tahiti|pitcairn|verde|oland|hainan|bonaire|hawaii|kabini|kaveri|mullins)\b"
 
 
@@ -67,7 +68,7 @@ def partial_result(trial: Trial, dump: str, *options: str) -> str:
 
 
 def check_selection(trial: Trial) -> None:
-    """Count the instructions that gcn-select and instruction-select make; llc verifies and compiles ours."""
+    """Count what gcn-select and instruction-select take and make; llc verifies and compiles ours."""
     dump = trial.dump()
     by_llc = trial.peer(dump, "-global-isel-abort=2", "-run-pass=instruction-select")
     selected = partial_result(trial, dump)
@@ -78,12 +79,17 @@ def check_selection(trial: Trial) -> None:
     trial.row["generic functions"] = len(generic)
     trial.count("selected", len(ours), len(theirs))
     both = ours.keys() & theirs.keys()
-    trial.expect_no_more("instructions", sum(ours[name] for name in both), sum(theirs[name] for name in both),
-                         MOST_SELECTED_INSTRUCTIONS)
-    if len(ours) < LEAST_SELECTED * len(generic):
-        trial.find(f"{len(ours)} of {len(generic)} functions are selected")
-    trial.llc(selected, "-run-pass=none")
-    trial.llc(selected, *llc.GLOBAL_ISEL, "-start-before=instruction-select", "-verify-machineinstrs")
+    trial.row["of llc's"] = len(both)
+    trial.count("instructions", sum(ours[name] for name in both), sum(theirs[name] for name in both))
+    if len(both) < trial.args.least_selected * len(theirs):
+        trial.find(f"{len(both)} of llc's {len(theirs)} functions are selected")
+    # llc's stack colouring crashes on lifetime markers that it has reread.
+    go_on = *llc.GLOBAL_ISEL, "-start-before=instruction-select", "-no-stack-coloring", "-verify-machineinstrs", "-filetype=obj"
+    their_sizes = sizes(trial, trial.peer(dump, *go_on))
+    our_sizes = sizes(trial, trial.llc(selected, *go_on))
+    trial.count("bytes", *(sum(side.get(name, 0) for name in both) for side in (our_sizes, their_sizes)))
+    if trial.args.verify:
+        verify(trial, trial.args.passes, dump, selected)
 
 
 def check_compiling(trial: Trial) -> None:

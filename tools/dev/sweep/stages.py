@@ -22,6 +22,8 @@ PASSES = {
     "gcn-merge-memory": ("si-fix-sgpr-copies", "greedy"),
     "gcn-fold-sdwa": ("si-fix-sgpr-copies", "si-shrink-instructions"),
     "gcn-fold-exec": ("si-optimize-exec-masking", LAST),
+    "gcn-found": ("si-fix-sgpr-copies", LAST),
+    "gcn-thread-branches": ("si-fix-sgpr-copies", LAST),
     "gcn-optimize": (FIRST, LAST),
     "gcn-select": ("instruction-select", "instruction-select"),
     "gcn-compile": ("instruction-select", "instruction-select"),

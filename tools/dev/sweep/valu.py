@@ -41,6 +41,8 @@ def check_moving(trial: Trial) -> None:
                       "refused": len(refused), "undecided": list(unverified.values()).count("is undecided")})
     if "behaves differently" in unverified.values():
         trial.find("--verify finds a difference", done.stderr[done.stderr.index("behaves differently"):], done.stdout)
+    if trial.args.all and (refused or unverified):
+        trial.find("not all functions are moved and verified", done.stderr, done.stdout)
     ours = code_size(trial, done.stdout, finished, "after")
     if isinstance(ours, Failure) or trial.args.bytes:
         theirs = code_size(trial, dump, finished, "before")
