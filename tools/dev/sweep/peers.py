@@ -84,8 +84,9 @@ def check_selection(trial: Trial) -> None:
     if len(both) < trial.args.least_selected * len(theirs):
         trial.find(f"{len(both)} of llc's {len(theirs)} functions are selected")
     # llc's stack colouring crashes on lifetime markers that it has reread.
-    go_on = *llc.GLOBAL_ISEL, "-start-before=instruction-select", "-no-stack-coloring", "-verify-machineinstrs", "-filetype=obj"
+    go_on = *llc.GLOBAL_ISEL, "-start-before=instruction-select", "-no-stack-coloring", "-filetype=obj"
     their_sizes = sizes(trial, trial.peer(dump, *go_on))
+    trial.llc(selected, "-run-pass=none")
     our_sizes = sizes(trial, trial.llc(selected, *go_on))
     trial.count("bytes", *(sum(side.get(name, 0) for name in both) for side in (our_sizes, their_sizes)))
     if trial.args.verify:
