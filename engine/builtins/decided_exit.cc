@@ -71,7 +71,8 @@ class BlockWalk {
     const size_t input = phi_input(phi, *branch_.block);
     const unsigned width = rewriter_.function.bits(phi.operands[0]);
     if (input == 0 || written_.size() == kMostWrites) return false;
-    written_.push_back({phi.operands[0].reg, width <= kWidestKnown ? at_branch(phi.operands[input], width) : KnownBits()});
+    written_.push_back(
+        {phi.operands[0].reg, width <= kWidestKnown ? at_branch(phi.operands[input], width) : KnownBits()});
     return true;
   }
 
@@ -90,7 +91,8 @@ class BlockWalk {
   KnownBits read(const Operand& operand, unsigned width) const {
     for (const auto& [reg, bits] : std::views::reverse(written_)) {
       if (!operand.is_reg() || !overlap(rewriter_.description, reg, operand.reg)) continue;
-      return reg == operand.reg && operand.subreg == 0 && width <= bits.width ? extract(bits, 0, width) : KnownBits::any(width);
+      return reg == operand.reg && operand.subreg == 0 && width <= bits.width ? extract(bits, 0, width)
+                                                                              : KnownBits::any(width);
     }
     return at_branch(operand, width);
   }
@@ -98,7 +100,8 @@ class BlockWalk {
   // Of a lane mask only a constant is known.
   KnownBits at_branch(const Operand& operand, unsigned width) const {
     const std::optional<uint64_t> constant = constant_of(rewriter_, branch_, operand, width);
-    return constant ? KnownBits::of(Value::bits(width, *constant)) : BitFinder(rewriter_).find(branch_, operand, 0, width);
+    return constant ? KnownBits::of(Value::bits(width, *constant))
+                    : BitFinder(rewriter_).find(branch_, operand, 0, width);
   }
 
   Rewriter& rewriter_;

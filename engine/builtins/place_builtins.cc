@@ -72,7 +72,8 @@ Value leads_to(Match& m, In block) {
 Value decided_exit(Match& m, In block) {
   const Bound* bound = m.bound(block);
   Block* via = m.root->is(kBranch) ? target_of(m.function, *m.root) : nullptr;
-  if (bound == nullptr || bound->operand.kind != Operand::kBlock || via == nullptr || bound->operand.value != via->number)
+  if (bound == nullptr || bound->operand.kind != Operand::kBlock || via == nullptr ||
+      bound->operand.value != via->number)
     return {};
   m.rewriter.has_looked_far = true;
   m.shortcut = {remir::decided_exit(m.rewriter, *m.root, *via), via};

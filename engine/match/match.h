@@ -188,7 +188,7 @@ class Match {
     Block* to;
     Block* via;  // an old successor that only leads there
   };
-  NewEdge shortcut{};  // what `decided_exit` has found
+  NewEdge shortcut{};              // what `decided_exit` has found
   std::vector<NewEdge> new_edges;  // of the root's block
   std::vector<Block*> lost_edges;
   std::vector<Instr*> doomed;       // what the safety checks count on being erased

@@ -80,10 +80,10 @@ bool plan_edges(Match& m, const Blocks& before, const Blocks& after) {
   for (Block* to : after) {
     if (std::ranges::count(after, to) <= std::ranges::count(before, to)) continue;
     if (to == nullptr) return refuse_flow(m, "the function's last block would not end in a branch");
-    const auto via = std::ranges::find_if(
-        before, [&](const Block* old) {
-          return old != nullptr && (only_leads_to(function, *old) == to || (m.shortcut.via == old && m.shortcut.to == to));
-        });
+    const auto via = std::ranges::find_if(before, [&](const Block* old) {
+      return old != nullptr &&
+             (only_leads_to(function, *old) == to || (m.shortcut.via == old && m.shortcut.to == to));
+    });
     if (has(before, to) ? via != before.end() && !phis_agree(block, **via, *to) : via == before.end())
       return refuse_flow(m, has(before, to) ? "a PHI would need two values from this block"
                                             : "a new target must be one that an old one only leads on to");

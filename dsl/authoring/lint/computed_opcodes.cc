@@ -84,9 +84,8 @@ bool is_real(const std::string& spelling, const Description& description) {
   // A file for any target may name the opcodes of each.
   if (description.architectures.empty() && !start.starts_with("G_")) return true;
   if (start.size() == spelling.size()) return description.find_opcode(start) != nullptr;
-  return std::ranges::any_of(description.opcodes, [&](const OpcodeInfo& opcode) {
-    return is_like(opcode.name.view(), spelling);
-  });
+  return std::ranges::any_of(description.opcodes,
+                             [&](const OpcodeInfo& opcode) { return is_like(opcode.name.view(), spelling); });
 }
 
 }  // namespace

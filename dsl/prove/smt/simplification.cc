@@ -40,7 +40,8 @@ std::optional<bool> by_bounds(std::string_view name, Term a, Term b) {
   const auto is_bounded = [](Term term) {
     return term->shape.kind == Value::kInt && term->is_total && term->signed_bits <= kWidest;
   };
-  if (!is_one_of(name, {"eq", "lt", "le", "gt", "ge"}) || !is_bounded(a) || !is_bounded(b)) return std::nullopt;
+  if (!is_one_of(name, {"eq", "lt", "le", "gt", "ge"}) || !is_bounded(a) || !is_bounded(b))
+    return std::nullopt;
   const Bounds left = bounds_of(a);
   const Bounds right = bounds_of(b);
   if (left.most < right.least) return name == "lt" || name == "le";

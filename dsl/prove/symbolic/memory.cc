@@ -92,7 +92,8 @@ std::optional<Memory::Place> Memory::after_located(const std::string& space, Ter
   const Sum sum(address);
   for (const auto& [earlier, place] : located_) {
     const Sum other(earlier);
-    const auto distance = static_cast<int64_t>(Value::bits(sum.bits, sum.constant - other.constant).as_signed());
+    const auto distance =
+        static_cast<int64_t>(Value::bits(sum.bits, sum.constant - other.constant).as_signed());
     if (place.space != space || other.bits != sum.bits || other.terms != sum.terms || distance < 0 ||
         distance > kFarthest)
       continue;

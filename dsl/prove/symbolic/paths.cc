@@ -47,7 +47,8 @@ bool Assumptions::fixes_by_equality(Term condition, bool truth) {
   if (variable->kind != TermNode::kVariable || variable->shape.kind != Value::kBits || !other->is_constant())
     return false;
   const Value number = coerce(other->constant, common_type(variable->shape, other->shape));
-  if (!truth && (variable->shape.width != 1 || number.raw() > 1 || condition->arguments[is_turned ? 1 : 0] != variable))
+  if (!truth &&
+      (variable->shape.width != 1 || number.raw() > 1 || condition->arguments[is_turned ? 1 : 0] != variable))
     return false;
   fix(variable, value_for(variable, truth ? number.raw() : number.raw() ^ 1));
   if (!resolved(condition)->is(truth)) throw PathEnds();

@@ -170,9 +170,8 @@ void Scene::give_generic_type(Datum& datum, Line& line, int index) {
     // A further result that nothing reads may have a class and no type.
     const bool may_lack_type =
         (datum.kinds & Datum::kPhysical) != 0 || (!is_source && index > 0 && !layout(line).is(kIntrinsic));
-    datum.types = new_types([&](const RegisterType& type) {
-      return type.is_generic() || (may_lack_type && !type.is_lane_mask);
-    });
+    datum.types = new_types(
+        [&](const RegisterType& type) { return type.is_generic() || (may_lack_type && !type.is_lane_mask); });
     return;
   }
   const size_t place = opcode == "G_UNMERGE_VALUES" ? index / results(line) : index;

@@ -194,8 +194,8 @@ class Side {
   Line* running_ = nullptr;
   bool has_written_listed_ = false;  // the running instruction has, by a relative write
   bool has_unknown_root_ = false;    // an edit of the root has run, which may have written any register
-  size_t earlier_stores_ = 0;  // how many came before the instruction in hand
-  std::vector<int> asked_;     // the operands whose numbers the last meaning wanted
+  size_t earlier_stores_ = 0;        // how many came before the instruction in hand
+  std::vector<int> asked_;           // the operands whose numbers the last meaning wanted
   std::map<const Datum*, Content> contents_;
   std::vector<std::pair<PhysRegId, Content>> registers_;  // in the order of writing
 };

@@ -18,8 +18,9 @@ Term Side::read_at(Line& line, Datum& datum, Term offset, unsigned width) {
   const unsigned start = whole == &datum ? 0 : datum.offset;
   const unsigned size = s_.size(*whole) - start;
   const unsigned step = std::min(width, 32U);
-  gaps.emplace_back(g_.holds(g_.apply("ne", {g_.apply("bit_and", {offset, g_.integer(step - 1)}), g_.integer(0)})),
-                    "an index reaches into the middle of an element");
+  gaps.emplace_back(
+      g_.holds(g_.apply("ne", {g_.apply("bit_and", {offset, g_.integer(step - 1)}), g_.integer(0)})),
+      "an index reaches into the middle of an element");
   Term value = g_.undefined();
   for (unsigned low = 0; low + width <= size; low += step)
     value = g_.choose(g_.equal(offset, g_.integer(low)), read(*whole, start + low, width), value);
@@ -43,7 +44,8 @@ Term Side::read_cell(Datum& datum) {
   if (std::ranges::all_of(listed, &Datum::cell)) return load_cell(listed_cell(moved, listed));
   std::vector<Term> dwords;
   for (Datum* each : listed) {
-    for (unsigned low = 0; low < s_.size(*each); low += kCellBits) dwords.push_back(read(*each, low, kCellBits));
+    for (unsigned low = 0; low < s_.size(*each); low += kCellBits)
+      dwords.push_back(read(*each, low, kCellBits));
   }
   return listed_item(moved, dwords);
 }
@@ -55,7 +57,8 @@ void Side::write_cell(Datum& datum, Term value) {
   if (address == nullptr) {
     address = datum.cell;
   } else if (!before.empty() || !after.empty()) {
-    if (!std::ranges::all_of(after, &Datum::cell) || !std::ranges::equal(before, after, {}, &Datum::cell, &Datum::cell))
+    if (!std::ranges::all_of(after, &Datum::cell) ||
+        !std::ranges::equal(before, after, {}, &Datum::cell, &Datum::cell))
       throw Undecided("a relative write defines other cells than it uses");
     address = listed_cell(address, after);
     has_written_listed_ = true;
@@ -98,7 +101,8 @@ Term Side::listed_cell(Term address, const std::vector<Datum*>& listed) {
 
 Term Side::listed_item(Term address, const std::vector<Term>& items) {
   const Term number = by_convention("cell.listed", "a list", {&s_.new_number(address)});
-  gaps.emplace_back(g_.apply("ge", {number, g_.integer(items.size())}), "an index is outside the listed cells");
+  gaps.emplace_back(g_.apply("ge", {number, g_.integer(items.size())}),
+                    "an index is outside the listed cells");
   Term item = items[0];
   for (size_t index = 1; index < items.size(); ++index)
     item = g_.choose(g_.equal(number, g_.integer(index)), items[index], item);

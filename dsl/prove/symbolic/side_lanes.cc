@@ -25,12 +25,13 @@ const Content* Side::new_lane_mask() {
 Term Side::runs_in_lane(const Meaning& meaning) {
   const Content* mask = new_lane_mask();
   const bool is_everywhere = meaning.reach == Meaning::kEveryLane;
-  const bool leaves_active_lanes = is_everywhere || (!meaning.is_scalar && mask != nullptr) ||
-                                   std::ranges::count(meaning.steps, MeaningStep::kWriteLane,
-                                                      &MeaningStep::kind) != 0;
+  const bool leaves_active_lanes =
+      is_everywhere || (!meaning.is_scalar && mask != nullptr) ||
+      std::ranges::count(meaning.steps, MeaningStep::kWriteLane, &MeaningStep::kind) != 0;
   if (leaves_active_lanes && !s_.follows_any_lane) throw NeedsAnyLane();
   if (!s_.follows_any_lane || meaning.is_scalar || is_everywhere) return g_.truth(true);
-  return g_.apply("bit", {mask != nullptr ? s_.slice(mask->pieces, 0, s_.lanes()) : s_.active_lanes(), lane()});
+  return g_.apply("bit",
+                  {mask != nullptr ? s_.slice(mask->pieces, 0, s_.lanes()) : s_.active_lanes(), lane()});
 }
 
 // A free register is only free in the active lanes.
@@ -79,7 +80,8 @@ void Side::ask_for_more_lanes(const Application& at) {
   if (!asked.values.empty()) effects.push_back(std::move(asked));
 }
 
-// The lanes that a copy into a virtual register leaves out are undefined, so they may as well have its source.
+// The lanes that a copy into a virtual register leaves out are undefined, so they may as well have its
+// source.
 Datum* Side::uniform_source(Datum& datum) {
   Line* copy = datum.producer;
   if (role_ != kBefore || copy == nullptr || datum.kinds != Datum::kVirtual ||
@@ -100,7 +102,8 @@ Term Side::read_lane(Datum& datum, Term lane, unsigned start, unsigned width) {
   s_.doubt("it depends on other lanes");
   std::vector<Term> dwords;
   for (unsigned low = datum.offset + start; low < datum.offset + start + width; low += 32)
-    dwords.push_back(g_.function(fmt::format("{} at bit {} in lane", whole.name, low), 32, {lane_number(lane)}));
+    dwords.push_back(
+        g_.function(fmt::format("{} at bit {} in lane", whole.name, low), 32, {lane_number(lane)}));
   return s_.slice(dwords, 0, width);
 }
 

@@ -25,7 +25,8 @@ bool is_explained(Scene& s, Line& line, const OperandInfo& flag) {
     if (info == nullptr || datum == nullptr || (datum->cell == nullptr && datum->reg == 0)) return false;
     const std::string_view holder =
         datum->cell != nullptr ? "cell" : s.description().registers[datum->reg].name.view();
-    return s.catalog.has_convention(fmt::format("flag.{}.{}.{}", flag.name.view(), info->name.view(), holder));
+    return s.catalog.has_convention(
+        fmt::format("flag.{}.{}.{}", flag.name.view(), info->name.view(), holder));
   });
 }
 
@@ -147,8 +148,8 @@ Access Side::access(const Application& at, Term space, Term address, Term guard)
 
 Term Side::load(const Line& line, Access access, unsigned bits) {
   if (earlier_stores_ != 0) throw Undecided("a load follows a store");
-  access.value =
-      g_.function(fmt::format("{} loads from {}", line.name, access.space), (bits + 7) / 8 * 8, {access.address});
+  access.value = g_.function(fmt::format("{} loads from {}", line.name, access.space), (bits + 7) / 8 * 8,
+                             {access.address});
   return g_.extract(loads.emplace_back(std::move(access)).value, 0, bits);
 }
 
@@ -169,7 +170,8 @@ Term Side::host_call(const Application& at, const Expr& call, const std::vector<
       return g_.variable(fmt::format("{} of {}", word_of(arguments[1]), owner), count_of(arguments[2]));
     }
     case MeaningCall::kReadAt:
-      return read_at(at.line, s_.operand(at.line, count_of(arguments[0])), arguments[1], count_of(arguments[2]));
+      return read_at(at.line, s_.operand(at.line, count_of(arguments[0])), arguments[1],
+                     count_of(arguments[2]));
     case MeaningCall::kReadLane: break;
   }
   return read_lane(s_.operand(at.line, count_of(arguments[0])), arguments[1],
@@ -333,7 +335,8 @@ void Side::note_unread_flags(Line& line) {
 
 void Side::assume(Line& line, const std::string& convention) {
   Views none;
-  if (!line.is_draft && s_.catalog.has_convention(convention)) look(line, *meaning_of(line, convention), none);
+  if (!line.is_draft && s_.catalog.has_convention(convention))
+    look(line, *meaning_of(line, convention), none);
 }
 
 // "any.opcode.NAME" is for the prover alone, and goes further than the emulator can.

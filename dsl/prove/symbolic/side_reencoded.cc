@@ -31,7 +31,7 @@ bool keeps_implicits(const Table<PhysRegId>& old, const Table<PhysRegId>& now, c
 }  // namespace
 
 std::vector<Term> Side::operation_arguments(Line& line, Line& matched, Line& edit,
- const std::set<std::string_view>& left_out) {
+                                            const std::set<std::string_view>& left_out) {
   const OpcodeInfo& old = s_.layout(matched);
   const OpcodeInfo& now = s_.layout(edit);
   std::vector<Term> arguments;
@@ -71,8 +71,8 @@ bool Side::keeps_implicit_operands(Line& matched, Line& edit) {
          std::ranges::all_of(old.implicit_defs, is_defined);
 }
 
-void Side::finish_operation(Line& line, Line& edit, const std::string& name, const std::vector<Term>& arguments,
-                            int first_result) {
+void Side::finish_operation(Line& line, Line& edit, const std::string& name,
+                            const std::vector<Term>& arguments, int first_result) {
   Line& matched = *edit.edited;
   const OpcodeInfo& old = s_.opcode(matched);
   for (int index = first_result; index < old.results; ++index) {

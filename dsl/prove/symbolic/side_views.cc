@@ -8,7 +8,8 @@
 #include "dsl/prove/symbolic/side.h"
 
 // An operation may have many encodings, which differ in how they form its address, pick its sources and place
-// its result. Quoted meanings say what it then sees, and it is some function of that and of its other operands.
+// its result. Quoted meanings say what it then sees, and it is some function of that and of its other
+// operands.
 namespace remir::prove {
 namespace {
 
@@ -60,7 +61,8 @@ Side::Encoding Side::encoding_of(Line& line, const OpcodeInfo& matched) {
   add(view_named(operation_of(s_.catalog, opcode).address_view));
   for (const OperandInfo& info : matched.operands) {
     if (info.kind != OperandKind::kSource && info.kind != OperandKind::kRegister) continue;
-    if (info.type.kind == ValueType::kLaneMask || opcode.operand_index(info.name.view()) < opcode.results) continue;
+    if (info.type.kind == ValueType::kLaneMask || opcode.operand_index(info.name.view()) < opcode.results)
+      continue;
     if (add(view_named(fmt::format("any.source.{}.{}", info.name.view(), info.type.bits()))))
       encoding.covered.insert(info.name.view());
   }
@@ -118,7 +120,8 @@ bool Side::run_viewed(Line& line) {
   for (const Meaning* view : own.views) look(line, *view, views);
   if (turns && &line == &edit) {
     const auto source = [&](int which) { return views.find(old.operands[old.commutes[which]].name.view()); };
-    if (source(0) == views.end() || source(1) == views.end()) throw Undecided("a commuted source has no view");
+    if (source(0) == views.end() || source(1) == views.end())
+      throw Undecided("a commuted source has no view");
     std::swap(source(0)->second, source(1)->second);
   }
   std::vector<Term> arguments = operation_arguments(line, matched, edit, covered);

@@ -76,7 +76,8 @@ void place(Function& function) {
     function.set_field("frameInfo.stackSize", std::to_string(aligned(end + realignment(function), 4)));
 }
 
-// SGPRs that found no lanes of a VGPR go to memory: a dword for them, and one for the VGPR that takes them there.
+// SGPRs that found no lanes of a VGPR go to memory: a dword for them, and one for the VGPR that takes them
+// there.
 void give_memory(Function& function, StackObject object) {
   constexpr uint64_t kBytes = 8;
   if (object.stack_id != "sgpr-spill") return;

@@ -17,8 +17,8 @@ namespace allocate {
 Adder add_pass;
 }
 namespace gcn {
-Adder add_assign_pass, add_block_start, add_frame_base, add_is_quiet, add_lapses, add_lasting_ieee_mode, add_merging,
-    add_placing, add_readers, add_uniformity;
+Adder add_assign_pass, add_block_start, add_frame_base, add_is_quiet, add_lapses, add_lasting_ieee_mode,
+    add_merging, add_placing, add_readers, add_uniformity;
 }
 namespace r600 {
 Adder add_externs, add_live_ids, add_scheduling;
@@ -26,9 +26,9 @@ Adder add_externs, add_live_ids, add_scheduling;
 
 void add_built_in_passes(Registry& registry) {
   for (Adder* add :
-       {allocate::add_pass, gcn::add_assign_pass, gcn::add_block_start, gcn::add_frame_base, gcn::add_is_quiet, gcn::add_lapses,
-        gcn::add_lasting_ieee_mode, gcn::add_merging, gcn::add_placing, gcn::add_readers, gcn::add_uniformity,
-        r600::add_externs, r600::add_live_ids, r600::add_scheduling})
+       {allocate::add_pass, gcn::add_assign_pass, gcn::add_block_start, gcn::add_frame_base,
+        gcn::add_is_quiet, gcn::add_lapses, gcn::add_lasting_ieee_mode, gcn::add_merging, gcn::add_placing,
+        gcn::add_readers, gcn::add_uniformity, r600::add_externs, r600::add_live_ids, r600::add_scheduling})
     add(registry);
 
   constexpr std::string_view kTop = "passes/";

@@ -57,8 +57,8 @@ extern const Usage kCompileCommand, kCompletionCommand, kCostCommand, kDescribeC
 inline constexpr const Usage* kCommands[] = {
     &kCompileCommand, &kCompletionCommand, &kCostCommand,   &kDescribeCommand, &kEncodeCommand,
     &kEquivCommand,   &kExplainCommand,    &kFormatCommand, &kLintCommand,     &kListCommand,
-    &kLspCommand,     &kManualCommand,     &kMatchCommand, &kMineCommand, &kProveCommand,    &kReduceCommand,
-    &kRewriteCommand, &kRunCommand,        &kTestCommand,   &kValidateCommand};
+    &kLspCommand,     &kManualCommand,     &kMatchCommand,  &kMineCommand,     &kProveCommand,
+    &kReduceCommand,  &kRewriteCommand,    &kRunCommand,    &kTestCommand,     &kValidateCommand};
 
 inline constexpr std::string_view kVersion = "0.1.0";
 inline constexpr std::string_view kSummary = "rewrite LLVM machine IR with declarative rules";

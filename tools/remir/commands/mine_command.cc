@@ -30,7 +30,8 @@ class MineCommand : public Command, DumpReader {
              {"--seconds", "N", &seconds_, "How long to search; 60 by default"},
              {"--top", "N", &top_, "How many trees to list; 20 by default, and 0 for all"},
              {"--json", "", &is_json_, "Print the trees, or the rules found, as JSON"},
-             {"-j,--jobs", "N", &threads_, "How many trees to search at a time; by default one for each core"}},
+             {"-j,--jobs", "N", &threads_,
+              "How many trees to search at a time; by default one for each core"}},
             session_),
         target_);
   }
@@ -64,7 +65,9 @@ class MineCommand : public Command, DumpReader {
   }
 
  private:
-  std::string why_unfit(const Target& target) override { return target.name() == "gcn" ? "" : "only amdgcn code is mined"; }
+  std::string why_unfit(const Target& target) override {
+    return target.name() == "gcn" ? "" : "only amdgcn code is mined";
+  }
 
   Finish visit(const Module& /*module*/, size_t /*index*/, Function& function) override {
     if (const std::string why = gcn::why_not_costed(function.subtarget()); !why.empty())
@@ -80,7 +83,8 @@ class MineCommand : public Command, DumpReader {
     const std::vector<mine::Census::Rank> all = census_.ranking();
     Json trees = Json::array();
     std::string table = fmt::format("{:>7} {:>8} {:>8}  {}\n", "places", "bytes", "cycles", "tree");
-    for (const auto& [pattern, sightings, work] : std::span(all).first(top_ == 0 ? all.size() : std::min<size_t>(top_, all.size()))) {
+    for (const auto& [pattern, sightings, work] :
+         std::span(all).first(top_ == 0 ? all.size() : std::min<size_t>(top_, all.size()))) {
       const mine::Place& place = sightings.first;
       trees.push_back(Json::object({{"pattern", pattern},
                                     {"count", sightings.count},
@@ -88,8 +92,9 @@ class MineCommand : public Command, DumpReader {
                                     {"cycles", work.cycles},
                                     {"path", place.path},
                                     {"line", place.line}}));
-      table += fmt::format("{:>7} {:>8} {:>8}  {}\n{:27}{}\n", sightings.count, work.bytes, work.cycles, pattern, "",
-                           paint(Stream::kResults, Colour::kMagenta, fmt::format("{}:{}", place.path, place.line)));
+      table += fmt::format(
+          "{:>7} {:>8} {:>8}  {}\n{:27}{}\n", sightings.count, work.bytes, work.cycles, pattern, "",
+          paint(Stream::kResults, Colour::kMagenta, fmt::format("{}:{}", place.path, place.line)));
     }
     print_result(is_json_ ? Json::object({{"trees", trees}}).dump() : table);
     print_message(fmt::format("{} of several instructions\n", count_of(all.size(), "tree")));
@@ -110,7 +115,8 @@ class MineCommand : public Command, DumpReader {
       table += fmt::format("{:>7} {:>8} {:>8}  {}\n", rule->count, saved.bytes, saved.cycles, name);
     }
     if (is_json_) print_result(Json::object({{"rules", rules}}).dump());
-    print_message(fmt::format("{}{} from {} of {} searches{}\n", is_json_ || file.entries.empty() ? "" : table,
+    print_message(fmt::format("{}{} from {} of {} searches{}\n",
+                              is_json_ || file.entries.empty() ? "" : table,
                               count_of(file.entries.size(), "proved rule"), yield.searches,
                               yield.searches + yield.searches_left, is_interrupted() ? "; interrupted" : ""));
   }
@@ -128,6 +134,7 @@ class MineCommand : public Command, DumpReader {
 }  // namespace
 
 const Usage kMineCommand{"mine", "Rank the trees of instructions in dumps, and find proved rules for them",
-                         "remir mine dumps/\nremir mine dumps/ -o found.rules --seconds 300", make_command<MineCommand>};
+                         "remir mine dumps/\nremir mine dumps/ -o found.rules --seconds 300",
+                         make_command<MineCommand>};
 
 }  // namespace remir

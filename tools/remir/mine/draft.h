@@ -11,7 +11,7 @@ namespace remir::mine {
 // How a test's instructions differ from the tree's.
 struct Variation {
   std::optional<Numbers> numbers;
-  int node = -1;               // it has a second user, or lacks `dropped_flag`
+  int node = -1;  // it has a second user, or lacks `dropped_flag`
   uint32_t dropped_flag = 0;
   const ModeField* flipped = nullptr;
 };

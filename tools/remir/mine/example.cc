@@ -16,13 +16,17 @@ namespace {
 class GivenWriter {
  public:
   GivenWriter(const Tree& tree, const Variation& variation)
-      : shape_(tree.shape), gpu_(*shape_.gpu), numbers_(variation.numbers.value_or(tree.numbers)), variation_(variation) {}
+      : shape_(tree.shape),
+        gpu_(*shape_.gpu),
+        numbers_(variation.numbers.value_or(tree.numbers)),
+        variation_(variation) {}
 
   std::string text() {
     for (size_t index = 0; index < shape_.inputs.size(); ++index) write_input(index);
     for (size_t index = 0; index < shape_.nodes.size(); ++index) write_node(index);
     text_ += "S_ENDPGM 0, implicit %r";
-    if (variation_.node >= 0 && variation_.dropped_flag == 0) text_ += ", implicit " + node_name(shape_, variation_.node);
+    if (variation_.node >= 0 && variation_.dropped_flag == 0)
+      text_ += ", implicit " + node_name(shape_, variation_.node);
     return text_ + "\n";
   }
 
@@ -36,7 +40,9 @@ class GivenWriter {
     return description.classes[subtarget.target->hooks.class_to_make(subtarget, plain)].name.view();
   }
 
-  std::string_view register_name(PhysRegId reg) const { return gpu_.subtarget().description().registers[reg].name.view(); }
+  std::string_view register_name(PhysRegId reg) const {
+    return gpu_.subtarget().description().registers[reg].name.view();
+  }
 
   // Known bits are seen through a copy, and patterns are not, so the mask is no part of any rule's match.
   void write_input(size_t index) {
@@ -46,8 +52,9 @@ class GivenWriter {
     if (sort.bits == 64) source += fmt::format("_{}gpr{}", file, (2 * index) + 1);
     if (numbers_.zeros[index] != 0) {
       text_ += fmt::format("%masked{}:{} = {} {}, {}, {}\n", index, class_of(sort),
-                           sort.is_per_lane ? "V_AND_B32_e32" : "S_AND_B32", static_cast<int32_t>(~numbers_.zeros[index]),
-                           source, sort.is_per_lane ? "implicit $exec" : "implicit-def dead $scc");
+                           sort.is_per_lane ? "V_AND_B32_e32" : "S_AND_B32",
+                           static_cast<int32_t>(~numbers_.zeros[index]), source,
+                           sort.is_per_lane ? "implicit $exec" : "implicit-def dead $scc");
       source = fmt::format("%masked{}", index);
     }
     text_ += fmt::format("{}:{} = COPY {}\n", input_name(index), class_of(sort), source);
@@ -83,12 +90,16 @@ class GivenWriter {
     std::vector<std::string> operands;
     operands.reserve(node.arguments.size());
     for (size_t each = 0; each < node.arguments.size(); ++each) operands.push_back(operand_of(node, each));
-    for (const PhysRegId reg : node.opcode->implicit_defs) operands.push_back(fmt::format("implicit-def dead ${}", register_name(reg)));
-    for (const PhysRegId reg : node.opcode->implicit_uses) operands.push_back(fmt::format("implicit ${}", register_name(reg)));
+    for (const PhysRegId reg : node.opcode->implicit_defs)
+      operands.push_back(fmt::format("implicit-def dead ${}", register_name(reg)));
+    for (const PhysRegId reg : node.opcode->implicit_uses)
+      operands.push_back(fmt::format("implicit ${}", register_name(reg)));
     text_ += fmt::format("{}:{}", node_name(shape_, index), class_of(node.sort));
-    if (node.opcode->results > 1) text_ += fmt::format(", dead %carry{}:{}", index, class_of({gpu_.wave_size(), false, true}));
+    if (node.opcode->results > 1)
+      text_ += fmt::format(", dead %carry{}:{}", index, class_of({gpu_.wave_size(), false, true}));
     text_ += " = ";
-    const uint32_t flags = node.flags & ~(std::cmp_equal(index, variation_.node) ? variation_.dropped_flag : 0);
+    const uint32_t flags =
+        node.flags & ~(std::cmp_equal(index, variation_.node) ? variation_.dropped_flag : 0);
     for (const Keyword& keyword : kInstrFlagWords) {
       if ((flags & keyword.flags) != 0) text_ += fmt::format("{} ", keyword.word);
     }
@@ -109,7 +120,8 @@ Example::Example(const Tree& tree, const Variation& variation)
   if (!tree.shape.has_flag(kFloatArithmetic)) options.mode.clear();
   if (variation.flipped == nullptr) return;
   const std::string key(variation.flipped->key.view());
-  if (std::erase(options.mode, std::pair<std::string, std::string>(key, "false")) == 0) options.mode.emplace_back(key, "false");
+  if (std::erase(options.mode, std::pair<std::string, std::string>(key, "false")) == 0)
+    options.mode.emplace_back(key, "false");
 }
 
 std::string Example::machine_text() const {

@@ -19,7 +19,9 @@ namespace {
 // Far below the limit of `remir prove`, so that a found rule passes that on a slower machine too.
 constexpr std::chrono::seconds kProofTime{2};
 
-std::unique_ptr<LoadedRules> load(const Draft& draft) { return LoadedRules::of(rule_text(draft, "candidate")); }
+std::unique_ptr<LoadedRules> load(const Draft& draft) {
+  return LoadedRules::of(rule_text(draft, "candidate"));
+}
 
 bool is_proved(const Draft& draft) {
   const std::unique_ptr<LoadedRules> loaded = load(draft);
@@ -50,7 +52,8 @@ std::optional<std::vector<WhereClause>> needed_clauses(const Draft& draft) {
 }  // namespace
 
 std::string LoadedRules::file_text(std::string_view rules) {
-  return fmt::format("target gcn\n\npass found {{\nfixpoint mined with commute, repair\n}}\n\ngroup mined\n\n{}", rules);
+  return fmt::format(
+      "target gcn\n\npass found {{\nfixpoint mined with commute, repair\n}}\n\ngroup mined\n\n{}", rules);
 }
 
 std::unique_ptr<LoadedRules> LoadedRules::of(std::string_view rules) try {

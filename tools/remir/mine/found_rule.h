@@ -29,7 +29,8 @@ class LoadedRules {
 
 // A proved rule.
 struct FoundRule {
-  // The most general one that is proved and that the engine applies to the tree. Throws InputError without Z3.
+  // The most general one that is proved and that the engine applies to the tree. Throws InputError without
+  // Z3.
   static std::optional<FoundRule> from(const Tree& tree, const Code& replacement);
 
   Draft draft;

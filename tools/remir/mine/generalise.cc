@@ -72,14 +72,18 @@ Numbers draw_numbers(const Tree& tree, std::mt19937_64& random) {
 class Generaliser {
  public:
   Generaliser(const Tree& tree, const Code& replacement, Runner before, Runner after)
-      : tree_(tree), replacement_(replacement), before_(std::move(before)), after_(std::move(after)),
+      : tree_(tree),
+        replacement_(replacement),
+        before_(std::move(before)),
+        after_(std::move(after)),
         conditions_(conditions_of(tree)) {
     std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
     holds_.resize(conditions_.size());
     keeps_.resize(tree.numbers.constants.size());
     for (size_t trial = 0; trial < kTrials; ++trial) {
       const Numbers& numbers = trials_.emplace_back(draw_numbers(tree, random));
-      for (size_t index = 0; index < holds_.size(); ++index) holds_[index][trial] = conditions_[index].holds(numbers);
+      for (size_t index = 0; index < holds_.size(); ++index)
+        holds_[index][trial] = conditions_[index].holds(numbers);
       for (size_t index = 0; index < keeps_.size(); ++index)
         keeps_[index][trial] = numbers.constants[index] == tree.numbers.constants[index];
     }
@@ -144,7 +148,8 @@ class Generaliser {
     for (size_t trial = 0; trial < kTrials; ++trial) {
       const Numbers& numbers = trials_[trial];
       before_.code.constants = numbers.constants;
-      for (size_t index = 0; index < recipe.size(); ++index) after_.code.constants[index] = recipe[index].value(numbers);
+      for (size_t index = 0; index < recipe.size(); ++index)
+        after_.code.constants[index] = recipe[index].value(numbers);
       for (size_t count = 0; count < kInputsPerTrial && !wrong[trial]; ++count) {
         const Inputs inputs = draw_inputs(tree_.shape, numbers, random);
         const std::optional<uint64_t> wanted = before_(inputs);
@@ -202,7 +207,8 @@ class Generaliser {
     }
     for (const Formula& formula : guess.recipe) draft.formulas.push_back(formula.text);
     for (const size_t index : guess.conditions) {
-      draft.clauses.push_back({conditions_[index].label, conditions_[index].text, {plainest(passed & ~holds_[index])}});
+      draft.clauses.push_back(
+          {conditions_[index].label, conditions_[index].text, {plainest(passed & ~holds_[index])}});
       passed &= holds_[index];
     }
     for (size_t index = 0; index < guess.recipe.size(); ++index) ask_for_inline(guess, index, passed, draft);
@@ -244,7 +250,8 @@ class Generaliser {
 Draft literal_draft(const Tree& tree, const Code& replacement) {
   Draft draft{tree, replacement, std::vector<bool>(tree.numbers.constants.size())};
   for (int64_t index = 0; index < std::ssize(replacement.constants); ++index)
-    draft.formulas.push_back(constant_text(replacement.constants[index], bits_of_constant(tree.shape, replacement, index)));
+    draft.formulas.push_back(
+        constant_text(replacement.constants[index], bits_of_constant(tree.shape, replacement, index)));
   for (const Condition& condition : conditions_of(tree)) {
     if (condition.label == "zeros") draft.clauses.push_back({condition.label, condition.text});
   }
@@ -284,10 +291,12 @@ void ask_for_gain(Draft& draft) {
   const Shape& shape = draft.tree.shape;
   const Code whole = shape.code(draft.tree.numbers.constants);
   gcn::Work of_root = shape.gpu->price(whole, shape.inputs);
-  of_root.add(shape.gpu->price({{whole.nodes.begin(), whole.nodes.end() - 1}, whole.constants}, shape.inputs), -1);
+  of_root.add(shape.gpu->price({{whole.nodes.begin(), whole.nodes.end() - 1}, whole.constants}, shape.inputs),
+              -1);
   if (is_cheaper(shape.gpu->price(draft.replacement, shape.inputs), of_root)) return;
   for (int index = 0; index + 1 < std::ssize(shape.nodes); ++index)
-    draft.clauses.push_back({"only_user", fmt::format("one_user({})", node_name(shape, index)), {.node = index}});
+    draft.clauses.push_back(
+        {"only_user", fmt::format("one_user({})", node_name(shape, index)), {.node = index}});
 }
 
 }  // namespace remir::mine

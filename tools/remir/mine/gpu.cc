@@ -88,7 +88,9 @@ Reg Gpu::active_lanes() const {
   return {hooks.implied_part(subtarget(), hooks.lane_mask_register(subtarget()).id)};
 }
 
-bool Gpu::mode(const ModeField& field) const { return mode_on_entry(blank_.function(), field).value_or(true); }
+bool Gpu::mode(const ModeField& field) const {
+  return mode_on_entry(blank_.function(), field).value_or(true);
+}
 
 bool Gpu::is_inline(uint64_t constant, ValueType type) const {
   return subtarget().target->hooks.is_inline(subtarget(), sign_extended(constant, type.bits()), type) == true;
@@ -123,9 +125,10 @@ gcn::Work Gpu::price(const Code& code, const std::vector<Sort>& inputs) const {
       const uint64_t constant = code.constants[node.arguments[index].number];
       const ValueType type = node.operand(index).type;
       if (is_inline(constant, type)) continue;
-      const bool has_room = is_short || subtarget().target->hooks.may_take_constant(
-                                            subtarget(), *node.opcode, static_cast<int>(node.opcode->results + index),
-                                            sign_extended(constant, type.bits()));
+      const bool has_room =
+          is_short || subtarget().target->hooks.may_take_constant(
+                          subtarget(), *node.opcode, static_cast<int>(node.opcode->results + index),
+                          sign_extended(constant, type.bits()));
       work.add(has_room && !has_literal ? kLiteral : kMoveOfLiteral);
       has_literal = true;
     }

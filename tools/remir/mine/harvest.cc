@@ -64,8 +64,9 @@ class Harvester {
 
   std::optional<Source> source_of(const Instr& instr, const Operand& operand, const OperandInfo& info) {
     if (info.kind != OperandKind::kSource && info.kind != OperandKind::kRegister)
-      return operand.is_imm() ? std::optional<Source>({Argument::kSetting, static_cast<uint64_t>(operand.value)})
-                              : std::nullopt;
+      return operand.is_imm()
+                 ? std::optional<Source>({Argument::kSetting, static_cast<uint64_t>(operand.value)})
+                 : std::nullopt;
     const unsigned bits = read_width(function_, operand, info.type);
     if (info.kind == OperandKind::kSource && bits <= kWidestKnown) {
       if (const std::optional<uint64_t> constant = constant_of(rewriter_, instr, operand, bits))
@@ -85,18 +86,21 @@ class Harvester {
   }
 
   std::optional<Line> line_of(const Instr& instr) {
-    if (!instr.is(kNamedOperands) || instr.is(kMove | kMayLoad | kGeneric | kVariadic) || instr.results == 0 ||
-        instr.in_bundle || instr.explicit_count != operand_infos(instr).size() ||
+    if (!instr.is(kNamedOperands) || instr.is(kMove | kMayLoad | kGeneric | kVariadic) ||
+        instr.results == 0 || instr.in_bundle || instr.explicit_count != operand_infos(instr).size() ||
         !is_removable(rewriter_, instr) || instr.operands[0].reg == gpu_.active_lanes() ||
         !only_gives_first_result(instr))
       return std::nullopt;
     const OpcodeInfo* longer = gpu_.long_form(*instr.info);
     const OpcodeInfo& opcode = longer != nullptr ? *longer : *instr.info;
-    Line line{{&opcode, {}, sort_of(instr.operands[0], opcode.operands[0].type),
+    Line line{{&opcode,
+               {},
+               sort_of(instr.operands[0], opcode.operands[0].type),
                instr.flags & (kNoNans | kNoInfs | kNoSignedZeros | kAllowContract | kNoFpException)}};
     for (size_t index = opcode.results; index < opcode.operands.size(); ++index) {
       const OperandInfo& info = opcode.operands[index];
-      const int own = longer != nullptr ? instr.info->operand_index(info.name.view()) : static_cast<int>(index);
+      const int own =
+          longer != nullptr ? instr.info->operand_index(info.name.view()) : static_cast<int>(index);
       const std::optional<Source> source =
           source_of(instr, own < 0 ? Operand::immediate(info.neutral) : instr.operands[own], info);
       if (!source) return std::nullopt;
@@ -115,7 +119,9 @@ class Harvester {
           if (!source.is_only_user || std::ranges::count(smaller, source.def) != 0) continue;
           Chosen larger = smaller;
           larger.push_back(source.def);
-          const auto is_same = [&](const Chosen& other) { return std::ranges::is_permutation(larger, other); };
+          const auto is_same = [&](const Chosen& other) {
+            return std::ranges::is_permutation(larger, other);
+          };
           if (std::ranges::none_of(all, is_same)) all.push_back(std::move(larger));
         }
       }
@@ -135,7 +141,8 @@ class Harvester {
     std::array<std::vector<size_t>, 2> sides;
     for (size_t index = opcode.results; index < opcode.operands.size(); ++index) {
       for (size_t side = 0; side < sides.size(); ++side) {
-        if (std::cmp_equal(index, opcode.commutes[side]) || opcode.operands[index].owner == opcode.commutes[side])
+        if (std::cmp_equal(index, opcode.commutes[side]) ||
+            opcode.operands[index].owner == opcode.commutes[side])
           sides[side].push_back(index - opcode.results);
       }
     }
@@ -145,8 +152,10 @@ class Harvester {
       return std::tuple(!is_one, is_one ? lines_.at(source.def).node.opcode->id : 0, source.kind,
                         !source.sort.is_per_lane);
     };
-    if (sides[0].size() != sides[1].size() || rank(opcode.commutes[0]) <= rank(opcode.commutes[1])) return sources;
-    for (size_t each = 0; each < sides[0].size(); ++each) std::swap(sources[sides[0][each]], sources[sides[1][each]]);
+    if (sides[0].size() != sides[1].size() || rank(opcode.commutes[0]) <= rank(opcode.commutes[1]))
+      return sources;
+    for (size_t each = 0; each < sides[0].size(); ++each)
+      std::swap(sources[sides[0][each]], sources[sides[1][each]]);
     return sources;
   }
 

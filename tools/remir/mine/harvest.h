@@ -9,8 +9,8 @@ namespace remir::mine {
 
 inline constexpr size_t kMostNodes = 3;
 
-// Visits each tree of up to kMostNodes pure instructions of one block, with its root. Trees that differ only in
-// their registers' names and in the order of commuting sources come out equal.
+// Visits each tree of up to kMostNodes pure instructions of one block, with its root. Trees that differ only
+// in their registers' names and in the order of commuting sources come out equal.
 void harvest(Function& function, bool wants_known_bits,
              const std::function<void(Tree tree, const Instr& root)>& visit);
 

@@ -83,14 +83,16 @@ std::optional<Operator> Operator::of(const Gpu& gpu, const Node& node) try {
 std::optional<uint64_t> Operator::operator()(std::span<const uint64_t> arguments) const {
   for (const auto& [port, slot] : meaning_->inputs) {
     const uint64_t bits = port.operand < 0 ? kFirstLane : arguments[port.operand - results_];
-    slots_[slot] = port.view == Port::kBits ? Value::bits(port.width, bits) : Value::boolean((bits & kFirstLane) != 0);
+    slots_[slot] =
+        port.view == Port::kBits ? Value::bits(port.width, bits) : Value::boolean((bits & kFirstLane) != 0);
   }
   ZeroHost host;
   for (const MeaningStep& step : meaning_->steps) {
     if (step.kind == MeaningStep::kWrite && step.port.operand != 0) continue;
     if (step.guard && !evaluate(*step.guard, slots_, host).is_true()) continue;
     const Value value = evaluate(step.values[0], slots_, host);
-    if (step.kind == MeaningStep::kWrite) return value.is_defined() ? std::optional(value.low()) : std::nullopt;
+    if (step.kind == MeaningStep::kWrite)
+      return value.is_defined() ? std::optional(value.low()) : std::nullopt;
     slots_[step.slot] = value;
   }
   return std::nullopt;
@@ -128,7 +130,8 @@ std::optional<uint64_t> Runner::operator()(const Inputs& inputs) const {
 }
 
 Inputs draw_inputs(const Shape& shape, const Numbers& numbers, std::mt19937_64& random) {
-  const bool is_loose = shape.root().opcode->is(kFloatArithmetic) && (shape.root().flags & (kAllowContract | kNoNans | kNoInfs)) != 0;
+  const bool is_loose = shape.root().opcode->is(kFloatArithmetic) &&
+                        (shape.root().flags & (kAllowContract | kNoNans | kNoInfs)) != 0;
   Inputs inputs;
   for (const Sort& sort : shape.inputs) {
     uint64_t value = random();
@@ -153,7 +156,8 @@ bool will_do(const Shape& shape, uint64_t wanted, std::optional<uint64_t> given)
   const ValueType type = root.opcode->operands[0].type;
   if (!root.opcode->is(kFloatArithmetic) || type.kind != ValueType::kFloat) return false;
   const auto both = [&](Value (*test)(Value)) {
-    return test(Value::bits(type.bits(), wanted)).is_true() && test(Value::bits(type.bits(), *given)).is_true();
+    return test(Value::bits(type.bits(), wanted)).is_true() &&
+           test(Value::bits(type.bits(), *given)).is_true();
   };
   return both(ops::is_nan) || ((root.flags & kNoSignedZeros) != 0 && both(ops::is_zero));
 }

@@ -8,8 +8,8 @@
 #include "engine/emulate/meaning.h"
 #include "tools/remir/mine/tree.h"
 
-// Runs code by its meanings, in a wave of which only the first lane is active. So a mask that is only right in the
-// active lanes differs from one that is right in all.
+// Runs code by its meanings, in a wave of which only the first lane is active. So a mask that is only right
+// in the active lanes differs from one that is right in all.
 namespace remir::mine {
 
 inline constexpr uint64_t kFirstLane = 1;

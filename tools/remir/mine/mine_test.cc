@@ -12,16 +12,19 @@
 namespace remir {
 namespace {
 
-// A function for each body, which makes %r of %a, %b and %c. Vector instructions need not list what they read.
+// A function for each body, which makes %r of %a, %b and %c. Vector instructions need not list what they
+// read.
 std::string dump_of(const std::vector<std::string>& bodies, std::string_view cpu = "gfx900") {
   std::string text = fmt::format("# RUN: llc -mtriple=amdgcn -mcpu={}\n", cpu);
   for (size_t index = 0; index < bodies.size(); ++index) {
-    text += fmt::format("---\nname: f{}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0, $vgpr1, $vgpr2\n"
-                        "    %a:vgpr_32 = COPY $vgpr0\n    %b:vgpr_32 = COPY $vgpr1\n    %c:vgpr_32 = COPY $vgpr2\n",
-                        index);
+    text += fmt::format(
+        "---\nname: f{}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0, $vgpr1, $vgpr2\n"
+        "    %a:vgpr_32 = COPY $vgpr0\n    %b:vgpr_32 = COPY $vgpr1\n    %c:vgpr_32 = COPY $vgpr2\n",
+        index);
     for (std::string_view rest = bodies[index]; !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find(';'));
-      text += fmt::format("    {}, {}implicit $exec\n", line, contains(line, "_F32") ? "implicit $mode, " : "");
+      text +=
+          fmt::format("    {}, {}implicit $exec\n", line, contains(line, "_F32") ? "implicit $mode, " : "");
       rest.remove_prefix(std::min(line.size() + 2, rest.size()));
     }
     text += "    S_ENDPGM 0, implicit %r\n...\n";
@@ -65,19 +68,21 @@ TEST_CASE("trees are counted up to renaming and commutation, and each is a patte
 TEST_CASE("the fusions of gcn-select are found again, in their general form") {
   const auto fusions = [](int shift, std::string_view x, std::string_view y, std::string_view z) {
     const auto pair = [&](std::string_view first, std::string_view second) {
-      return two(fmt::format(fmt::runtime(first), x, y, z, shift), fmt::format(fmt::runtime(second), x, y, z, shift));
+      return two(fmt::format(fmt::runtime(first), x, y, z, shift),
+                 fmt::format(fmt::runtime(second), x, y, z, shift));
     };
-    return dump_of({pair("V_ADD_U32_e64 {0}, {1}, 0", "V_ADD_U32_e64 %t, {2}, 0"),
-                    pair("V_LSHLREV_B32_e64 {3}, {0}", "V_ADD_U32_e64 %t, {2}, 0"),
-                    pair("V_ADD_U32_e64 {0}, {1}, 0", "V_LSHLREV_B32_e64 {3}, %t"),
-                    pair("V_LSHLREV_B32_e64 {3}, {0}", "V_OR_B32_e64 %t, {2}"),
-                    pair("V_AND_B32_e64 {0}, {1}", "V_OR_B32_e64 %t, {2}"),
-                    pair("V_OR_B32_e64 {0}, {1}", "V_OR_B32_e64 %t, {2}"),
-                    pair("V_XOR_B32_e64 {0}, {1}", "V_XOR_B32_e64 %t, {2}"),
-                    pair("V_XOR_B32_e64 {0}, {1}", "V_ADD_U32_e64 %t, {2}, 0"),
-                    pair("V_MIN_I32_e64 {0}, {1}", "V_MIN_I32_e64 %t, {2}"),
-                    pair("V_LSHRREV_B32_e64 {3}, {0}", shift == 3 ? "V_AND_B32_e64 31, %t" : "V_AND_B32_e64 7, %t")},
-                   "gfx1030");
+    return dump_of(
+        {pair("V_ADD_U32_e64 {0}, {1}, 0", "V_ADD_U32_e64 %t, {2}, 0"),
+         pair("V_LSHLREV_B32_e64 {3}, {0}", "V_ADD_U32_e64 %t, {2}, 0"),
+         pair("V_ADD_U32_e64 {0}, {1}, 0", "V_LSHLREV_B32_e64 {3}, %t"),
+         pair("V_LSHLREV_B32_e64 {3}, {0}", "V_OR_B32_e64 %t, {2}"),
+         pair("V_AND_B32_e64 {0}, {1}", "V_OR_B32_e64 %t, {2}"),
+         pair("V_OR_B32_e64 {0}, {1}", "V_OR_B32_e64 %t, {2}"),
+         pair("V_XOR_B32_e64 {0}, {1}", "V_XOR_B32_e64 %t, {2}"),
+         pair("V_XOR_B32_e64 {0}, {1}", "V_ADD_U32_e64 %t, {2}, 0"),
+         pair("V_MIN_I32_e64 {0}, {1}", "V_MIN_I32_e64 %t, {2}"),
+         pair("V_LSHRREV_B32_e64 {3}, {0}", shift == 3 ? "V_AND_B32_e64 31, %t" : "V_AND_B32_e64 7, %t")},
+        "gfx1030");
   };
   const Sandbox sandbox;
   sandbox.write("seen.mir", fusions(3, "%a", "%b", "%c"));
@@ -88,22 +93,25 @@ TEST_CASE("the fusions of gcn-select are found again, in their general form") {
   CHECK_MESSAGE(checked.exit == 0, all_of(checked));
   const Outcome other = sandbox.run("remir rewrite --rules found.rules --verify other.mir");
   CHECK(other.exit == 0);
-  for (const std::string_view fused : {"V_ADD3_U32", "V_LSHL_ADD_U32", "V_ADD_LSHL_U32", "V_LSHL_OR_B32", "V_AND_OR_B32",
-                                       "V_OR3_B32", "V_XOR3_B32", "V_XAD_U32", "V_MIN3_I32", "V_BFE_U32"})
+  for (const std::string_view fused :
+       {"V_ADD3_U32", "V_LSHL_ADD_U32", "V_ADD_LSHL_U32", "V_LSHL_OR_B32", "V_AND_OR_B32", "V_OR3_B32",
+        "V_XOR3_B32", "V_XAD_U32", "V_MIN3_I32", "V_BFE_U32"})
     CHECK_MESSAGE(contains(other.out, fused), fused, sandbox.read("found.rules"));
 }
 
 TEST_CASE("a shipped rule is left out unless it is hidden, and known bits become a clause") {
   const Sandbox sandbox;
-  sandbox.write("a.mir", dump_of({"%s:vgpr_32 = V_BFE_U32_e64 %a, %b, 3; %t:vgpr_32 = COPY %s; "
-                                  "%r:vgpr_32 = V_AND_B32_e64 %t, 15; %u:vgpr_32 = V_MOV_B32_e32 %s; FAKE_USE %s"}));
+  sandbox.write("a.mir",
+                dump_of({"%s:vgpr_32 = V_BFE_U32_e64 %a, %b, 3; %t:vgpr_32 = COPY %s; "
+                         "%r:vgpr_32 = V_AND_B32_e64 %t, 15; %u:vgpr_32 = V_MOV_B32_e32 %s; FAKE_USE %s"}));
   const Outcome covered = sandbox.run("remir mine a.mir -o found.rules");
   CHECK(covered.exit == 1);
   CHECK(contains(covered.err, "0 proved rules"));
   CHECK(!std::filesystem::exists(sandbox.path("found.rules")));
   REQUIRE(sandbox.run("remir mine a.mir -o found.rules --disable-rule drop_mask").exit == 0);
-  CHECK_MESSAGE(contains(sandbox.read("found.rules"), "no_other_bits: known_zeros(%x) | a == -1\n  emit  %r = %x"),
-                sandbox.read("found.rules"));
+  CHECK_MESSAGE(
+      contains(sandbox.read("found.rules"), "no_other_bits: known_zeros(%x) | a == -1\n  emit  %r = %x"),
+      sandbox.read("found.rules"));
   CHECK(sandbox.run(kChecks).exit == 0);
 }
 
@@ -131,7 +139,8 @@ TEST_CASE("an interrupt keeps what was found") {
   for (int factor = 100; factor < 20000; ++factor)
     bodies.push_back(two(fmt::format("V_MUL_U32_U24_e32 {}, %a", factor), "V_MUL_HI_U32_e64 %t, %b"));
   sandbox.write("a.mir", dump_of(bodies));
-  const Outcome outcome = sandbox.run("timeout --preserve-status -s INT 8 remir mine a.mir -o found.rules --seconds 9999");
+  const Outcome outcome =
+      sandbox.run("timeout --preserve-status -s INT 8 remir mine a.mir -o found.rules --seconds 9999");
   CHECK_MESSAGE(contains(outcome.err, "interrupted"), outcome.err);
   CHECK(contains(sandbox.read("found.rules"), "V_OR3_B32_e64"));
 }

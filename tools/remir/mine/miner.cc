@@ -48,7 +48,8 @@ std::vector<Job> jobs_of(const Census& census) {
       if (shape.nodes.size() > 1) jobs.push_back({&shape, variant, true, promise / kCostOfPairs});
     }
   }
-  std::ranges::sort(jobs, {}, [](const Job& job) { return std::tuple(-job.promise, job.shape->nodes.size()); });
+  std::ranges::sort(jobs, {},
+                    [](const Job& job) { return std::tuple(-job.promise, job.shape->nodes.size()); });
   return jobs;
 }
 
@@ -58,7 +59,8 @@ bool have_same_opcodes(const Shape& first, const Shape& second) {
 
 class Miner {
  public:
-  Miner(const Census& census, Clock::time_point deadline) : census_(census), deadline_(deadline), jobs_(jobs_of(census)) {}
+  Miner(const Census& census, Clock::time_point deadline)
+      : census_(census), deadline_(deadline), jobs_(jobs_of(census)) {}
 
   void work() {
     while (!is_over()) {
@@ -66,7 +68,8 @@ class Miner {
       if (index >= jobs_.size()) return;
       search(jobs_[index]);
       const std::shared_lock lock(mutex_);
-      show_status(fmt::format("{} of {} searches, {}, {} s left", index + 1, jobs_.size(), count_of(rules_.size(), "rule"),
+      show_status(fmt::format("{} of {} searches, {}, {} s left", index + 1, jobs_.size(),
+                              count_of(rules_.size(), "rule"),
                               std::chrono::ceil<std::chrono::seconds>(deadline_ - Clock::now()).count()));
     }
   }
@@ -87,7 +90,9 @@ class Miner {
 
   bool is_covered(const Tree& tree) const {
     return std::ranges::any_of(rules_, [&](const FoundRule& rule) {
-      const auto is_its_root = [&](const Node& node) { return node.opcode == rule.draft.tree.shape.root().opcode; };
+      const auto is_its_root = [&](const Node& node) {
+        return node.opcode == rule.draft.tree.shape.root().opcode;
+      };
       return std::ranges::any_of(tree.shape.nodes, is_its_root) && rule.loaded->fires_in(tree);
     });
   }

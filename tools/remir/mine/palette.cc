@@ -12,7 +12,9 @@ namespace {
 
 bool is_plain_arithmetic(const Gpu& gpu, const OpcodeInfo& opcode) {
   const std::string_view encoding = gcn::word_of(opcode, "encoding");
-  const auto is_condition = [&](PhysRegId reg) { return gpu.subtarget().description().registers[reg].name == "scc"; };
+  const auto is_condition = [&](PhysRegId reg) {
+    return gpu.subtarget().description().registers[reg].name == "scc";
+  };
   return gpu.subtarget().has_opcode(opcode) && opcode.is(kNamedOperands) && opcode.results == 1 &&
          !opcode.is(kMayLoad | kMayStore | kHasSideEffects | kTerminator | kMove | kVariadic) &&
          (encoding == "vop3" || encoding == "sop1" || encoding == "sop2") &&
@@ -22,14 +24,18 @@ bool is_plain_arithmetic(const Gpu& gpu, const OpcodeInfo& opcode) {
 bool is_whole_value(const OperandInfo& operand) {
   const ValueType type = operand.type;
   return operand.tied_to < 0 && !operand.is_early_clobber &&
-         (type.kind == ValueType::kLaneMask || (type.elements == 1 && (type.bits() == 32 || type.bits() == 64)));
+         (type.kind == ValueType::kLaneMask ||
+          (type.elements == 1 && (type.bits() == 32 || type.bits() == 64)));
 }
 
 std::optional<Tool> tool_of(const Gpu& gpu, const OpcodeInfo& opcode) {
   if (!is_plain_arithmetic(gpu, opcode) || !is_whole_value(opcode.operands[0])) return std::nullopt;
   const bool is_scalar = gcn::word_of(opcode, "unit") == "salu";
   const bool gives_mask = opcode.operands[0].type.kind == ValueType::kLaneMask;
-  Node node{&opcode, {}, {gives_mask ? gpu.wave_size() : opcode.operands[0].type.bits(), !is_scalar && !gives_mask, gives_mask}};
+  Node node{
+      &opcode,
+      {},
+      {gives_mask ? gpu.wave_size() : opcode.operands[0].type.bits(), !is_scalar && !gives_mask, gives_mask}};
   std::vector<size_t> sources;
   for (size_t index = 0; index + 1 < opcode.operands.size(); ++index) {
     const OperandInfo& operand = node.operand(index);

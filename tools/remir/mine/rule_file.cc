@@ -33,14 +33,17 @@ std::string place_text(const Place& place) {
 
 std::string text_with_tests(const FoundRule& rule, const std::string& name) {
   const Draft& draft = rule.draft;
-  std::string text = fmt::format("/// Saves about {} and {} at {}, such as {}.\n{}", count_of(rule.saving.bytes, "byte"),
-                                 count_of(rule.saving.cycles, "cycle"), count_of(rule.count, "place"),
-                                 place_text(rule.place), rule_text(draft, name));
-  text += test_text(name, Example(draft.tree),
-                    fmt::format("expect {{\n{}  }}", with_margin(rule.loaded->rewritten(draft.tree), "    ")));
+  std::string text =
+      fmt::format("/// Saves about {} and {} at {}, such as {}.\n{}", count_of(rule.saving.bytes, "byte"),
+                  count_of(rule.saving.cycles, "cycle"), count_of(rule.count, "place"),
+                  place_text(rule.place), rule_text(draft, name));
+  text +=
+      test_text(name, Example(draft.tree),
+                fmt::format("expect {{\n{}  }}", with_margin(rule.loaded->rewritten(draft.tree), "    ")));
   const std::vector<std::string> labels = labels_of(draft);
   for (size_t index = 0; index < labels.size(); ++index) {
-    text += test_text(fmt::format("{} needs {}", name, labels[index]), Example(draft.tree, draft.clauses[index].breach),
+    text += test_text(fmt::format("{} needs {}", name, labels[index]),
+                      Example(draft.tree, draft.clauses[index].breach),
                       fmt::format("stops at {}.{}", name, labels[index]));
   }
   return text + "\n";
@@ -51,7 +54,8 @@ bool passes_checks(const std::string& rules) {
   if (loaded == nullptr) return false;
   const Program& program = *loaded->program;
   const auto passes = [&](const RuleTest& test) {
-    return run_test(std::array{loaded->pass}, *program.target, test, built_in(), false).verdict == TestResult::kPassed;
+    return run_test(std::array{loaded->pass}, *program.target, test, built_in(), false).verdict ==
+           TestResult::kPassed;
   };
   const auto is_error = [](const Diagnostic& finding) { return finding.severity == Severity::kError; };
   return std::ranges::all_of(program.tests, passes) &&
@@ -59,7 +63,8 @@ bool passes_checks(const std::string& rules) {
 }
 
 std::string heading_for(std::string_view text) {
-  return fmt::format("// Written by remir mine, which replaces it unless it has been edited ({:016x}).\n", Name(text).id);
+  return fmt::format("// Written by remir mine, which replaces it unless it has been edited ({:016x}).\n",
+                     Name(text).id);
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ struct RuleFile {
   std::vector<Entry> entries;
 };
 
-// The rules with their tests, formatted. One that would fail `lint` or `test` beside those before it is left out.
+// The rules with their tests, formatted. One that would fail `lint` or `test` beside those before it is left
+// out.
 RuleFile rule_file_of(const std::vector<FoundRule>& rules);
 // Whether the text is such a file, to which nobody has added anything.
 bool is_as_written(std::string_view text);

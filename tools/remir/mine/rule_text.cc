@@ -39,9 +39,10 @@ std::string operands_text(const Node& node, const Spell& spell) {
   for (size_t index = 0; index < node.arguments.size(); ++index) {
     const Argument& argument = node.arguments[index];
     if (!is_set(node, index)) continue;
-    operands.push_back(fmt::format(
-        "{}: {}", node.operand(index).name.view(),
-        argument.kind == Argument::kSetting ? setting_text(node.operand(index), argument.number) : spell(argument)));
+    operands.push_back(fmt::format("{}: {}", node.operand(index).name.view(),
+                                   argument.kind == Argument::kSetting
+                                       ? setting_text(node.operand(index), argument.number)
+                                       : spell(argument)));
   }
   return fmt::format("{{ {} }}", fmt::join(operands, ", "));
 }
@@ -67,7 +68,9 @@ std::vector<std::string> match_lines(const Shape& shape, const std::vector<std::
     if (argument.kind == Argument::kNode) return node_name(shape, argument.number);
     if (argument.kind == Argument::kConstant) {
       const std::string& text = constants[argument.number];
-      return text != constant_name(argument.number) ? text : rest.empty() || is_mentioned(text) ? "const " + text : "_";
+      return text != constant_name(argument.number) ? text
+             : rest.empty() || is_mentioned(text)   ? "const " + text
+                                                    : "_";
     }
     int64_t uses = 0;
     for (const Node& node : shape.nodes) uses += std::ranges::count(node.arguments, argument);
@@ -132,14 +135,16 @@ std::string node_label(const Shape& shape, size_t index) {
 std::string constant_text(uint64_t value, unsigned bits) {
   constexpr int64_t kLargestDecimal = 64;
   const auto number = static_cast<int64_t>(Value::bits(bits, value).as_signed());
-  return number >= -kLargestDecimal && number <= kLargestDecimal ? std::to_string(number) : fmt::format("{:#x}", value);
+  return number >= -kLargestDecimal && number <= kLargestDecimal ? std::to_string(number)
+                                                                 : fmt::format("{:#x}", value);
 }
 
 std::string search_pattern(const Shape& shape, const std::vector<std::optional<uint64_t>>& constants) {
   std::vector<std::string> texts;
   texts.reserve(constants.size());
   for (const std::optional<uint64_t>& constant : constants)
-    texts.push_back(constant ? constant_text(*constant, shape.constant_bits[texts.size()]) : constant_name(texts.size()));
+    texts.push_back(constant ? constant_text(*constant, shape.constant_bits[texts.size()])
+                             : constant_name(texts.size()));
   return fmt::to_string(fmt::join(match_lines(shape, texts, ""), "; "));
 }
 
@@ -147,11 +152,12 @@ std::string name_for(const Draft& draft) {
   const std::vector<Node>& nodes = draft.tree.shape.nodes;
   std::vector<std::string> verbs(nodes.size());
   std::ranges::transform(nodes, verbs.rbegin(), verb_of);
-  const std::string tree = fmt::format("{}{}", nodes.back().opcode->name.view().starts_with('S') ? "scalar_" : "",
-                                       fmt::join(verbs, "_of_"));
+  const std::string tree = fmt::format(
+      "{}{}", nodes.back().opcode->name.view().starts_with('S') ? "scalar_" : "", fmt::join(verbs, "_of_"));
   const std::vector<Node>& made = draft.replacement.nodes;
   if (made.empty()) return "drop_" + tree;
-  return verb_of(made.back()) == verbs.front() ? "merge_" + tree : fmt::format("{}_to_{}", tree, verb_of(made.back()));
+  return verb_of(made.back()) == verbs.front() ? "merge_" + tree
+                                               : fmt::format("{}_to_{}", tree, verb_of(made.back()));
 }
 
 std::vector<std::string> labels_of(const Draft& draft) {
@@ -169,14 +175,18 @@ std::string rule_text(const Draft& draft, std::string_view name) {
   std::vector<std::string> constants;
   constants.reserve(numbers.constants.size());
   for (size_t index = 0; index < numbers.constants.size(); ++index) {
-    constants.push_back(draft.is_free[index] ? constant_name(index)
-                                             : constant_text(numbers.constants[index], shape.constant_bits[index]));
+    constants.push_back(draft.is_free[index]
+                            ? constant_name(index)
+                            : constant_text(numbers.constants[index], shape.constant_bits[index]));
   }
   std::vector<std::string> clauses = labels_of(draft);
-  for (size_t index = 0; index < clauses.size(); ++index) clauses[index] += ": " + filled(draft.clauses[index].text, constants);
-  const std::string rest = fmt::format("{}{}\nemit {}", clauses.empty() ? "" : "\nwhere ", fmt::join(clauses, "\n"),
-                                       fmt::join(emit_lines(draft, constants), "\n"));
-  return fmt::format("rule {} {{\nmatch {}{}\n}}\n", name, fmt::join(match_lines(shape, constants, rest), "\n"), rest);
+  for (size_t index = 0; index < clauses.size(); ++index)
+    clauses[index] += ": " + filled(draft.clauses[index].text, constants);
+  const std::string rest =
+      fmt::format("{}{}\nemit {}", clauses.empty() ? "" : "\nwhere ", fmt::join(clauses, "\n"),
+                  fmt::join(emit_lines(draft, constants), "\n"));
+  return fmt::format("rule {} {{\nmatch {}{}\n}}\n", name,
+                     fmt::join(match_lines(shape, constants, rest), "\n"), rest);
 }
 
 }  // namespace remir::mine

@@ -36,7 +36,10 @@ struct Sample {
 class Search {
  public:
   Search(const Tree& tree, Runner runner)
-      : tree_(tree), shape_(tree.shape), gpu_(*shape_.gpu), runner_(std::move(runner)),
+      : tree_(tree),
+        shape_(tree.shape),
+        gpu_(*shape_.gpu),
+        runner_(std::move(runner)),
         price_(gpu_.price(runner_.code, shape_.inputs)) {}
 
   std::vector<Code> run(bool wants_pairs) {
@@ -50,8 +53,11 @@ class Search {
     }
     std::ranges::sort(found_, {}, [&](const Code& code) {
       const gcn::Work work = gpu_.price(code, shape_.inputs);
-      const auto is_new = [&](const Node& node) { return std::ranges::count(shape_.nodes, node.opcode, &Node::opcode) == 0; };
-      return std::tuple(work.bytes, work.cycles, std::ranges::count_if(code.nodes, is_new), code.constants.size());
+      const auto is_new = [&](const Node& node) {
+        return std::ranges::count(shape_.nodes, node.opcode, &Node::opcode) == 0;
+      };
+      return std::tuple(work.bytes, work.cycles, std::ranges::count_if(code.nodes, is_new),
+                        code.constants.size());
     });
     return std::move(found_);
   }
@@ -119,7 +125,9 @@ class Search {
     own_constant(code.result);
     if (!is_cheaper(gpu_.price(code, shape_.inputs), price_)) return;
     const std::optional<Runner> runner = Runner::of(gpu_, code);
-    const auto agrees = [&](const Sample& sample) { return will_do(shape_, sample.result, (*runner)(sample.inputs)); };
+    const auto agrees = [&](const Sample& sample) {
+      return will_do(shape_, sample.result, (*runner)(sample.inputs));
+    };
     if (runner && std::ranges::all_of(samples_, agrees)) found_.push_back(std::move(code));
   }
 
@@ -138,7 +146,8 @@ class Search {
   bool suits(const Tool& tool, const gcn::Work& spent) const {
     gcn::Work least = spent;
     least.add(tool.least_price);
-    return is_cheaper(least, price_) && (!tool.node.opcode->is(kFloatArithmetic) || shape_.has_flag(kFloatArithmetic));
+    return is_cheaper(least, price_) &&
+           (!tool.node.opcode->is(kFloatArithmetic) || shape_.has_flag(kFloatArithmetic));
   }
 
   bool fits_source(const Tool& tool, size_t source, const Piece& piece) const {
@@ -166,7 +175,8 @@ class Search {
   std::optional<uint64_t> result_of(const Tool& tool, const Choice& choice, size_t sample) {
     ++tries_;
     arguments_.assign(tool.node.arguments.size(), 0);
-    for (size_t index = 0; index < choice.size(); ++index) arguments_[tool.sources[index]] = choice[index]->results[sample];
+    for (size_t index = 0; index < choice.size(); ++index)
+      arguments_[tool.sources[index]] = choice[index]->results[sample];
     return tool.apply(arguments_);
   }
 
@@ -245,7 +255,9 @@ class Search {
 std::vector<Code> candidates_for(const Tree& tree, bool wants_pairs) {
   const Shape& shape = tree.shape;
   const auto is_whole = [](const Sort& sort) { return sort.bits == 32 || sort.bits == 64; };
-  if (!std::ranges::all_of(shape.inputs, is_whole) || !std::ranges::all_of(shape.nodes, is_whole, &Node::sort)) return {};
+  if (!std::ranges::all_of(shape.inputs, is_whole) ||
+      !std::ranges::all_of(shape.nodes, is_whole, &Node::sort))
+    return {};
   std::optional<Runner> runner = Runner::of(*shape.gpu, shape.code(tree.numbers.constants));
   return runner ? Search(tree, std::move(*runner)).run(wants_pairs) : std::vector<Code>();
 }

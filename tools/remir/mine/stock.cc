@@ -72,7 +72,8 @@ constexpr std::array<Entry<bool>, 10> kAboutTwo{{
     {"A & ~B == 0", [](Word a, Word b) { return (a & ~b) == 0; }, "within"},
     {"A == ~B", [](Word a, Word b) { return a == ~b; }, "opposite", true},
     {"unsigned(A) + unsigned(B) < 32", [](Word a, Word b) { return uint64_t{a} + b < 32; }, "in_word", true},
-    {"unsigned(A) + unsigned(B) == 32", [](Word a, Word b) { return uint64_t{a} + b == 32; }, "whole_word", true},
+    {"unsigned(A) + unsigned(B) == 32", [](Word a, Word b) { return uint64_t{a} + b == 32; }, "whole_word",
+     true},
     {"is_mask(A >> B)", [](Word a, Word b) { return is_low_mask(shifted_right(a, b)); }, "one_field"},
     {"A == zext(-1, 32) << B", [](Word a, Word b) { return a == shifted_left(UINT32_MAX, b); }, "high_bits"},
 }};
@@ -107,7 +108,8 @@ using Unknowns = std::vector<Unknown>;
 Unknowns constants_of(const Shape& shape) {
   Unknowns all;
   for (size_t index = 0; index < shape.constant_bits.size(); ++index) {
-    if (shape.constant_bits[index] == 32) all.push_back({&Numbers::constants, index, fmt::format("{{{}}}", index)});
+    if (shape.constant_bits[index] == 32)
+      all.push_back({&Numbers::constants, index, fmt::format("{{{}}}", index)});
   }
   return all;
 }
@@ -141,7 +143,8 @@ void for_each_two(const auto& entries, const Unknowns& firsts, const Unknowns& s
   for (const auto& entry : entries) {
     for (const Unknown& a : firsts) {
       for (const Unknown& b : seconds) {
-        if (a.list != b.list || (entry.commutes ? a.index < b.index : a.index != b.index)) fill_in(entry, a, b, add);
+        if (a.list != b.list || (entry.commutes ? a.index < b.index : a.index != b.index))
+          fill_in(entry, a, b, add);
       }
     }
   }
@@ -176,7 +179,9 @@ std::vector<Condition> conditions_of(const Tree& tree) {
     const uint64_t known = tree.numbers.zeros[each.index];
     if (known == 0) continue;
     add("zeros", fmt::format("{0} & {1:#x} == {1:#x}", each.text, known),
-        [known, index = each.index](const Numbers& numbers) { return (numbers.zeros[index] & known) == known; });
+        [known, index = each.index](const Numbers& numbers) {
+          return (numbers.zeros[index] & known) == known;
+        });
   }
   return all;
 }

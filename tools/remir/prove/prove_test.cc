@@ -300,7 +300,8 @@ TEST_CASE("a copy converts between truth values and lane masks") {
 
 TEST_CASE("a packed source is understood by its halves") {
   check_shipped("gcn/peephole", "operands", "fold_splat", "operands", " && k >> 16 == k & 0xffff", "");
-  check_shipped("gcn/select", "sources", "absorb_negation", "sources", "== word(\"v2f\", element_width(%x))", "!= .none");
+  check_shipped("gcn/select", "sources", "absorb_negation", "sources", "== word(\"v2f\", element_width(%x))",
+                "!= .none");
 }
 
 TEST_CASE("two encodings of an operation without a meaning agree only on equal operands") {
