@@ -98,6 +98,9 @@ Forecast::Forecast(Catalog& catalog, Solver& solver, const Rule& rule, const Fun
       }
     } catch (const PathEnds&) {
       continue;
+    } catch (const Undecided&) {
+      // The rule is proved, so nothing takes this path.
+      continue;
     }
   } while (paths.advance());
 }

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -33,7 +34,7 @@ class Comparison : public RewriteObserver {
     return true;
   }
 
-  void fired(const Function& function, const Instr& /*root*/, const RuleEntry& entry,
+  void fired(const Function& function, const Instr& root, const RuleEntry& entry,
              std::span<const Function::Change> changes) override {
     if (!forecast_ || (forecast_->is_empty() && forecast_->has_uncovered_type)) return;
     std::vector<const Instr*> inserted;
@@ -41,6 +42,9 @@ class Comparison : public RewriteObserver {
     for (const Function::Change& change : changes) {
       if (change.inserted) output += print_instr(function, *inserted.emplace_back(change.instr)) + "\n";
     }
+    // An edit that changes nothing leaves the root where it is.
+    if (std::ranges::find(changes, &root, &Function::Change::instr) == changes.end())
+      inserted.push_back(&root);
     INFO(entry.name, " in \"", test_name, "\":\n", input_, "became\n", output);
     CHECK_MESSAGE(!forecast_->is_empty(), "the proof does not cover this input");
     CHECK_MESSAGE((forecast_->is_empty() || forecast_->came_true(function, inserted)),

@@ -58,7 +58,7 @@ pass select { once absorb, drop, root, count
   // Compiled rules say the same.
   check("--passes gcn-select", "%r:vgpr(s32) = G_FPOW %v, %v", "no rule selects this G_FPOW\n");
   check("--passes gcn-select", "%r:sgpr(s32) = G_FADD %s, %s", "gfx900 has no S_ADD_F32)");
-  check("--passes gcn-select", "%r:sgpr(s32) = G_FSQRT %s", "found %r:sgpr(s32), not in vgpr)");
+  check("--passes gcn-select", "%r:sgpr(s32) = G_FCANONICALIZE %s", "found %r:sgpr(s32), not in vgpr)");
   check("--passes gcn-select", "%r:vgpr(s64) = G_FLOG2 %w", "found %r:vgpr(s64), not the type s");
 }
 

@@ -225,10 +225,10 @@ TEST_CASE("an address mode reaches the same bytes") {
   check_shipped("gcn/select", "memory", "select_flat_load", "memory", "_LOAD_S${SIZE}", "_LOAD_U${SIZE}");
   check_shipped("gcn/select", "memory", "select_flat_store", "addresses", "31 else 32), %index",
                 "31 else 33), %index");
-  check_shipped("gcn/select", "memory", "select_scalar_load", "addresses", "= k % 4 == 0 && ", "= ");
+  check_shipped("gcn/select", "memory", "select_scalar_load", "addresses", "(k % 4 == 0 || ", "(true || ");
   check_shipped("gcn/select", "memory", "select_private_store", "memory",
-                "soffset: %soffset, offset: offset\n        }\n}\n\n///",
-                "soffset: %soffset, offset: offset | 1\n        }\n}\n\n///");
+                "%x, vaddr?: %vaddr, srsrc: stack_descriptor(), soffset: %soffset, offset: offset",
+                "%x, vaddr?: %vaddr, srsrc: stack_descriptor(), soffset: %soffset, offset: offset | 1");
   check_shipped("gcn/select", "memory", "select_local_store", "memory", "offset1: offset + 1\n",
                 "offset1: offset + 2\n");
   check_shipped("gcn/select", "atomics", "select_addr64_update", "atomics", "=> .S${OP}", "=> .U${OP}");
