@@ -53,7 +53,7 @@ FunctionText::FunctionText(llvm::MachineFunction& function)
 }
 
 llvm::MachineInstr* FunctionText::instr_at(std::string_view source) const {
-  if (source.empty() || !file_->contains(source.data())) return nullptr;
+  if (source.empty() || !file_->contains(&source.front())) return nullptr;
   const size_t offset = source.data() - file_->text().data();
   const auto after =
       std::ranges::upper_bound(instrs_, offset, {}, [](const auto& each) { return each.first; });

@@ -1,6 +1,7 @@
 #include "tools/llvm/instr_builder.h"
 
 #include <fmt/core.h>
+#include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/RegisterBank.h>
 #include <llvm/CodeGen/RegisterBankInfo.h>

@@ -71,27 +71,9 @@ class Attempt {
   }
 
  private:
- public:
-  ~Attempt() {
-    if (getenv("CNT"))
-      fprintf(stderr, "%ld paths %zu proved %zu answers; refute %.1f satisfy %.1f\n", n_, proved_.size(),
-              answers_.size(), t1_, t2_);
-  }
-
- private:
-  long n_ = 0;
-  double t1_ = 0, t2_ = 0;
-  struct T {
-    double& t;
-    long c = clock();
-    ~T() { t += (clock() - c) / 1e6; }
-  };  // DBG
   bool has_time() const { return std::chrono::steady_clock::now() < deadline_; }
 
   bool fire() {
-    if (long n = ++n_; n % 20000 == 0 && getenv("CNT"))
-      fprintf(stderr, "%ld paths %zu proved %zu answers %s\n", n, proved_.size(), answers_.size(),
-              std::string(scene_ ? scene_->root().opcodes->front()->name.view() : "").c_str());  // DBG
     check_deadline(deadline_);
     Scene& scene = scene_.emplace(catalog_, graph_, paths_, rule_, vocabulary_);
     try {
@@ -139,9 +121,6 @@ class Attempt {
       } catch (const PathEnds&) {
         continue;
       } catch (const Undecided& why) {
-        if (getenv("WHY"))
-          fprintf(stderr, "reading %d %s: %s\n", int(reading),
-                  std::string(scene_->root().opcodes->front()->name.view()).c_str(), why.what());  // DBG
         if (!cause) cause = why.what();
         // Only the last reading goes on, to look for a counterexample among the other opcodes.
         if (reading != Reading::kEveryOpcode || !has_time()) break;
@@ -153,7 +132,6 @@ class Attempt {
   const std::optional<Assignment>& satisfy(Term given, Term condition) {
     const auto found = answers_.find({given, condition});
     if (found != answers_.end()) return found->second;
-    T t{t2_};  // DBG
     return answers_[{given, condition}] = satisfy_under(given, condition, graph_, solver_, deadline_);
   }
 
@@ -195,39 +173,19 @@ class Attempt {
     if (proved_.contains(key)) return;
     std::optional<Assignment> values;
     try {
-      T t{t1_};           // DBG
-      long c0 = clock();  // DBG
       values = refute(claim, graph_, solver_, deadline_);
-      if (getenv("SLOW") && clock() - c0 > 100000) {
-        fprintf(stderr, "%.2f", (clock() - c0) / 1e6);
-        for (auto& [k, v] : scene.assumptions.fixed())
-          fprintf(stderr, " %s=%s", k->name.substr(0, 12).c_str(), to_string(v).c_str());
-        for (auto* l : scene.placed)
-          fprintf(stderr, " %s", std::string(scene.layout(*l).name.view()).c_str());
-        fprintf(stderr, "\n");
-      }  // DBG
     } catch (const Undecided&) {
       check_deadline(deadline_);
       if (scene.doubt_cause.empty()) throw;
       throw Undecided(scene.doubt_cause);
     }
     if (!values) return void(proved_.insert(key));
-    if (getenv("DBG") && int(scene.reading) == atoi(getenv("DBG"))) scene.doubt_cause.clear();  // DBG
     if (!scene.doubt_cause.empty()) throw Undecided(scene.doubt_cause);
     values->insert(scene.assumptions.fixed().begin(), scene.assumptions.fixed().end());
     for (const Term term : terms_below(std::array{claim.given, claim.agrees})) {
       if (term->kind == TermNode::kVariable) values->try_emplace(term, value_for(term, 0));
     }
     fill_other_lanes(scene, *values);
-    if (getenv("DBG")) {
-      fprintf(stderr, "%s\n", describe_values(scene, owed, *values).c_str());
-      for (auto& [k, v] : *values) fprintf(stderr, "  %s=%s\n", k->name.c_str(), to_string(v).c_str());
-      for (auto* l : scene.placed)
-        fprintf(stderr, "  %s\n", std::string(scene.layout(*l).name.view()).c_str());
-      fprintf(stderr, "root %s cpus %lx\n", std::string(scene.layout(scene.root()).name.view()).c_str(),
-              scene.cpus);
-      exit(0);
-    }  // DBG
     std::string why = "they cannot be written as instructions";
     try {
       why = try_to_confirm(scene, owed, *values);

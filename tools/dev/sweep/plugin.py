@@ -51,9 +51,9 @@ def compare_with_text(trial: Trial, stop: str) -> None:
             trial.report.notes["functions that llc does not reread as they were"] += 1
             continue
         trial.report.notes["functions compared with `remir rewrite`"] += 1
-        both = [canonical(llc.rereadable(each.get(name, ""))) for each in (by_text, inside)]
-        if both[0] != both[1]:
-            trial.find(f"{name} is not what `remir rewrite` makes", "\n".join(difflib.unified_diff(*both, n=0, lineterm="")))
+        expected, actual = (canonical(llc.rereadable(each.get(name, ""))) for each in (by_text, inside))
+        if expected != actual:
+            trial.find(f"{name} is not what `remir rewrite` makes", "\n".join(difflib.unified_diff(expected, actual, n=0, lineterm="")))
 
 
 def check_rewrites(trial: Trial) -> None:

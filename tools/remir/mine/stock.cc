@@ -154,7 +154,7 @@ void for_each_two(const auto& entries, const Unknowns& firsts, const Unknowns& s
 
 std::vector<Formula> formulas_for(const Shape& shape) {
   std::vector<Formula> all;
-  const auto add = [&](std::string_view /*label*/, std::string text, auto value) {
+  const auto add = [&](std::string_view /*label*/, std::string text, const auto& value) {
     all.push_back({std::move(text), value});
   };
   const Unknowns constants = constants_of(shape);
@@ -166,7 +166,7 @@ std::vector<Formula> formulas_for(const Shape& shape) {
 
 std::vector<Condition> conditions_of(const Tree& tree) {
   std::vector<Condition> all;
-  const auto add = [&](std::string_view label, std::string text, auto holds) {
+  const auto add = [&](std::string_view label, std::string text, const auto& holds) {
     if (holds(tree.numbers)) all.push_back({std::string(label), std::move(text), holds});
   };
   const Unknowns constants = constants_of(tree.shape), zeros = zeros_of(tree.shape);
