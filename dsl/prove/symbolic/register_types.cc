@@ -119,7 +119,7 @@ bool suits_letter(char letter, const RegisterType& type) {
   if ((letter == 'p') != (type.address_space >= 0)) return false;
   if (letter == 'c') return type.text == "s1" || type.text == "s32";
   if (letter == 'f' || letter == 'g') return FloatFormat::exists(type.element_bits());
-  return letter != 'n' || (type.element_bits() >= 16 && type.element_bits() <= 64);
+  return letter != 'n' || (type.element_bits() >= 8 && type.element_bits() <= 64);
 }
 
 bool are_related(std::string_view opcode, const RegisterType& result, const RegisterType& source) {
