@@ -305,7 +305,7 @@ Value forward(Match& m, In result, In anything) {
   const std::optional<Bound> from = to_operand(m, copy, 1, anything);
   Draft* draft = from ? draft_move(m, to, *from) : nullptr;
   if (draft == nullptr) return {};
-  draft->forwards = from->operand.is_reg() && !m.rewriter.cells.is_touched();
+  draft->forwards = draft->instr.is(Common::kCopy) && !m.rewriter.cells.is_touched();
   add_line(m, *draft);
   return result;
 }

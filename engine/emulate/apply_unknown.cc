@@ -42,6 +42,7 @@ void Wave::apply_unknown(Op& op) {
       if ((word.poison | memory.poison) != 0) poisoned |= LaneMask{1} << lane;
     }
     digests[lane] = digest;
+    if (options_.variant == 0) plain_digests_.insert(digest);
     digests[kMaxLanes] = mix(digests[kMaxLanes], digest);
     if (is_effect) effects_[unknown.is_per_lane ? lane : kMaxLanes].push_back({op.instr, words});
   });
@@ -117,9 +118,11 @@ void Wave::write_results(const Op& op, const std::array<uint64_t, kMaxLanes + 1>
       const unsigned width = std::min(to.bits - done, 32U);
       const Roles roles = position < op.result_roles.size() ? op.result_roles[position] : 0;
       const auto put = [&](unsigned lane, LaneMask lanes) {
-        const Value value = (poisoned & lanes) != 0
-                                ? Value()
-                                : Value::bits(width, input_->word(position, digests[lane], roles));
+        const bool is_scrambled =
+            options_.scrambles && lane < kMaxLanes && !plain_digests_.contains(digests[lane]);
+        const uint32_t bits =
+            is_scrambled ? mix(digests[lane], position) : input_->word(position, digests[lane], roles);
+        const Value value = (poisoned & lanes) != 0 ? Value() : Value::bits(width, bits);
         const bool is_extended =
             extension_ != nullptr && instr_->info != nullptr && result.operand >= 0 && to.bits <= 32;
         if (!is_extended || !extension_->write(*instr_, result.operand, value, lane % kMaxLanes))

@@ -74,6 +74,7 @@ Comparer::Trial Comparer::compare(const Input& input, uint64_t max_steps, Steeri
 
   RunOptions exploring = options;
   for (exploring.variant = 1; exploring.variant <= kVariants; ++exploring.variant) {
+    exploring.scrambles = exploring.variant > kVariants / 2;
     const auto variant_fault = source_.run(input, source_frame_, exploring);
     trial.work += source_.work() / 2;
     if (variant_fault) return ended(trial, Trial::kDiscarded, *variant_fault);

@@ -80,6 +80,7 @@ void Wave::start(const Input& input, const Frame& frame) {
   registers_.reset(input, garbage_, frame);
   memory_.reset(input, garbage_, frame, options_.is_compared);
   for (std::vector<Effect>& effects : effects_) effects.clear();
+  if (options_.variant == 0) plain_digests_.clear();
   comparands_.resize(options_.steering == nullptr ? 0 : options_.steering->site_count());
   for (std::vector<Comparands>& comparands : comparands_) comparands.clear();
   ++run_number_;
@@ -437,10 +438,12 @@ Value Wave::load(std::string_view space, uint64_t address, unsigned width, unsig
   const uint8_t flags = instr_ == nullptr || instr_->memory.empty() ? 0 : instr_->memory[0].flags;
   const size_t first = std::min(loaded_words_, result_roles_.size());
   loaded_words_ += (width + 31) / 32;
+  // An update shows in its store, and a swap whose result is unread need not load.
+  const bool is_counted = (flags & (MemOperand::kVolatile | MemOperand::kStore)) == MemOperand::kVolatile;
   return memory_.load(space, address, width, lane,
                       {.roles = result_roles_.subspan(first),
                        .is_invariant = (flags & MemOperand::kInvariant) != 0,
-                       .is_counted = (flags & MemOperand::kVolatile) != 0 && lane == first_lane(active_)});
+                       .is_counted = is_counted && lane == first_lane(active_)});
 }
 
 void Wave::store(std::string_view space, uint64_t address, Value value, unsigned lane) {

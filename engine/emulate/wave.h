@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/emulate/decoded_function.h"
@@ -25,6 +26,8 @@ struct RunOptions {
   // Variant 0 runs as the hardware would. The others explore what the function leaves open: undefined bits,
   // NaN payloads, poison, and what its flags allow.
   unsigned variant = 0;
+  // Where what is open reaches an instruction without a meaning, each bit of its result is as likely 1 as 0.
+  bool scrambles = false;
   // For a comparison. The run goes on past an instruction without a meaning, and past an access outside the
   // stack's objects; and others may write memory during an event or a call.
   bool is_compared = false;
@@ -170,6 +173,7 @@ class Wave final : private Host, private WaveAccess {
   uint64_t steps_ = 0, work_ = 0, garbage_count_ = 0;
   uint32_t calls_ = 0, run_number_ = 0;
   std::array<std::vector<Effect>, kMaxLanes + 1> effects_;
+  std::unordered_set<uint64_t> plain_digests_;  // of what such instructions read in variant 0
   std::vector<std::vector<Comparands>> comparands_;
   std::map<CallArgument, Word> call_arguments_;
   Trace trace_;

@@ -69,6 +69,17 @@ std::optional<bool> Rewriter::mode_field(int index) {
   return *mode_fields_[index];
 }
 
+bool Rewriter::may_be_expanded() {
+  const auto has_copy = [](const Block* block) {
+    const Instr* instr = block->first;
+    while (instr != nullptr && (instr->info == nullptr || !instr->is(Common::kCopy))) instr = instr->next;
+    return instr != nullptr;
+  };
+  if (!may_be_expanded_)
+    may_be_expanded_ = is_allocated() && std::ranges::none_of(function.blocks(), has_copy);
+  return *may_be_expanded_;
+}
+
 Timing* Rewriter::timing() {
   if (is_timeless_) return nullptr;
   if (!timing_ || !timing_->is_current()) {

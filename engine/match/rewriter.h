@@ -46,6 +46,8 @@ class Rewriter {
     if (!is_ssa_) is_ssa_ = function.field("isSSA") != "false";
     return *is_ssa_;
   }
+  // Allocated and without a COPY, so the pass that expands copies and other pseudos may have run.
+  bool may_be_expanded();
   // See find_carried_registers.
   bool is_carried(Reg virtual_reg) const {
     return virtual_reg.index() < carried_.size() && carried_[virtual_reg.index()];
@@ -99,7 +101,7 @@ class Rewriter {
   std::vector<bool> carried_;
   std::vector<int> back_edges_over_;
   std::array<std::optional<std::optional<bool>>, kMaxModeFields> mode_fields_;
-  std::optional<bool> is_ssa_, is_allocated_;
+  std::optional<bool> is_ssa_, is_allocated_, may_be_expanded_;
   bool is_timeless_ = false;
   std::map<std::string_view, std::unique_ptr<ExternAnalysis>> analyses_;
   std::vector<NameId> generic_banks_;  // by register; 0 if it had none

@@ -3,6 +3,7 @@
 #include "engine/match/operands.h"
 #include "engine/match/users.h"
 #include "engine/safety/control_flow.h"
+#include "engine/safety/drafting.h"
 #include "engine/safety/fate.h"
 #include "engine/safety/hand_over.h"
 
@@ -22,10 +23,7 @@ class Applier {
   explicit Applier(Match& m) : m_(m), rewriter_(m.rewriter), function_(m.function), root_(*m.root) {}
 
   void apply() {
-    std::erase_if(m_.placed, [&](const Draft* draft) {
-      return draft->forwards && draft->operands[0].is_physical() &&
-             draft->operands[0].same_value(draft->operands[1]) && !has_symbol(function_, root_);
-    });
+    std::erase_if(m_.placed, [&](const Draft* draft) { return is_copy_to_itself(m_, *draft); });
     hand_over(m_);
     for (size_t at = 0; at < m_.placed.size(); ++at) settle_flags(at);
     list_left_behind();

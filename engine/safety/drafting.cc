@@ -4,6 +4,7 @@
 
 #include "engine/analysis/effects.h"
 #include "engine/match/operands.h"
+#include "engine/match/users.h"
 #include "engine/mir/printer.h"
 #include "engine/safety/to_operand.h"
 
@@ -265,6 +266,11 @@ Reg fresh_register(Match& m, const RegisterKind& kind) {
   return {};
 }
 
+bool is_copy_to_itself(const Match& m, const Draft& draft) {
+  return draft.forwards && draft.operands[0].is_physical() &&
+         draft.operands[0].same_value(draft.operands[1]) && !has_symbol(m.function, *m.root);
+}
+
 Draft* draft_move(Match& m, const Bound& to, const Bound& from) {
   const Description& description = m.rewriter.description;
   const OpcodeInfo* opcode = &description.opcode(Common::kCopy);
@@ -275,6 +281,11 @@ Draft* draft_move(Match& m, const Bound& to, const Bound& from) {
     opcode = is_generic              ? &description.opcode(Common::kConstant)
              : reg_class == kNoClass ? nullptr
                                      : m.rewriter.hooks.move_into(m.function.subtarget(), reg_class);
+  }
+  if (from.operand.is_physical() && !from.operand.same_value(to.operand) && m.rewriter.may_be_expanded()) {
+    const OpcodeInfo* move =
+        m.rewriter.hooks.move_into(m.function.subtarget(), class_of(m.rewriter, to.operand));
+    if (move != nullptr) opcode = move;
   }
   if (opcode == nullptr) {
     m.refuse("legal.operand",

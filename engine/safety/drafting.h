@@ -15,7 +15,9 @@ void finish_draft(Match& m, Draft& draft);
 
 // A new virtual register, or in an allocated function a free physical one.
 Reg fresh_register(Match& m, const RegisterKind& kind);
-// A finished COPY, or a move if `from` is no register; null if the target has none.
+// Such a draft is left out.
+bool is_copy_to_itself(const Match& m, const Draft& draft);
+// A finished COPY, or a move if `from` is no register or it is too late for one; null if the target has none.
 Draft* draft_move(Match& m, const Bound& to, const Bound& from);
 
 }  // namespace remir

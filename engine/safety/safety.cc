@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "engine/analysis/timing.h"
 #include "engine/match/users.h"
 #include "engine/safety/accesses.h"
 #include "engine/safety/apply.h"
 #include "engine/safety/control_flow.h"
+#include "engine/safety/drafting.h"
 #include "engine/safety/fate.h"
 #include "engine/safety/legalize.h"
 #include "engine/safety/safe_moves.h"
@@ -82,6 +84,25 @@ bool symbols_are_kept(Match& m) {
                   [] { return std::string("no instruction would be left to carry the root's symbol"); });
 }
 
+// A pseudo may take the place of another, which shows that something still lowers them.
+bool pseudos_get_lowered(Match& m) {
+  if (!m.rewriter.may_be_expanded()) return true;
+  const Timing* timing = m.rewriter.timing();
+  const auto is_pseudo = [&](const Instr& instr) {
+    return instr.is(Common::kCopy) ||
+           (timing != nullptr && timing->model().role_of(instr) == TimingModel::Role::kUnlowered);
+  };
+  if (std::ranges::any_of(m.instrs, [&](const Matched& line) { return is_pseudo(*line.instr); })) return true;
+  for (const Draft* draft : m.placed) {
+    if (!is_pseudo(draft->instr) || is_copy_to_itself(m, *draft)) continue;
+    return m.refuse("pseudo", [&] {
+      return fmt::format("it may be too late for a {}: the function is allocated and has no COPY",
+                         draft->instr.opcode);
+    });
+  }
+  return true;
+}
+
 bool changes_something(Match& m) {
   if (m.placed.size() != 1 || !m.gone.empty() || !m.reclassed_registers.empty()) return true;
   const Draft& draft = *m.placed[0];
@@ -102,7 +123,7 @@ bool is_safe(Match& m) {
   const bool has_several_roots = settle_fates(m);
   give_flags(m);
   return changes_something(m) && none_is_held(m) && exceptions_are_kept(m) && accesses_are_kept(m) &&
-         plan_control_flow(m) && symbols_are_kept(m) && results_are_safe(m) &&
+         plan_control_flow(m) && symbols_are_kept(m) && pseudos_get_lowered(m) && results_are_safe(m) &&
          (has_several_roots ? roots_are_safe(m) : moves_are_safe(m));
 }
 

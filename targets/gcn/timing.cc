@@ -97,8 +97,10 @@ bool has_code(const Instr& instr) {
   return traits_of(instr).timing_class != TimingClass::kNone || traits_of(instr).encoding != Encoding::kNone;
 }
 
+// LLVM gives some pseudos the flags of the encoding that they will have.
 bool is_unlowered(const Instr& instr) {
-  return !has_code(instr) || std::ranges::count(instr.operands, Operand::kFrameIndex, &Operand::kind) != 0;
+  return !has_code(instr) || instr.opcode.ends_with("_PSEUDO") || instr.opcode.ends_with("_pseudo") ||
+         std::ranges::count(instr.operands, Operand::kFrameIndex, &Operand::kind) != 0;
 }
 
 class Model final : public TimingModel {

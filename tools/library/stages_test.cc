@@ -106,6 +106,28 @@ TEST_CASE("a volatile load stays") {
   CHECK_FALSE(same(load + load + kEnd, load + kEnd));
 }
 
+TEST_CASE("a volatile swap need not return what nothing reads") {
+  const std::string rest =
+      " $vgpr2_vgpr3, $vgpr4, 0, 0, implicit $exec :: (volatile load store monotonic (s32), addrspace 1)\n";
+  const std::string source = "$vgpr1 = GLOBAL_ATOMIC_SWAP_RTN" + with(rest, "0, 0", "0, 1") + kEnd;
+  CHECK(same(source, "GLOBAL_ATOMIC_SWAP" + rest + kEnd));
+  CHECK_FALSE(same(source, kEnd));
+}
+
+TEST_CASE("an undefined half of an image's address leaves the whole texel open") {
+  const std::string load =
+      "$vgpr4_vgpr5_vgpr6_vgpr7 = IMAGE_LOAD_V4_V1 $vgpr1, "
+      "$sgpr8_sgpr9_sgpr10_sgpr11_sgpr12_sgpr13_sgpr14_sgpr15,"
+      " 15, 1, 0, 1, 0, 0, 0, 0, implicit $exec :: (load (s128), addrspace 8)\n"
+      "S_ENDPGM 0, implicit $vgpr4_vgpr5_vgpr6_vgpr7\n";
+  const std::string source =
+      "$vgpr2 = IMPLICIT_DEF\n$vgpr1 = V_PACK_B32_F16_e64 0, $vgpr0, 0, $vgpr2, 0, 0, implicit $mode, "
+      "implicit $exec\n" +
+      load;
+  CHECK(same(source, with(source, "$vgpr2 = IMPLICIT_DEF", "$vgpr2 = V_MOV_B32_e32 $vgpr3, implicit $exec")));
+  CHECK_FALSE(same(with(source, "IMPLICIT_DEF", "V_MOV_B32_e32 0, implicit $exec"), source));
+}
+
 TEST_CASE("a block without successors ends the run") {
   const std::string source = "bb.0:\n  successors:\n  S_SLEEP 1\nbb.1:\n  S_SLEEP 2\n  S_ENDPGM 0\n";
   CHECK(same(source, "S_NOP 0\nS_SLEEP 1\n"));

@@ -78,6 +78,8 @@ def check_gain(trial: Trial) -> None:
     if done.returncode:
         trial.find("the compile fails", done.stderr)
         return
+    if execute(trial.args.remir, "cost", objects[0]).returncode:
+        raise Skipped("whose object by llc has instructions that the CPU lacks")
     costs = json.loads(output(trial.args.remir, "cost", "--json", *objects))
     trial.expect_no_more("bytes", costs["after"]["bytes"], costs["before"]["bytes"])
     for figure in "instructions", "cycles":

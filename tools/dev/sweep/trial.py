@@ -118,6 +118,9 @@ class Trial:
 Check = Callable[[Trial], None]
 
 
+OLD_NAMES = {"gfx600": "tahiti", "gfx704": "bonaire", "gfx803": "fiji"}  # clang writes the new ones
+
+
 def cpus_in(text: str) -> list[str]:
     return re.findall(r'"target-cpu"="(\w+)"', text)
 
@@ -128,7 +131,7 @@ def trials_of(args: Namespace, path: Path) -> list[Trial]:
         return [Trial(args, path, *named[:1])]
     ir = decoded(path.read_bytes())
     # MODULE.CPU.ll is for that CPU alone.
-    is_bound = any(f".{cpu}" in path.suffixes for cpu in cpus_in(ir))
+    is_bound = any(f".{name}" in path.suffixes for cpu in cpus_in(ir) for name in (cpu, OLD_NAMES.get(cpu)))
     cpus = named if is_bound else [cpu for cpu in args.cpus if (cpu in R600_CPUS) == llc.is_r600(ir)]
     return [Trial(args, path, cpu, stage) for cpu in cpus for stage in args.stages]
 
