@@ -99,6 +99,10 @@ def check_compiling(trial: Trial) -> None:
     theirs = sizes(trial, trial.peer(dump, *llc.GLOBAL_ISEL, "-start-before=instruction-select", "-filetype=obj"))
     final, total = partial_result(trial, dump), len(mir.functions(dump))
     partial_result(trial, dump, "--emit", "obj", "-o", str(trial.scratch / "ours.o"))
+    if not (trial.scratch / "ours.o").exists():
+        trial.row.update({"functions": total})
+        trial.find(f"0 of {total} functions compile")
+        return
     elf = Object(trial.scratch / "ours.o")
     ours = elf.sizes()
     trial.row.update({"functions": total, "compiled": len(ours)})
