@@ -9,6 +9,7 @@ from programs import Done, Word, execute, output
 
 LLC = "llc-22"
 GLOBAL_ISEL = ("-global-isel", "-global-isel-abort=2")
+TO_OBJECT = "-no-stack-coloring", "-filetype=obj"  # stack colouring crashes on lifetime markers that llc has reread
 GENERIC_STAGES = ("amdgpu-prelegalizer-combiner", "instruction-select")
 STAGES = (*GENERIC_STAGES, "si-fix-sgpr-copies", "machine-cse", "peephole-opt", "si-fold-operands", "gcn-dpp-combine",
           "si-load-store-opt", "si-peephole-sdwa", "si-shrink-instructions", "phi-node-elimination",

@@ -83,8 +83,7 @@ def check_selection(trial: Trial) -> None:
     trial.count("instructions", sum(ours[name] for name in both), sum(theirs[name] for name in both))
     if len(both) < trial.args.least_selected * len(theirs):
         trial.find(f"{len(both)} of llc's {len(theirs)} functions are selected")
-    # llc's stack colouring crashes on lifetime markers that it has reread.
-    go_on = *llc.GLOBAL_ISEL, "-start-before=instruction-select", "-no-stack-coloring", "-filetype=obj"
+    go_on = *llc.GLOBAL_ISEL, "-start-before=instruction-select", *llc.TO_OBJECT
     their_sizes = sizes(trial, trial.peer(dump, *go_on))
     trial.llc(selected, "-run-pass=none")
     our_sizes = sizes(trial, trial.llc(selected, *go_on))

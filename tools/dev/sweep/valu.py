@@ -2,6 +2,7 @@
 
 import re
 
+import llc
 import mir
 from peers import sizes
 from programs import Failure
@@ -23,7 +24,7 @@ def refusals(dump: str, messages: str) -> dict[str, str]:
 def code_size(trial: Trial, text: str, names: set[str], side: str) -> int | Failure:
     """Of those functions, when llc goes on from before or after its pass."""
     try:
-        image = trial.llc(mir.only(text, names), f"-start-{side}={LLC_PASS}", "-verify-machineinstrs", "-filetype=obj")
+        image = trial.llc(mir.only(text, names), f"-start-{side}={LLC_PASS}", "-verify-machineinstrs", *llc.TO_OBJECT)
     except Failure as failure:
         return failure
     return sum(size for name, size in sizes(trial, image).items() if name in names)
