@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import llc
 import mir
-from programs import Done, execute, output
+from programs import Done, Failure, execute, output
 from trial import Skipped, Trial
 
 PLACES = ("finalize-isel", "si-fold-operands", "si-shrink-instructions", "register-coalescer", "postrapseudos",
@@ -78,9 +78,12 @@ def check_gain(trial: Trial) -> None:
     if done.returncode:
         trial.find("the compile fails", done.stderr)
         return
-    if execute(trial.args.remir, "cost", objects[0]).returncode:
-        raise Skipped("whose object by llc has instructions that the CPU lacks")
-    costs = json.loads(output(trial.args.remir, "cost", "--json", *objects))
+    try:
+        costs = json.loads(output(trial.args.remir, "cost", "--json", *objects))
+    except Failure as failure:
+        if re.search(r"llc\.o: error: .* there is no \S+ instruction", str(failure)):
+            raise Skipped("whose object by llc has instructions that the CPU lacks") from failure
+        raise
     trial.expect_no_more("bytes", costs["after"]["bytes"], costs["before"]["bytes"])
     for figure in "instructions", "cycles":
         trial.count(figure, costs["after"][figure], costs["before"][figure])
